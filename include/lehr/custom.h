@@ -1,0 +1,6 @@
+#ifndef LEHR_CUSTOM_H
+#define LEHR_CUSTOM_H
+
+#include "core.h"
+
+#endif

@@ -1,0 +1,6 @@
+#ifndef LEHR_TABLE_H
+#define LEHR_TABLE_H
+
+#include "core.h"
+
+#endif

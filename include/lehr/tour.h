@@ -1,0 +1,6 @@
+#ifndef LEHR_TOUR_H
+#define LEHR_TOUR_H
+
+#include "core.h"
+
+#endif

@@ -1,0 +1,42 @@
+project(
+  'lehr',
+  'c',
+  version: '0.1.0',
+  meson_version: '>=1.0',
+  default_options: ['c_std=c17', 'buildtype=release', 'warning_level=2', 'default_library=both'],
+)
+
+cc = meson.get_compiler('c')
+# No fused multiply-add: one seed must give one result on every target.
+add_project_arguments(
+  '-D_GNU_SOURCE',
+  '-ffp-contract=off',
+  '-fno-math-errno',
+  '-Wshadow',
+  '-Wstrict-prototypes',
+  '-Wmissing-prototypes',
+  '-Wvla',
+  language: 'c',
+)
+
+public_include = include_directories('include')
+private_include = include_directories('include', 'src')
+
+subdir('src')
+
+cmocka = dependency('cmocka', required: get_option('tests').disable_auto_if(meson.is_subproject()))
+if cmocka.found()
+  subdir('tests')
+endif
+if get_option('bench')
+  subdir('bench')
+endif
+
+summary(
+  {
+    'command': jansson.found(),
+    'CSV tables (libcsv)': libcsv.found(),
+    'formulas (muparser)': muparser.found(),
+  },
+  bool_yn: true,
+)

@@ -1,0 +1,50 @@
+/* The one way into a text file: lines, words and numbers, with the position kept for messages.
+ *
+ * It reads gzip and standard input ("-"), drops a UTF-8 byte-order mark, takes LF, CRLF or CR as a
+ * line's end, and ignores the locale. The first failure is kept in `status` and `error`; after it
+ * lehr_scan_line returns false, so a reader checks once, at the end. */
+#ifndef LEHR_FORMATS_SCANNER_H
+#define LEHR_FORMATS_SCANNER_H
+
+#include <lehr/core.h>
+
+typedef struct lehr_scanner {
+    const char *name;  /* of the file, for messages */
+    char *at;          /* the rest of the line, ending in NUL; readers may look and move it */
+    int64_t line;      /* from 1 */
+    bool unterminated; /* this line is the last and has no line end: perhaps a cut download */
+    lehr_status status;
+    lehr_error *error;
+
+    struct gzFile_s *file;
+    char *buffer;
+    size_t capacity, next, filled;
+    bool drained;
+} lehr_scanner;
+
+lehr_status lehr_scan_open(lehr_scanner *scanner, const char *path, lehr_error *error);
+/* Returns the scanner's status. Call it after a failed open too. */
+lehr_status lehr_scan_close(lehr_scanner *scanner);
+
+/* Moves to the next line, blank or not. False at the end of the file, or after a failure. */
+bool lehr_scan_line(lehr_scanner *scanner);
+/* Skips blanks, and says whether the line has more. */
+bool lehr_scan_more(lehr_scanner *scanner);
+/* Skips blanks and line ends, and says whether the file has more. */
+bool lehr_scan_onward(lehr_scanner *scanner);
+
+/* The line's next word, valid until the next line; or NULL. Blanks separate words. */
+const char *lehr_scan_word(lehr_scanner *scanner);
+/* These take the line's next word, or fail with a message such as
+ * `g.txt:7: expected a weight, found "x"`, where `what` is "a weight". Reals must be finite. */
+bool lehr_scan_integer(lehr_scanner *scanner, const char *what, int64_t low, int64_t high,
+                       int64_t *value);
+bool lehr_scan_real(lehr_scanner *scanner, const char *what, double *value);
+
+/* Fails with LEHR_ERROR_INPUT and "file:line: message", unless it has failed already. Returns
+ * false. */
+bool lehr_scan_fail(lehr_scanner *scanner, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+bool lehr_scan_out_of_memory(lehr_scanner *scanner);
+
+#endif

@@ -1,0 +1,76 @@
+libm = cc.find_library('m', required: false)
+libcsv = cc.find_library('csv', has_headers: ['csv.h'], required: get_option('tables'))
+library_dependencies = [
+  libm,
+  libcsv,
+  dependency('threads'),
+  dependency('openmp'),
+  dependency('hwloc', version: '>=2.5'),
+  dependency('zlib'),
+  dependency('nlopt'),
+]
+library_arguments = ['-DLEHR_VERSION="@0@"'.format(meson.project_version())]
+if libcsv.found()
+  library_arguments += '-DLEHR_HAVE_CSV'
+endif
+
+# Each folder adds to these. Kernel sources are compiled once per SIMD target.
+library_sources = []
+kernel_sources = []
+subdir('engine')
+subdir('formats')
+foreach model : ['custom', 'spins', 'tour', 'assignment', 'queens', 'function', 'network']
+  subdir('models' / model)
+endforeach
+
+simd_targets = {'baseline': ['-DLEHR_VECTOR_BYTES=16']}
+if host_machine.cpu_family() == 'x86_64'
+  simd_targets += {
+    'avx2': ['-DLEHR_VECTOR_BYTES=32', '-mavx2'],
+    'avx512': ['-DLEHR_VECTOR_BYTES=64', '-mavx512f', '-mavx512bw', '-mavx512dq', '-mavx512vl'],
+  }
+endif
+kernels = []
+if kernel_sources.length() > 0
+  foreach target, arguments : simd_targets
+    kernels += static_library(
+      'kernels_' + target,
+      kernel_sources,
+      c_args: arguments + ['-DLEHR_TARGET=' + target],
+      include_directories: private_include,
+      gnu_symbol_visibility: 'hidden',
+    )
+  endforeach
+endif
+
+# Tests and benchmarks link this directly, to reach the private functions.
+lehr_objects = static_library(
+  'lehr_objects',
+  library_sources,
+  c_args: library_arguments,
+  link_whole: kernels,
+  dependencies: library_dependencies,
+  include_directories: private_include,
+  gnu_symbol_visibility: 'hidden',
+)
+lehr_private = declare_dependency(
+  link_with: lehr_objects,
+  dependencies: library_dependencies,
+  include_directories: private_include,
+)
+
+liblehr = library(
+  'lehr',
+  link_whole: lehr_objects,
+  dependencies: library_dependencies,
+  version: meson.project_version(),
+  install: not get_option('python'),
+)
+lehr_dep = declare_dependency(link_with: liblehr, include_directories: public_include)
+meson.override_dependency('lehr', lehr_dep)
+
+jansson = dependency('jansson', required: get_option('command'))
+muparser = dependency('muparser', required: get_option('formulas'))
+if jansson.found()
+  subdir('cli')
+endif
