@@ -11,4 +11,11 @@
  * fails the scanner, which the caller closes either way. */
 lehr_table *lehr_table_scan(lehr_scanner *scanner);
 
+/* Fails with `file:line: column "name" holds "text", ` and then `fault`. */
+lehr_status lehr_table_fail(const lehr_table *table, size_t row, size_t column, const char *fault,
+                            lehr_error *error);
+
+/* Whether names differ at most in letter case, or in blanks for underscores. */
+bool lehr_names_alike(const char *a, const char *b);
+
 #endif

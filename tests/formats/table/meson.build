@@ -1,1 +1,3 @@
-unit_tests += {}
+if libcsv.found()
+  unit_tests += {'table': files('test_table.c')}
+endif

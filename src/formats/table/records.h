@@ -1,0 +1,44 @@
+/* A file cut into records of cells, before it is known which of them are the table. */
+#ifndef LEHR_FORMATS_TABLE_RECORDS_H
+#define LEHR_FORMATS_TABLE_RECORDS_H
+
+#include "formats/scanner.h"
+
+typedef struct lehr_record {
+    size_t first, count; /* its cells, of which at least one is filled */
+    int64_t line;
+    bool comment; /* a comment just above the first record, where NumPy writes the header */
+} lehr_record;
+
+typedef struct lehr_records {
+    char separator; /* ' ' stands for runs of blanks */
+    char *text;     /* the cells point into it */
+    const char **cells;
+    lehr_record *items;
+    size_t count;
+    size_t comments; /* lines skipped below the first record */
+} lehr_records;
+
+/* Reads the rest of the file. The caller frees the records, after a failure too. */
+bool lehr_records_read(lehr_records *records, lehr_scanner *scanner);
+void lehr_records_free(lehr_records *records);
+
+/* "" past the record's end. */
+static inline const char *lehr_record_cell(const lehr_records *records, size_t record,
+                                           size_t column) {
+    const lehr_record *item = &records->items[record];
+    return column < item->count ? records->cells[item->first + column] : "";
+}
+
+/* Which records and columns are the table. */
+typedef struct lehr_layout {
+    bool has_header;
+    size_t header, start; /* the header's record, and the first row's */
+    size_t *columns;      /* those that hold a name or a value; the caller frees it */
+    size_t column_count;
+} lehr_layout;
+
+/* Fails unless there is a row, and all rows have the same cells. */
+bool lehr_layout_find(lehr_layout *layout, const lehr_records *records, lehr_scanner *scanner);
+
+#endif
