@@ -70,7 +70,7 @@ static size_t header_merit(const lehr_records *records, size_t record, shape cel
     bool comment = records->items[record].comment;
     /* pandas leaves its index unnamed. */
     bool index = !*lehr_record_cell(records, record, 0) && cells.filled + 1 == rows->used;
-    if (2 * cells.filled <= rows->used && !index)
+    if (cells.filled == 1 && rows->used > 1 && !index)
         return 0;
     if (rows->numeric_count > 0 && cells.words <= cells.numbers)
         return 0;
