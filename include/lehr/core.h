@@ -77,6 +77,9 @@ LEHR_API const lehr_option_info *lehr_option_at(size_t index);
 /* Reads a number in the C locale, whatever the program's; false unless all of `text` is one. */
 LEHR_API bool lehr_parse_number(const char *text, double *value);
 
+/* Reads a time above zero as the option "time" does: seconds, or with a unit. */
+LEHR_API bool lehr_parse_time(const char *text, double *seconds);
+
 /* The temperature at `fraction` (0 to 1) of an anneal. `hot` and `cold` are the given or
  * calibrated ends. Called on the thread that called lehr_solve. */
 typedef double lehr_schedule_fn(double fraction, double hot, double cold, void *user);

@@ -37,6 +37,11 @@ static inline bool lehr_better(lehr_score a, lehr_score b) {
     return a.violations != b.violations ? a.violations < b.violations : a.energy < b.energy;
 }
 
+static inline void lehr_archive_score(lehr_archive *archive, lehr_score *score) {
+    LEHR_ARCHIVE(archive, score->energy);
+    LEHR_ARCHIVE(archive, score->violations);
+}
+
 /* Raised when the engine wants its threads back: time is up, the user cancelled, a report is due.
  * Cheap enough to test at every step. */
 typedef struct lehr_halt {
@@ -59,11 +64,13 @@ typedef struct lehr_setup {
     int chains;             /* the user's count, or 0 */
     lehr_exchange exchange; /* the user's choice */
     lehr_simd simd;
+    int width; /* on resuming, the traits.width that the packs were saved with; else 0 */
     bool has_target, has_start;
-    bool plain;    /* only simple Metropolis moves: no descent, polish or elimination */
-    bool sampling; /* the states themselves matter (samples, final states, tempering), so every
-                      state must stay reachable: eliminate nothing */
-    bool check;    /* verify each change in energy, where a user supplies it */
+    bool scheduled; /* the user gave temperatures or a schedule */
+    bool plain;     /* only simple Metropolis moves: no descent, polish or elimination */
+    bool sampling;  /* the states themselves matter (samples, final states, tempering), so every
+                       state must stay reachable: eliminate nothing */
+    bool check;     /* verify each change in energy, where a user supplies it */
     /* Raised only if time runs out or the run is cancelled. Lengthy set-up should then finish by
      * the quickest valid route, since no round will follow. */
     lehr_halt halt;
@@ -77,6 +84,7 @@ typedef struct lehr_traits {
     int width;              /* most chains in a pack [1] */
     int chains;             /* default count [1]; cut to fit the budget, or, under time alone,
                                raised to a whole number of packs for every worker */
+    int most_chains;        /* the limit of that raise, or 0 for none */
     uint64_t sweep;         /* steps that give each variable one turn [1] */
     uint64_t steps;         /* default budget over all chains */
     double step_seconds;    /* rough cost of a step of a pack, or 0 if unknown. It keeps tiny jobs
@@ -86,6 +94,9 @@ typedef struct lehr_traits {
     double floor;           /* no energy is lower, so reaching it is "solved" [-inf] */
     double tolerance;       /* rounding allowed between running and fresh energies, beside 1e-9 of
                                their size [0] */
+    bool own_temperatures;  /* chains set their own, so nothing is calibrated; leave it false under
+                               `population` and `tempering`, which compare energies with the engine's
+                             */
     bool costly;            /* `evaluate` calls the user's function, and counts as a step */
     bool serial;            /* callbacks are not thread-safe: run on the calling thread */
     bool reversible;        /* moves obey detailed balance at the given temperature */
@@ -116,6 +127,8 @@ typedef struct lehr_anneal {
     bool until_alike;   /* end early once all chains have the same energy [false] */
 } lehr_anneal;
 
+enum { LEHR_TALLIES = 4 };
+
 /* A stretch of steps at fixed temperatures. */
 typedef struct lehr_slice {
     const double *temperature; /* per chain of the pack; finite, and 0 in the quench */
@@ -124,9 +137,11 @@ typedef struct lehr_slice {
     uint64_t limit;            /* a move of many steps may run on past `steps`, up to here */
     double target;             /* a valid state this low ends the run; -inf if none does */
     lehr_halt halt;
-    uint64_t taken;     /* out: steps that each chain took */
-    uint64_t *accepted; /* out: per chain, add the moves accepted */
-    lehr_error *error;  /* out, with LEHR_FAILED */
+    uint64_t taken;         /* out: steps that each chain took */
+    uint64_t *accepted;     /* out: per chain, add the moves accepted */
+    uint64_t *tally;        /* out: add to the counts that the model's `tallies` names */
+    double own_temperature; /* out, with traits.own_temperatures: for progress and the history */
+    lehr_error *error;      /* out, with LEHR_FAILED */
 } lehr_slice;
 
 typedef enum lehr_outcome {
@@ -138,12 +153,14 @@ typedef enum lehr_outcome {
 
 typedef struct lehr_model {
     const char *name;
-    bool either_sense; /* the user may reverse the problem's own sense */
+    bool either_sense;                 /* the user may reverse the problem's own sense */
+    const char *tallies[LEHR_TALLIES]; /* optional: fields that sum slice->tally over the run */
 
     /* -- The problem. -- */
     /* Frees the problem and all that it owns, except its fields. */
     void (*destroy)(lehr_problem *problem);
-    /* Writes what defines the problem, so that a checkpoint of another is refused. */
+    /* Writes what defines the problem, so that a checkpoint of another is refused. Failing the
+     * archive says that this problem cannot be saved. */
     void (*fingerprint)(const lehr_problem *problem, lehr_archive *archive);
     /* Optional: checks a solution and gives its objective, in the user's sense, as the energy. */
     lehr_status (*score)(const lehr_problem *problem, const double *solution, size_t length,
@@ -163,7 +180,7 @@ typedef struct lehr_model {
     void (*report)(const void *context, const void *best, lehr_fields *fields);
 
     /* -- States. -- */
-    /* Checks the user's start, and converts it. */
+    /* Checks the user's start, and converts it. Without these two, the result holds the state. */
     lehr_status (*encode)(const void *context, const double *solution, size_t length, void *state,
                           lehr_error *error);
     void (*decode)(const void *context, const void *state, double *solution);
@@ -174,7 +191,6 @@ typedef struct lehr_model {
     void (*archive_state)(const void *context, void *state, lehr_archive *archive);
     /* Optional, for states that are not plain bytes. */
     void *(*state_new)(const void *context);
-    void (*state_copy)(const void *context, void *to, const void *from);
     /* Gives the function that frees such a state, and its second argument. */
     void (*state_deleter)(const void *context, void (**destroy)(void *, void *), void **user);
 

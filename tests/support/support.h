@@ -25,10 +25,29 @@ lehr_options *options_from(const char *format, ...) __attribute__((format(printf
 /* Solves with such options, and fails the test on an error. */
 lehr_result *solve_with(const lehr_problem *problem, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
+lehr_result *solve_and_free(const lehr_problem *problem, lehr_options *options);
+/* Checks that a solve fails with this status and a message that contains `part`. Frees `options`.
+ */
+void check_refused(const lehr_problem *problem, lehr_options *options, lehr_status status,
+                   const char *part);
+/* Checks that two runs took the same course, and frees the second. */
+void check_same_run(const lehr_result *expected, lehr_result *result, const char *how);
+
+/* A checkpoint in memory, with the lehr_save_fn that fills it. */
+typedef struct kept_checkpoint {
+    unsigned char *bytes;
+    size_t size;
+    int saves;
+} kept_checkpoint;
+bool keep_checkpoint(const void *bytes, size_t size, void *user);
+/* Starts or resumes from it, and saves to it. Frees `options`. */
+lehr_result *resume_with(const lehr_problem *problem, kept_checkpoint *kept, lehr_options *options);
+
 /* A field that must exist. */
 const lehr_field *field_of(const lehr_result *result, const char *name);
 
-/* Writes a file that lasts until the next call, and returns its path, which ends in `name`. */
+/* Writes a file that lasts until the next call, and returns its path, which ends in `name`.
+ * With no text, it only gives the path. */
 const char *scratch_file(const char *name, const char *text);
 /* The path of a public instance, such as "tsp/a280.tsp"; skips the test without LEHR_DATA. */
 const char *data_file(const char *name);

@@ -1,0 +1,158 @@
+"""What the benchmark suites share: running lehr, statistics, and reports.
+
+A suite is a set of named sections, each a function that fills tables:
+
+    def speed(bench: Bench) -> None:
+        table = bench.table("Attempts a second", "instance", "lehr", "peer", "ratio")
+        table.add("G1", spread(ours), spread(theirs), spread(ratios))
+
+    main({"speed": speed})
+"""
+
+import argparse
+import csv
+import json
+import math
+import os
+import platform
+import statistics
+import subprocess
+import sys
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+ROOT = Path(__file__).resolve().parent.parent
+BUILD = Path(os.environ.get("LEHR_BUILD", ROOT / "build")).resolve()
+LEHR = BUILD / "src/cli/lehr"
+
+
+class Skipped(Exception):
+    """A section cannot run here; the message says why."""
+
+
+def lehr(*arguments: object) -> dict[str, Any]:
+    """Runs a solving command and returns its result, valid solution or not."""
+    done = subprocess.run(
+        [LEHR, *map(str, arguments), "--json", "--quiet"], capture_output=True, check=False
+    )
+    if done.returncode not in (0, 3):
+        raise RuntimeError(done.stderr.decode())
+    result: dict[str, Any] = json.loads(done.stdout.splitlines()[-1])
+    return result
+
+
+def data(name: str) -> Path:
+    """A public instance or folder, such as "maxcut/G1.txt", from LEHR_DATA."""
+    if not os.environ.get("LEHR_DATA"):
+        raise Skipped("LEHR_DATA is not set")
+    return Path(os.environ["LEHR_DATA"]) / name
+
+
+def best_known(folder: str) -> dict[str, float]:
+    """Each file's best known value, from the folder's best.tsv."""
+    with (data(folder) / "best.tsv").open() as file:
+        rows = csv.DictReader(file, delimiter="\t")
+        return {row["file"]: float(row["best"]) for row in rows if row["best"] != "NA"}
+
+
+def geometric_mean(values: Iterable[float]) -> float:
+    return statistics.geometric_mean(values)
+
+
+@dataclass
+class Spread:
+    """A median with the least and greatest values."""
+
+    median: float
+    low: float
+    high: float
+
+    def __str__(self) -> str:
+        if self.low == self.high:
+            return show(self.median)
+        return f"{show(self.median)} ({show(self.low)} to {show(self.high)})"
+
+
+def spread(values: Iterable[float]) -> Spread:
+    ordered = sorted(values)
+    return Spread(statistics.median(ordered), ordered[0], ordered[-1])
+
+
+def show(value: object) -> str:
+    """Whole numbers in full, and others to three digits."""
+    if isinstance(value, float) and math.isfinite(value):
+        return f"{value:.0f}" if value.is_integer() or abs(value) >= 100 else f"{value:.3g}"
+    return str(value)
+
+
+@dataclass
+class Table:
+    """Printed as Markdown, a row at a time."""
+
+    title: str
+    columns: tuple[str, ...]
+    rows: list[tuple[object, ...]] = field(default_factory=list)
+
+    def add(self, *cells: object) -> None:
+        self.rows.append(cells)
+        print("| " + " | ".join(map(show, cells)) + " |", flush=True)
+
+
+@dataclass
+class Bench:
+    """One run of a suite."""
+
+    repeats: int | None
+    only: list[str]
+    tables: list[Table] = field(default_factory=list)
+
+    def seeds(self, default: int) -> range:
+        """The seeds to run: the section's own number, unless --repeats says otherwise."""
+        return range(1, (self.repeats or default) + 1)
+
+    def chosen(self, names: Iterable[str]) -> list[str]:
+        """The instances that --only selects, by name with or without its extension."""
+        return [n for n in names if not self.only or {n, Path(n).name, Path(n).stem} & {*self.only}]
+
+    def table(self, title: str, *columns: str) -> Table:
+        print(f"\n{title}\n\n| {' | '.join(columns)} |\n{'|---' * len(columns)}|", flush=True)
+        self.tables.append(Table(title, columns))
+        return self.tables[-1]
+
+
+def machine() -> dict[str, object]:
+    lines = Path("/proc/cpuinfo").read_text().splitlines()
+    models = [line.split(":")[1].strip() for line in lines if line.startswith("model name")]
+    topology = json.loads(subprocess.check_output([LEHR, "topology", "--json"]))
+    compilers = json.loads((BUILD / "meson-info/intro-compilers.json").read_text())
+    return {
+        "cpu": models[0] if models else platform.machine(),
+        "threads": topology["threads"],
+        "simd": topology["simd"],
+        "compiler": compilers["host"]["c"]["full_version"],
+        "system": f"{platform.system()} {platform.machine()}",
+    }
+
+
+def main(sections: Mapping[str, Callable[[Bench], None]]) -> None:
+    """Runs the sections that the command line names, or all of them."""
+    parser = argparse.ArgumentParser(description=sys.modules["__main__"].__doc__)
+    parser.add_argument("sections", nargs="*", help=f"any of: {', '.join(sections)}")
+    parser.add_argument("--repeats", type=int, help="seeds or pairs for each figure")
+    parser.add_argument("--only", nargs="+", default=[], help="just these instances")
+    parser.add_argument("--json", type=Path, help="also write the tables to this file")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.sections) - set(sections):
+        parser.error(f"no such section: {', '.join(unknown)}")
+    bench, described = Bench(arguments.repeats, arguments.only), machine()
+    print(", ".join(f"{key}: {value}" for key, value in described.items()))
+    for name in arguments.sections or sections:
+        try:
+            sections[name](bench)
+        except Skipped as reason:
+            print(f"\n{name}: skipped ({reason})")
+    if arguments.json:
+        report = {"machine": described, "tables": [asdict(table) for table in bench.tables]}
+        arguments.json.write_text(json.dumps(report, indent=1, default=float) + "\n")

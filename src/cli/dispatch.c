@@ -1,0 +1,105 @@
+/* From the arguments to a command, and from its outcome to an exit status. */
+#include "cli/driver.h"
+
+#include <errno.h>
+#include <string.h>
+
+static const cli_command *const FAMILIES[] = {
+    cli_spin_commands,     cli_tour_commands,    cli_assignment_commands, cli_queens_commands,
+    cli_function_commands, cli_network_commands, cli_tool_commands,
+};
+
+const cli_command *cli_command_at(size_t index) {
+    for (size_t family = 0; family < sizeof FAMILIES / sizeof(cli_command *); family++)
+        for (const cli_command *command = FAMILIES[family]; command->name; command++)
+            if (index-- == 0)
+                return command;
+    return NULL;
+}
+
+const cli_command *cli_command_named(const char *name, lehr_error *error) {
+    const cli_command *command;
+    for (size_t i = 0; (command = cli_command_at(i)); i++)
+        if (strcmp(command->name, name) == 0)
+            return command;
+    lehr_fail(error, LEHR_ERROR_USAGE, "unknown command \"%s\"; lehr --help lists them", name);
+    return NULL;
+}
+
+int cli_exit_status(lehr_status status) {
+    return status == LEHR_OK                                          ? 0
+           : status == LEHR_ERROR_USAGE || status == LEHR_ERROR_INPUT ? CLI_BAD_USAGE
+                                                                      : CLI_FAILED;
+}
+
+static lehr_status check_call(const cli_call *call, cli_mode mode, lehr_error *error) {
+    const cli_command *command = call->command;
+    int operands = call->operand_count - (mode == CLI_SCORE);
+    if (command->missing)
+        return lehr_fail(error, LEHR_ERROR_USAGE, "%s needs %s, which this build of lehr lacks",
+                         command->name, command->missing);
+    if (operands < command->least || operands > command->most)
+        return lehr_fail(
+            error, LEHR_ERROR_USAGE, "too %s operands; usage: lehr %s%s %s%s [OPTIONS]",
+            operands < command->least ? "few" : "many", mode == CLI_SCORE ? "score " : "",
+            command->name, command->operands, mode == CLI_SCORE ? " SOLUTION" : "");
+    return LEHR_OK;
+}
+
+static int run_command(int argc, char **argv, const cli_host *host, lehr_error *error) {
+    bool scoring = strcmp(argv[0], "score") == 0 && argc > 1 && argv[1][0] != '-';
+    cli_call call = {.command = cli_command_named(argv[scoring], error), .control = cli_control()};
+    if (!call.command)
+        return CLI_BAD_USAGE;
+    if (scoring && !call.command->load)
+        return cli_exit_status(
+            lehr_fail(error, LEHR_ERROR_USAGE, "%s has no solutions to score", argv[1]));
+    cli_mode mode = scoring ? CLI_SCORE : call.command->run ? CLI_RUN : CLI_SOLVE;
+    int status = 0;
+    if (cli_parse(&call, mode, argc - scoring, argv + scoring, error)) {
+        status = cli_exit_status(error->status);
+    } else if (cli_flag(&call, "help")) {
+        if (host->speaks)
+            cli_help(call.command, mode, stdout);
+    } else if (check_call(&call, mode, error)) {
+        status = CLI_BAD_USAGE;
+    } else if (mode == CLI_SOLVE) {
+        status = cli_solve(&call, host, error);
+    } else if (host->speaks) {
+        status =
+            scoring ? cli_score(&call, error) : cli_exit_status(call.command->run(&call, error));
+    }
+    if (call.command->release && call.data)
+        call.command->release(&call);
+    cli_call_free(&call);
+    return status;
+}
+
+static bool is_one_of(const char *word, const char *a, const char *b, const char *c) {
+    return strcmp(word, a) == 0 || strcmp(word, b) == 0 || strcmp(word, c) == 0;
+}
+
+int cli_main(int argc, char **argv, const cli_host *host) {
+    lehr_error error = {0};
+    int status = 0;
+    if (argc == 3 && strcmp(argv[1], "help") == 0) {
+        status = run_command(2, (char *[]){argv[2], "--help", NULL}, host, &error);
+    } else if (argc < 2 || is_one_of(argv[1], "--help", "-h", "help")) {
+        status = argc < 2 ? CLI_BAD_USAGE : 0;
+        if (host->speaks)
+            cli_overview(host, status ? stderr : stdout);
+    } else if (is_one_of(argv[1], "--version", "-V", "version")) {
+        if (host->speaks)
+            printf("lehr %s\n", lehr_version());
+    } else {
+        status = run_command(argc - 1, argv + 1, host, &error);
+    }
+    if ((fflush(stdout) != 0 || ferror(stdout)) && !error.status)
+        lehr_fail(&error, LEHR_ERROR_SYSTEM, "cannot write to standard output: %s",
+                  strerror(errno));
+    if (!host->agree(&error))
+        return status;
+    if (host->speaks)
+        fprintf(stderr, "%s: %s\n", host->name, error.message);
+    return cli_exit_status(error.status);
+}

@@ -1,0 +1,95 @@
+/* The readable result. */
+#include "cli/driver.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum { SHOWN_VALUES = 24 };
+
+static const char *text_of(const lehr_result *result, const char *name) {
+    return lehr_result_field(result, name)->texts[0];
+}
+
+static void print_values(const double *values, size_t count) {
+    for (size_t i = 0; i < count && i < SHOWN_VALUES; i++)
+        printf(" %.12g", values[i]);
+    if (count > SHOWN_VALUES)
+        printf(" ... (--json or --output gives all %zu)", count);
+    putchar('\n');
+}
+
+static void print_input(const lehr_result *result) {
+    static const char PREFIX[] = "input.";
+    const char *separator = "input: ";
+    for (const lehr_field *field = result->fields; field < result->fields + result->field_count;
+         field++) {
+        if (field->rank || strncmp(field->name, PREFIX, strlen(PREFIX)) != 0)
+            continue;
+        const char *name = field->name + strlen(PREFIX);
+        if (field->type == LEHR_TEXT)
+            printf("%s%s %s", separator, name, field->texts[0]);
+        else if (field->type == LEHR_FLAG)
+            printf("%s%s %s", separator, name, field->integer ? "yes" : "no");
+        else
+            printf("%s%s %.12g", separator, name, field->numbers[0]);
+        separator = ", ";
+    }
+    if (*separator == ',')
+        putchar('\n');
+}
+
+static void print_samples(const lehr_result *result) {
+    const lehr_field *objectives = lehr_result_field(result, "samples.objectives");
+    if (!objectives)
+        return;
+    printf("samples:");
+    print_values(objectives->numbers, objectives->count);
+}
+
+static const double *column(const lehr_result *result, const char *name) {
+    return lehr_result_field(result, name)->numbers;
+}
+
+static void print_ladder(const lehr_result *result) {
+    const lehr_field *temperatures = lehr_result_field(result, "ladder.temperature");
+    if (!temperatures)
+        return;
+    printf("%s averages, with %.0f round trips:\n",
+           column(result, "ladder.equilibrium")[0] != 0 ? "equilibrium" : "non-equilibrium",
+           column(result, "ladder.round_trips")[0]);
+    printf("  %12s %14s %9s %14s %9s %10s %9s\n", "temperature", "mean", "+-", "heat capacity",
+           "+-", "acceptance", "swaps");
+    for (size_t r = 0; r < temperatures->count; r++) {
+        printf("  %12.6g %14.8g %9.2g %14.6g %9.2g %10.4f", temperatures->numbers[r],
+               column(result, "ladder.energy")[r], column(result, "ladder.energy_error")[r],
+               column(result, "ladder.heat_capacity")[r],
+               column(result, "ladder.heat_capacity_error")[r],
+               column(result, "ladder.acceptance")[r]);
+        if (r + 1 < temperatures->count)
+            printf(" %9.4f", column(result, "ladder.swap_rate")[r]);
+        putchar('\n');
+    }
+}
+
+void cli_summarize(const cli_call *call, const lehr_result *result, const json_t *document) {
+    const cli_command *command = call->command;
+    printf("%s: %.15g\n", command->objective ? command->objective : "objective", result->objective);
+    if (result->solution && command->describe) {
+        command->describe(call, result, document, stdout);
+    } else if (result->solution) {
+        printf("solution:");
+        print_values(result->solution, result->length);
+    }
+    print_samples(result);
+    print_ladder(result);
+    print_input(result);
+    printf("stop: %s, after %.3g steps in %.3g s (best at %.3g s)\n", text_of(result, "stop"),
+           (double)result->steps, result->seconds, column(result, "best_seconds")[0]);
+    printf("run: seed %" PRIu64 ", chains %d, threads %d%s, simd %s, exchange %s\n", result->seed,
+           result->chains, result->threads,
+           column(result, "placement.pinned")[0] != 0 ? " (pinned)" : "", text_of(result, "simd"),
+           text_of(result, "exchange"));
+    double idle = column(result, "placement.idle_threads")[0];
+    if (idle > 0 && result->seconds > 0.5)
+        printf("idle threads: %.0f, which more --chains would use\n", idle);
+}

@@ -1,0 +1,62 @@
+/* The model of a user's own problem. */
+#ifndef LEHR_MODELS_CUSTOM_H
+#define LEHR_MODELS_CUSTOM_H
+
+#include "engine/model.h"
+
+#include <lehr/custom.h>
+
+typedef struct lehr_custom_context {
+    lehr_custom_problem user;
+    double sign;
+    uint64_t seed, size;
+    uint64_t window; /* most steps that are repeated to save a copy of the state */
+    bool check;
+} lehr_custom_context;
+
+/* A point from which a walk can be repeated. */
+typedef struct lehr_waypoint {
+    lehr_random random;
+    void *scratch;
+} lehr_waypoint;
+
+typedef struct lehr_walker {
+    const lehr_custom_context *context;
+    lehr_step step;
+    lehr_random random;
+    void *state, *best, *candidate;
+    lehr_score now, lowest;
+    bool evaluated; /* `now` is known */
+    bool at_best;   /* `state` is the best, and `best` is out of date */
+
+    /* Within a slice, `best` may lag: it is the state at step `anchored`, which `anchor` leads on
+     * from, and the true best came `owed` steps later. */
+    lehr_waypoint anchor, before;
+    lehr_score anchor_score;
+    uint64_t anchored, owed;
+    bool has_anchor;
+    void *spare_scratch;
+} lehr_walker;
+
+void *lehr_custom_state_new(const void *context);
+void lehr_custom_state_free(const lehr_custom_problem *user, void *state);
+void lehr_custom_state_copy(const lehr_custom_problem *user, void *to, const void *from);
+void lehr_custom_state_archive(const void *context, void *state, lehr_archive *archive);
+lehr_score lehr_custom_score(const lehr_custom_context *context, const void *state);
+
+void *lehr_walker_new(const void *context, int first, int count);
+void lehr_walker_free(void *pack);
+void lehr_walker_start(void *pack, uint64_t anneal, const void *state);
+void lehr_walker_measure(void *pack, lehr_score *now, lehr_score *best);
+void lehr_walker_get(void *pack, int chain, bool best, void *state);
+void lehr_walker_put(void *pack, int chain, const void *state, lehr_score score);
+void lehr_walker_archive(void *pack, lehr_archive *archive);
+
+lehr_outcome lehr_walker_advance(void *pack, lehr_slice *slice);
+/* One step for calibration, which gives the change in energy that was proposed. */
+double lehr_walker_probe(lehr_walker *walker, double temperature);
+
+lehr_status lehr_custom_calibrate(const void *context, const void *start, lehr_slice *slice,
+                                  double *hot, double *cold);
+
+#endif

@@ -1,0 +1,222 @@
+/* Metropolis steps on the user's callbacks.
+ *
+ * The best state is saved only when a move leaves it, so a descent makes no copies. The simple form
+ * then swaps buffers. The incremental form copies; but where a state is large and records come
+ * thick and fast, it notes how many steps lie between the last copy and the record, and at the end
+ * of the slice takes those steps again on the copy. */
+#include "engine/metropolis.h"
+#include "models/custom/custom.h"
+
+#include <string.h>
+
+#define HOT static inline __attribute__((always_inline))
+
+typedef struct attempt {
+    double delta;
+    bool taken;
+} attempt;
+
+static void swap(void **a, void **b) {
+    void *first = *a;
+    *a = *b;
+    *b = first;
+}
+
+/* A chain with no finite value wanders freely until it finds one. */
+HOT bool accepts(lehr_walker *walker, double delta, double temperature) {
+    return lehr_accept(&walker->random, delta, temperature) || walker->now.energy == INFINITY;
+}
+
+HOT void note_record(lehr_walker *walker) {
+    if (lehr_better(walker->now, walker->lowest) && walker->now.energy < INFINITY) {
+        walker->lowest = walker->now;
+        walker->at_best = true;
+    }
+}
+
+static void evaluate_start(lehr_walker *walker) {
+    walker->now = lehr_custom_score(walker->context, walker->state);
+    walker->evaluated = true;
+    note_record(walker);
+}
+
+HOT attempt simple_step(lehr_walker *walker, double temperature) {
+    const lehr_custom_context *context = walker->context;
+    if (!walker->evaluated) {
+        evaluate_start(walker);
+        return (attempt){0, false};
+    }
+    lehr_custom_state_copy(&context->user, walker->candidate, walker->state);
+    walker->step.no_move = false;
+    context->user.perturb(walker->candidate, &walker->step);
+    if (walker->step.no_move)
+        return (attempt){0, false};
+    lehr_score score = lehr_custom_score(context, walker->candidate);
+    double delta = score.energy - walker->now.energy;
+    if (!accepts(walker, delta, temperature))
+        return (attempt){delta, false};
+    if (walker->at_best)
+        swap(&walker->best, &walker->state);
+    swap(&walker->state, &walker->candidate);
+    walker->at_best = false;
+    walker->now = score;
+    note_record(walker);
+    return (attempt){delta, true};
+}
+
+static void mark(const lehr_walker *walker, lehr_waypoint *point) {
+    point->random = walker->random;
+    memcpy(point->scratch, walker->step.scratch, walker->context->user.scratch_size);
+}
+
+/* Called with the move proposed, and perhaps made, but not committed. */
+static void leave_best(lehr_walker *walker, uint64_t step) {
+    const lehr_custom_problem *user = &walker->context->user;
+    walker->at_best = false;
+    if (walker->has_anchor && step - walker->anchored < walker->context->window) {
+        walker->owed = step - walker->anchored;
+        return;
+    }
+    lehr_custom_state_copy(user, walker->best, walker->state);
+    if (user->undo) {
+        lehr_step on_copy = walker->step;
+        lehr_random random = walker->random;
+        on_copy.random = &random;
+        on_copy.scratch = memcpy(walker->spare_scratch, on_copy.scratch, user->scratch_size);
+        user->undo(walker->best, &on_copy);
+    }
+    lehr_waypoint former = walker->anchor;
+    walker->anchor = walker->before;
+    walker->before = former;
+    walker->anchor_score = walker->lowest;
+    walker->anchored = step;
+    walker->owed = 0;
+    walker->has_anchor = walker->context->window > 0;
+}
+
+HOT attempt incremental_step(lehr_walker *walker, const lehr_custom_context *context,
+                             double temperature, uint64_t step) {
+    const lehr_custom_problem *user = &context->user;
+    if (walker->at_best && context->window)
+        mark(walker, &walker->before);
+    double delta = context->sign * user->propose(walker->state, &walker->step);
+    if (walker->step.no_move) {
+        walker->step.no_move = false;
+        return (attempt){0, false};
+    }
+    if (!accepts(walker, delta, temperature)) {
+        if (user->undo)
+            user->undo(walker->state, &walker->step);
+        return (attempt){delta, false};
+    }
+    /* Even a move downhill may break a constraint, which matters once none is broken. */
+    bool worse = delta > 0 || (user->violations && walker->now.violations == 0);
+    if (walker->at_best && worse && walker->now.energy < INFINITY)
+        leave_best(walker, step);
+    if (user->commit)
+        user->commit(walker->state, &walker->step);
+    if (walker->now.energy == INFINITY) {
+        walker->now = lehr_custom_score(context, walker->state);
+    } else {
+        walker->now.energy += delta;
+        if (user->violations)
+            walker->now.violations = user->violations(walker->state, user->user);
+    }
+    if (walker->at_best)
+        walker->lowest = walker->now;
+    note_record(walker);
+    return (attempt){delta, true};
+}
+
+double lehr_walker_probe(lehr_walker *walker, double temperature) {
+    if (walker->context->user.perturb)
+        return simple_step(walker, temperature).delta;
+    if (!walker->evaluated)
+        evaluate_start(walker);
+    walker->at_best = false;
+    return incremental_step(walker, walker->context, temperature, 0).delta;
+}
+
+/* Brings `best` up to date. Should the callbacks not repeat themselves, it still gets a true score.
+ */
+static void settle_best(lehr_walker *walker, double temperature) {
+    if (walker->owed && !walker->at_best) {
+        lehr_walker again = {.context = walker->context,
+                             .step = walker->step,
+                             .random = walker->anchor.random,
+                             .state = walker->best,
+                             .now = walker->anchor_score,
+                             .lowest = {-INFINITY, INT64_MIN}};
+        again.step.random = &again.random;
+        again.step.scratch = walker->anchor.scratch;
+        for (uint64_t step = 0; step < walker->owed; step++)
+            incremental_step(&again, walker->context, temperature, step);
+        walker->lowest = again.now;
+    }
+    walker->owed = 0;
+    walker->has_anchor = false;
+}
+
+static bool verify(lehr_walker *walker, double before, attempt move, lehr_error *error) {
+    const lehr_custom_context *context = walker->context;
+    double after = lehr_custom_score(context, walker->state).energy;
+    double claimed = move.taken ? move.delta : 0;
+    double slack = 1e-6 * fabs(claimed) + 1e-11 * (fabs(before) + fabs(after));
+    if (!isfinite(before) || fabs(after - before - claimed) <= slack)
+        return true;
+    if (move.taken)
+        lehr_fail(error, LEHR_ERROR_OBJECTIVE,
+                  "chain %d: propose gave a change of %.15g, but the objective went from %.15g to "
+                  "%.15g",
+                  walker->step.chain, context->sign * claimed, context->sign * before,
+                  context->sign * after);
+    else
+        lehr_fail(error, LEHR_ERROR_OBJECTIVE,
+                  "chain %d: a move that was not taken changed the objective from %.15g to %.15g; "
+                  "see to undo",
+                  walker->step.chain, context->sign * before, context->sign * after);
+    return false;
+}
+
+typedef enum form { SIMPLE, INCREMENTAL, CHECKED } form;
+
+HOT lehr_outcome walk(lehr_walker *walker, lehr_slice *slice, form kind) {
+    const lehr_custom_context *context = walker->context;
+    const double temperature = slice->temperature[0], target = slice->target;
+    const lehr_halt halt = slice->halt;
+    lehr_outcome outcome = LEHR_DONE;
+    uint64_t step = 0, steps = slice->steps, accepted = 0;
+    while (step < steps) {
+        double before = kind == CHECKED ? lehr_custom_score(context, walker->state).energy : 0;
+        attempt move = kind == SIMPLE ? simple_step(walker, temperature)
+                                      : incremental_step(walker, context, temperature, step);
+        step++;
+        accepted += move.taken;
+        if (kind == CHECKED && !verify(walker, before, move, slice->error))
+            outcome = LEHR_FAILED;
+        else if (walker->lowest.energy <= target && walker->lowest.violations == 0 && move.taken &&
+                 walker->at_best)
+            outcome = LEHR_ARRIVED;
+        else if (lehr_halted(halt))
+            outcome = LEHR_HALTED;
+        else
+            continue;
+        break;
+    }
+    slice->taken = step;
+    slice->accepted[0] += accepted;
+    return outcome;
+}
+
+lehr_outcome lehr_walker_advance(void *pack, lehr_slice *slice) {
+    lehr_walker *walker = pack;
+    walker->step.temperature = slice->temperature[0];
+    if (walker->context->user.perturb)
+        return walk(walker, slice, SIMPLE);
+    if (!walker->evaluated)
+        evaluate_start(walker);
+    lehr_outcome outcome =
+        walker->context->check ? walk(walker, slice, CHECKED) : walk(walker, slice, INCREMENTAL);
+    settle_best(walker, slice->temperature[0]);
+    return outcome;
+}

@@ -1,0 +1,32 @@
+test_support = declare_dependency(
+  link_with: static_library(
+    'support',
+    files('support/promises.c', 'support/support.c'),
+    c_args: '-DLEHR_TESTS="@0@"'.format(meson.current_source_dir()),
+    dependencies: [cmocka, lehr_private],
+    build_by_default: false,
+  ),
+  dependencies: [cmocka, lehr_private],
+  include_directories: '.',
+)
+
+# Each folder adds a name and its sources.
+unit_tests = {}
+subdir('engine')
+foreach model : ['custom', 'spins', 'tour', 'assignment', 'queens', 'function', 'network']
+  subdir('models' / model)
+endforeach
+foreach family : ['spins', 'tour', 'assignment', 'table']
+  subdir('formats' / family)
+endforeach
+
+foreach name, sources : unit_tests
+  program = executable(
+    'test_' + name,
+    sources,
+    c_args: library_arguments,
+    dependencies: test_support,
+    build_by_default: false,
+  )
+  test(name, program, timeout: 300)
+endforeach
