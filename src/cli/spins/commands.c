@@ -1,3 +1,73 @@
+/* lehr maxcut, lehr ising and lehr qubo. */
 #include "cli/command.h"
 
-const cli_command cli_spin_commands[] = {{0}};
+#include <limits.h>
+
+static lehr_problem *load(cli_call *call, lehr_spin_kind kind, lehr_error *error) {
+    const char *given = kind == LEHR_QUBO ? cli_flag(call, "problem") : NULL;
+    double number = 0;
+    if (given && !(lehr_parse_number(given, &number) && number >= 1 && number <= INT_MAX &&
+                   number == (int)number)) {
+        lehr_fail(error, LEHR_ERROR_USAGE, "--problem takes a whole number from 1, not \"%s\"",
+                  given);
+        return NULL;
+    }
+    return lehr_read_spins(kind, call->operands[0], cli_flag(call, "format"), (int)number, error);
+}
+
+static lehr_problem *load_maxcut(cli_call *call, lehr_error *error) {
+    return load(call, LEHR_MAXCUT, error);
+}
+
+static lehr_problem *load_ising(cli_call *call, lehr_error *error) {
+    return load(call, LEHR_ISING, error);
+}
+
+static lehr_problem *load_qubo(cli_call *call, lehr_error *error) {
+    return load(call, LEHR_QUBO, error);
+}
+
+static const lehr_option_info graph_flags[] = {
+    {"format", "gset|coo|mtx", "the file's format, if it does not show"},
+    {0},
+};
+
+static const lehr_option_info qubo_flags[] = {
+    {"format", "biqmac|mqlib|orlib|qbsolv|coo|mtx", "the file's format, if it does not show"},
+    {"problem", "N", "which problem of an OR-Library file, from 1"},
+    {0},
+};
+
+const cli_command cli_spin_commands[] = {
+    {.name = "maxcut",
+     .operands = "FILE",
+     .least = 1,
+     .most = 1,
+     .summary = "split a graph so that the edges between its two sides weigh most",
+     .details = "FILE is a line \"vertices edges\" and then lines \"i j weight\", numbered from 1 as "
+                "in Gset;\nor Matrix Market. The solution is each vertex's side, 0 or 1.",
+     .flags = graph_flags,
+     .objective = "cut",
+     .load = load_maxcut},
+    {.name = "ising",
+     .operands = "FILE",
+     .least = 1,
+     .most = 1,
+     .summary = "minimise the sum of h_i s_i and J_ij s_i s_j over spins of -1 or 1",
+     .details = "FILE has lines \"i j J\" and \"i i h\": numbered from 0 as dimod writes them, or "
+                "from 1 after\na line \"spins entries\". Matrix Market is read too.",
+     .flags = graph_flags,
+     .objective = "energy",
+     .load = load_ising},
+    {.name = "qubo",
+     .operands = "FILE",
+     .least = 1,
+     .most = 1,
+     .summary = "optimise a quadratic function of variables that are 0 or 1",
+     .details = "FILE is dimod's COO, qbsolv's .qubo, Biq Mac's .sparse or Matrix Market, which are "
+                "minimised;\nor MQLib's or the OR-Library's format, which are maximised.",
+     .flags = qubo_flags,
+     .objective = "energy",
+     .load = load_qubo},
+    {0},
+};

@@ -1,1 +1,14 @@
-library_sources += files()
+library_sources += files(
+  'graph.c',
+  'lanes.c',
+  'lanes_layout.c',
+  'merge.c',
+  'model.c',
+  'pack.c',
+  'plan.c',
+  'problem.c',
+  'reduce.c',
+  'rows.c',
+  'temperatures.c',
+)
+kernel_sources += files('lanes_kernel.c', 'rows_kernel.c')

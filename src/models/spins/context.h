@@ -1,0 +1,41 @@
+/* A spin problem as one solve wants it. */
+#ifndef LEHR_SPINS_CONTEXT_H
+#define LEHR_SPINS_CONTEXT_H
+
+#include "models/spins/problem.h"
+#include "models/spins/reduce.h"
+#include "models/spins/sweeper.h"
+
+typedef struct lehr_spin_context {
+    const lehr_spin_problem *problem;
+    lehr_setup setup;
+    lehr_reduction reduction;
+    const lehr_graph *graph; /* the reduction's core */
+    const lehr_sweeper *sweeper;
+    void *layout;    /* NULL if no step will be taken: the core is empty, or time ran out */
+    double cycles;   /* for a pack to visit a site */
+    double locality; /* see lehr_locality */
+} lehr_spin_context;
+
+/* -- plan.c -- */
+void lehr_spin_defaults(lehr_spin_context *context, lehr_traits *traits);
+void lehr_spin_plan(const void *context, lehr_anneal *anneal);
+
+/* -- temperatures.c -- */
+void lehr_guess_temperatures(const lehr_graph *graph, double *hot, double *cold);
+lehr_status lehr_spin_calibrate(const void *context, const void *start, lehr_slice *slice,
+                                double *hot, double *cold);
+
+/* -- pack.c: as in lehr_model -- */
+void *lehr_spin_pack_new(const void *context, int first, int count);
+void lehr_spin_pack_free(void *pack);
+void lehr_spin_start(void *pack, uint64_t anneal, const void *state);
+lehr_outcome lehr_spin_advance(void *pack, lehr_slice *slice);
+void lehr_spin_measure(void *pack, lehr_score *now, lehr_score *best);
+void lehr_spin_get(void *pack, int chain, bool best, void *state);
+void lehr_spin_put(void *pack, int chain, const void *state, lehr_score score);
+void lehr_spin_absorb(void *pack, int chain, const void *donor, lehr_score score);
+void lehr_spin_archive_state(const void *context, void *state, lehr_archive *archive);
+void lehr_spin_archive_pack(void *pack, lehr_archive *archive);
+
+#endif

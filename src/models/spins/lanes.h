@@ -1,0 +1,79 @@
+/* Sparse graphs: one chain in each byte lane of a vector, where 0 is spin 1 and -1 is spin -1.
+ *
+ * A site's cost, half of what flipping it adds to the energy, is summed in bytes if its weights are
+ * small whole numbers, and otherwise in 16-bit words. Weights that do not fit words exactly are
+ * rounded to a unit that suits the site, and the bound on that error widens the close calls. */
+#ifndef LEHR_SPINS_LANES_H
+#define LEHR_SPINS_LANES_H
+
+#include "models/spins/rule.h"
+#include "models/spins/sweeper.h"
+
+/* A site is a header and then its edges. Numbers are repeated to fill 32 bits, ready to broadcast. */
+typedef struct lehr_lane_edge {
+    uint32_t offset; /* of the neighbour's spins in units of 8 bytes; in a header, of the site's */
+    uint32_t weight; /* twice the weight; in a header, minus the sum of the weights */
+} lehr_lane_edge;
+
+/* Sites that are visited in a row and look alike, so that the loop over edges is predicted. */
+typedef struct lehr_lane_group {
+    size_t first_edge;
+    int32_t position, count, degree;
+    uint8_t level;
+    bool bytes;
+} lehr_lane_group;
+
+/* Level 0 is exact. In the others, each unit is twice the last. */
+enum { LEHR_LEVELS = 16 };
+typedef struct lehr_level {
+    double unit; /* 0 if no site has this level */
+    int error;   /* no cost is wrong by more units than this */
+} lehr_level;
+
+typedef struct lehr_lane_layout {
+    const lehr_graph *graph;
+    const struct lehr_lane_kernel *kernel;
+    lehr_lane_edge *edges;
+    lehr_lane_group *groups;
+    size_t group_count;
+    lehr_level levels[LEHR_LEVELS];
+} lehr_lane_layout;
+
+/* What bounds the chance of a flip at one level, for the even lanes or the odd ones. */
+typedef struct lehr_lane_curve {
+    _Alignas(64) int16_t cap[32];   /* the cost past which the chance is negligible */
+    uint16_t whole[32], part[32];   /* 2048 times the exponent per unit of cost, in 16.16 bits */
+    uint16_t shrink[32];            /* the lower bound as a share of the upper */
+} lehr_lane_curve;
+
+/* The lanes of one vector. */
+typedef struct lehr_bundle {
+    lehr_streams streams; /* one for eight lanes, so that a chain is the same at any width */
+    /* At one temperature for all, the bytes of the chance for costs 0 to 15, less 128. */
+    int8_t table_high[64], table_low[64];
+    lehr_lane_curve curves[LEHR_LEVELS][2];
+    double temperature[LEHR_MOST_LANES];
+    bool tabled, quench;
+
+    const lehr_lane_layout *layout;
+    int8_t *spins;
+    lehr_random *tiebreak;
+    int count; /* lanes in use */
+} lehr_bundle;
+
+/* As in lehr_sweeper. */
+typedef struct lehr_lane_kernel {
+    int width;
+    void (*load)(lehr_bundle *bundle, const uint64_t *states);
+    void (*store)(const lehr_bundle *bundle, uint64_t *states);
+    void (*sweep)(lehr_bundle *bundle, int32_t position, int32_t steps, uint64_t *accepted);
+    void (*energies)(const lehr_bundle *bundle, double *energies);
+} lehr_lane_kernel;
+
+LEHR_DECLARE_KERNEL(const lehr_lane_kernel, lehr_lane_kernel);
+
+lehr_lane_layout *lehr_lane_layout_new(const lehr_graph *graph, const lehr_lane_kernel *kernel,
+                                       lehr_halt halt);
+void lehr_lane_layout_free(void *layout);
+
+#endif

@@ -1,0 +1,80 @@
+/* The cost of flipping a site, in all lanes at once: in bytes, in words, and exactly. */
+#ifndef LEHR_SPINS_LANES_COSTS_H
+#define LEHR_SPINS_LANES_COSTS_H
+
+#include "models/spins/lanes.h"
+#include "models/spins/vector.h"
+
+/* A 16-bit value for every lane. Bytes widen to this by shifts alone, on any target. */
+typedef struct words {
+    vi16 even, odd;
+} words;
+
+INLINE words widen(vi8 bytes) {
+    return (words){(vi16)((vu16)bytes << 8) >> 8, (vi16)bytes >> 8};
+}
+
+/* For masks, whose bytes are all alike. */
+INLINE vi8 narrow(vi16 even, vi16 odd) {
+    return (vi8)(((vu16)even & 0x00ff) | ((vu16)odd & 0xff00));
+}
+
+INLINE int lane_of(words values, int lane) {
+    return lane % 2 ? values.odd[lane / 2] : values.even[lane / 2];
+}
+
+INLINE vi8 *spins_at(int8_t *spins, lehr_lane_edge edge) {
+    return (vi8 *)(spins + 8 * (size_t)edge.offset);
+}
+
+/* With x = -1 where s = -1, the field is sum(w) - sum(2w & x), and the cost is -s times that. Sums
+ * may wrap on the way: the result fits. */
+INLINE vi8 byte_cost(int8_t *spins, const lehr_lane_edge *site, int32_t degree) {
+    vu8 sum = (vu8)repeat(site->weight), own = (vu8)*spins_at(spins, *site);
+#pragma GCC unroll 4
+    for (int32_t e = 1; e <= degree; e++)
+        sum += (vu8)*spins_at(spins, site[e]) & (vu8)repeat(site[e].weight);
+    return (vi8)((sum ^ own) - own);
+}
+
+/* Two lanes a and b, each 0 or 1, read as the word 255 a - 256 b. So the even lanes' sum follows
+ * from that of whole words and that of the odd lanes, since 255 * -257 = 1 modulo 65536. */
+INLINE words word_cost(int8_t *spins, const lehr_lane_edge *site, int32_t degree) {
+    vu16 both = {0}, odd = {0};
+#pragma GCC unroll 2
+    for (int32_t e = 1; e <= degree; e++) {
+        vi16 pair = (vi16)*spins_at(spins, site[e]);
+        vu16 weight = (vu16)repeat(site[e].weight);
+        both += (vu16)pair * weight;
+        odd += (vu16)(pair >> 8) & weight;
+    }
+    both += odd << 8;
+    vu16 start = (vu16)repeat(site->weight), even = start - both - (both << 8);
+    words own = widen(*spins_at(spins, *site));
+    return (words){(vi16)((even ^ (vu16)own.even) - (vu16)own.even),
+                   (vi16)(((start + odd) ^ (vu16)own.odd) - (vu16)own.odd)};
+}
+
+/* A double for every lane: lane 8 e + k is element e of part k. */
+typedef struct doubles {
+    vf64 part[8];
+} doubles;
+
+/* Adds lehr_site_sum in every lane. */
+INLINE void add_site_sums(const lehr_bundle *bundle, int32_t site, doubles *sums) {
+    const lehr_graph *graph = bundle->layout->graph;
+    const vu64 *spins = (const vu64 *)bundle->spins, sign = (vu64){0} + (UINT64_C(1) << 63);
+    for (size_t e = graph->first[site]; e < graph->first[site + 1]; e++) {
+        vu64 unlike = spins[site] ^ spins[graph->neighbour[e]];
+        vu64 weight = (vu64)(graph->weight[e] - (vf64){0});
+#pragma GCC unroll 8
+        for (int k = 0; k < 8; k++)
+            sums->part[k] += (vf64)(weight ^ (unlike << (56 - 8 * k) & sign));
+    }
+}
+
+INLINE int32_t site_number(const lehr_lane_edge *site) {
+    return (int32_t)(site->offset / (WIDTH / 8));
+}
+
+#endif

@@ -1,0 +1,252 @@
+/* The sweep in lanes. Compiled once for each SIMD target. */
+#include "models/spins/lanes_costs.h"
+
+#include <math.h>
+
+/* Every lane's 16-bit draw, as two bytes less 128. */
+typedef struct draws {
+    vi8 high, low;
+} draws;
+
+/* The lanes that flip, and those that only the exact rule can decide. */
+typedef struct verdict {
+    vi8 flip, close;
+} verdict;
+
+typedef enum method { BY_TABLE, BY_CURVE, BY_DESCENT } method;
+
+INLINE verdict by_table(const lehr_bundle *bundle, vi8 cost, draws draw) {
+    vi8 index = table_index(cost);
+    vi8 high = look_up(*(const vi8 *)bundle->table_high, index);
+    vi8 low = look_up(*(const vi8 *)bundle->table_low, index);
+    vi8 flip = draw.high < high - (draw.low < low);
+    return (verdict){flip, ((draw.high == high) & (draw.low == low)) | (flip & (cost > index))};
+}
+
+/* An upper bound on the chance, as (1 - y + y^2 / 2)^32, where y is a 32nd of the exponent. The 63
+ * stands for resting, less what the products round away. */
+INLINE vu16 chance_above(const lehr_lane_curve *curve, vi16 cost) {
+    vu16 uphill = clamp(cost, *(const vi16 *)curve->cap);
+    vu16 y = uphill * *(const vu16 *)curve->whole + high_product(uphill, *(const vu16 *)curve->part);
+    y += 63;
+    vu16 chance = high_product(y, y >> 1) - y;
+    for (int squaring = 0; squaring < 5; squaring++)
+        chance = high_product(chance, chance);
+    return chance;
+}
+
+/* Gives the lanes that may not flip, and in `never` those that surely do not. */
+INLINE vi16 doubtful(const lehr_lane_curve *curve, vi16 cost, vu16 draw, vi16 *never) {
+    vu16 chance = chance_above(curve, cost);
+    vu16 below = excess(high_product(chance, *(const vu16 *)curve->shrink), (vu16){0} + 16);
+    *never = excess(chance + 2, draw) == 0;
+    return excess(below, draw) == 0;
+}
+
+INLINE verdict by_curve(const lehr_lane_curve *curves, words cost, int16_t error, draws draw) {
+    vu16 high = (vu16)draw.high ^ 0x8080, low = (vu16)draw.low ^ 0x8080;
+    vi16 even_never, odd_never;
+    vi16 even = doubtful(&curves[0], cost.even - error, high << 8 | (low & 0x00ff), &even_never);
+    vi16 odd = doubtful(&curves[1], cost.odd - error, (high & 0xff00) | low >> 8, &odd_never);
+    return (verdict){~narrow(even, odd), narrow(even ^ even_never, odd ^ odd_never)};
+}
+
+INLINE verdict by_descent(words cost, int16_t error) {
+    vi8 flip = narrow(cost.even + error < 0, cost.odd + error < 0);
+    return (verdict){flip, flip ^ narrow(cost.even < error, cost.odd < error)};
+}
+
+/* Decides the lanes in `close` by the exact rule. */
+static __attribute__((noinline)) vi8 settle(lehr_bundle *bundle, const lehr_lane_group *group,
+                                            const lehr_lane_edge *site, uint64_t close, vi8 flip,
+                                            vi8 high, vi8 low) {
+    double scale = bundle->layout->graph->scale;
+    doubles sums = {0};
+    words cost = {0};
+    if (group->level > 0)
+        add_site_sums(bundle, site_number(site), &sums);
+    else if (group->bytes)
+        cost = widen(byte_cost(bundle->spins, site, group->degree));
+    else
+        cost = word_cost(bundle->spins, site, group->degree);
+    for (; close; close &= close - 1) {
+        int lane = __builtin_ctzll(close);
+        double change = group->level > 0 ? -2 * scale * sums.part[lane % 8][lane / 8]
+                                         : 2 * fabs(scale) * lane_of(cost, lane);
+        unsigned draw = (unsigned)(high[lane] + 128) << 8 | (unsigned)(low[lane] + 128);
+        bool flips = lehr_flips(change, bundle->temperature[lane], draw, &bundle->tiebreak[lane]);
+        flip[lane] = (int8_t)-flips;
+    }
+    return flip;
+}
+
+/* Visits up to 255 sites of a group, and returns how many flipped in each lane. */
+INLINE vu8 visit(lehr_bundle *bundle, const lehr_lane_group *group, const lehr_lane_edge *site,
+                 int32_t count, bool bytes, method how) {
+    int8_t *spins = bundle->spins;
+    const lehr_lane_curve *curves = bundle->curves[group->level];
+    int16_t error = (int16_t)(bytes ? 0 : bundle->layout->levels[group->level].error);
+    int32_t degree = group->degree;
+    uint64_t in_use = UINT64_MAX >> (64 - bundle->count);
+    generator random = take_streams(&bundle->streams, 0);
+    vu8 flips = {0};
+    for (; count > 0; count--, site += degree + 1) {
+        draws draw;
+        draw.high = (vi8)draw_bits(&random);
+        draw.low = (vi8)draw_bits(&random);
+        verdict says;
+        if (how == BY_TABLE) {
+            says = by_table(bundle, byte_cost(spins, site, degree), draw);
+        } else {
+            words cost =
+                bytes ? widen(byte_cost(spins, site, degree)) : word_cost(spins, site, degree);
+            says = how == BY_CURVE ? by_curve(curves, cost, error, draw) : by_descent(cost, error);
+        }
+        uint64_t close = byte_signs(says.close) & in_use;
+        if (__builtin_expect(close != 0, 0)) {
+            /* Through memory, or the compiler would spill the streams at every site. */
+            return_streams(&bundle->streams, 0, random);
+            says.flip = settle(bundle, group, site, close, says.flip, draw.high, draw.low);
+            random = take_streams(&bundle->streams, 0);
+        }
+        *spins_at(spins, *site) ^= says.flip;
+        flips -= (vu8)says.flip;
+    }
+    return_streams(&bundle->streams, 0, random);
+    return flips;
+}
+
+static vu8 visit_group(lehr_bundle *bundle, const lehr_lane_group *group, int32_t skipped,
+                       int32_t count) {
+    const lehr_lane_edge *site =
+        bundle->layout->edges + group->first_edge + (size_t)skipped * ((size_t)group->degree + 1);
+    if (bundle->quench)
+        return visit(bundle, group, site, count, group->bytes, BY_DESCENT);
+    if (!group->bytes)
+        return visit(bundle, group, site, count, false, BY_CURVE);
+    if (bundle->tabled && FAST_LOOK_UP)
+        return visit(bundle, group, site, count, true, BY_TABLE);
+    return visit(bundle, group, site, count, true, BY_CURVE);
+}
+
+static size_t group_at(const lehr_lane_layout *layout, int32_t position) {
+    size_t low = 0, high = layout->group_count;
+    while (high - low > 1) {
+        size_t middle = (low + high) / 2;
+        *(layout->groups[middle].position <= position ? &low : &high) = middle;
+    }
+    return low;
+}
+
+static void sweep(lehr_bundle *bundle, int32_t position, int32_t steps, uint64_t *accepted) {
+    const lehr_lane_layout *layout = bundle->layout;
+    size_t g = group_at(layout, position);
+    int32_t skipped = position - layout->groups[g].position;
+    vu32 flips[4] = {0};
+    while (steps > 0) {
+        const lehr_lane_group *group = &layout->groups[g];
+        int32_t count = group->count - skipped < steps ? group->count - skipped : steps;
+        count = count < UINT8_MAX ? count : UINT8_MAX;
+        vu32 counted = (vu32)visit_group(bundle, group, skipped, count);
+        for (int k = 0; k < 4; k++)
+            flips[k] += counted >> 8 * k & 0xff;
+        steps -= count;
+        skipped += count;
+        if (skipped == group->count) {
+            skipped = 0;
+            g = g + 1 < layout->group_count ? g + 1 : 0;
+        }
+    }
+    for (int lane = 0; lane < bundle->count; lane++)
+        accepted[lane] += flips[lane % 4][lane / 4];
+}
+
+/* Adds a group's exact costs. Lane 4 e + k is element e of part k. */
+static void add_costs(const lehr_bundle *bundle, const lehr_lane_group *group, vi32 *total) {
+    const lehr_lane_edge *site = bundle->layout->edges + group->first_edge;
+    vi32 sum[4] = {total[0], total[1], total[2], total[3]};
+    for (int32_t left = group->count; left > 0; left--, site += group->degree + 1) {
+        if (group->bytes) {
+            vu32 cost = (vu32)byte_cost(bundle->spins, site, group->degree);
+            for (int k = 0; k < 4; k++)
+                sum[k] += unpack(cost, 8, k);
+        } else {
+            words cost = word_cost(bundle->spins, site, group->degree);
+            for (int k = 0; k < 4; k++)
+                sum[k] += unpack((vu32)(k % 2 ? cost.odd : cost.even), 16, k / 2);
+        }
+    }
+    memcpy(total, sum, sizeof sum);
+}
+
+/* Every edge is counted from both ends. */
+static void energies(const lehr_bundle *bundle, double *values) {
+    const lehr_lane_layout *layout = bundle->layout;
+    const lehr_graph *graph = layout->graph;
+    doubles sums = {0};
+    int64_t costs[WIDTH] = {0};
+    vi32 recent[4] = {0};
+    add_site_sums(bundle, graph->sites, &sums);
+    int32_t unflushed = 0;
+    for (size_t g = 0; g < layout->group_count; g++) {
+        const lehr_lane_group *group = &layout->groups[g];
+        const lehr_lane_edge *site = layout->edges + group->first_edge;
+        if (group->level == 0)
+            add_costs(bundle, group, recent);
+        else
+            for (int32_t left = group->count; left > 0; left--, site += group->degree + 1)
+                add_site_sums(bundle, site_number(site), &sums);
+        unflushed += group->count;
+        if (unflushed > INT16_MAX || g + 1 == layout->group_count) {
+            for (int lane = 0; lane < WIDTH; lane++)
+                costs[lane] += recent[lane % 4][lane / 4];
+            memset(recent, 0, sizeof recent);
+            unflushed = 0;
+        }
+    }
+    for (int lane = 0; lane < bundle->count; lane++) {
+        double sum = sums.part[lane % 8][lane / 8] - copysign(1, graph->scale) * (double)costs[lane];
+        values[lane] = graph->offset + graph->scale * (sum / 2);
+    }
+}
+
+/* States and lanes meet in a block of 64 sites, where a byte holds eight sites of a lane. */
+typedef union block {
+    vi8 vectors[8];
+    uint8_t bytes[8][WIDTH];
+} block;
+
+static void load(lehr_bundle *bundle, const uint64_t *states) {
+    size_t length = lehr_state_words(bundle->layout->graph);
+    vi8 *spins = (vi8 *)bundle->spins;
+    block packed = {0};
+    for (size_t w = 0; w < length; w++, spins += 64) {
+        for (int lane = 0, count = bundle->count; lane < count; lane++) {
+            uint64_t word = states[length * (size_t)lane + w];
+            for (int k = 0; k < 8; k++)
+                packed.bytes[k][lane] = (uint8_t)(word >> 8 * k);
+        }
+        for (int k = 0; k < 8; k++)
+            for (int bit = 0; bit < 8; bit++)
+                spins[8 * k + bit] = (packed.vectors[k] & (int8_t)(1 << bit)) != 0;
+    }
+}
+
+static void store(const lehr_bundle *bundle, uint64_t *states) {
+    size_t length = lehr_state_words(bundle->layout->graph);
+    const vi8 *spins = (const vi8 *)bundle->spins;
+    for (size_t w = 0; w < length; w++, spins += 64) {
+        block packed = {0};
+        for (int k = 0; k < 8; k++)
+            for (int bit = 0; bit < 8; bit++)
+                packed.vectors[k] |= spins[8 * k + bit] & (int8_t)(1 << bit);
+        for (int lane = 0, count = bundle->count; lane < count; lane++) {
+            uint64_t word = 0;
+            for (int k = 0; k < 8; k++)
+                word |= (uint64_t)packed.bytes[k][lane] << 8 * k;
+            states[length * (size_t)lane + w] = word;
+        }
+    }
+}
+
+const lehr_lane_kernel LEHR_KERNEL(lehr_lane_kernel) = {WIDTH, load, store, sweep, energies};

@@ -1,0 +1,241 @@
+/* The sites where two states agree, and those where they differ, fall into connected components.
+ * Flipping whole components reaches either state, their mirror images and every mixture, and is
+ * itself a small spin problem (Houdayer and Martin's renormalisation, 1999). In a planar graph the
+ * components nest like a tree, which is solved exactly by peeling leaves; what remains is solved
+ * greedily. */
+#include "models/spins/merge.h"
+
+#include "engine/memory.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* Component 0 stands for the sites outside the window, and never flips. */
+typedef struct component {
+    double border;  /* while labelling, the energy shared with the component being explored */
+    double gain;    /* the energy of its remaining borders: flipping it saves twice that */
+    int32_t seen;   /* the last component that bordered on it */
+    int32_t degree; /* borders that remain */
+    uint32_t link;  /* the xor of their numbers, which for a leaf is its one border */
+    bool differs, flip;
+} component;
+
+typedef struct lehr_merger {
+    const lehr_graph *graph;
+    int32_t *label, *queue;
+    component *components;
+    lehr_term *borders;
+    size_t component_capacity, border_capacity;
+
+    /* The merge under way. */
+    const uint64_t *state, *donor;
+    int32_t from, sites, count;
+    uint32_t border_count;
+} lehr_merger;
+
+enum { UNLABELLED = -1, BALL = 512, BALLS = 7 };
+
+lehr_merger *lehr_merger_new(const lehr_graph *graph) {
+    lehr_merger *merger = calloc(1, sizeof *merger);
+    if (!merger)
+        return NULL;
+    size_t window = graph->sites < LEHR_MERGE_WINDOW ? (size_t)graph->sites + 1 : LEHR_MERGE_WINDOW;
+    merger->graph = graph;
+    merger->label = calloc(window + 1, sizeof *merger->label);
+    merger->queue = calloc(window + 1, sizeof *merger->queue);
+    if (merger->label && merger->queue)
+        return merger;
+    lehr_merger_free(merger);
+    return NULL;
+}
+
+void lehr_merger_free(lehr_merger *merger) {
+    if (!merger)
+        return;
+    free(merger->label);
+    free(merger->queue);
+    free(merger->components);
+    free(merger->borders);
+    free(merger);
+}
+
+static bool differs(const lehr_merger *merger, int32_t site) {
+    return lehr_bit(merger->state, site) != lehr_bit(merger->donor, site);
+}
+
+static bool add_component(lehr_merger *merger, bool differing) {
+    if (!LEHR_RESERVE(merger->components, merger->component_capacity, (size_t)merger->count + 1))
+        return false;
+    merger->components[merger->count++] = (component){.differs = differing};
+    return true;
+}
+
+static bool add_to_border(lehr_merger *merger, int32_t own, int32_t other, double energy) {
+    component *earlier = &merger->components[other];
+    if (earlier->seen != own) {
+        if (!LEHR_RESERVE(merger->borders, merger->border_capacity, merger->border_count + 1UL))
+            return false;
+        merger->borders[merger->border_count++] = (lehr_term){own, other, 0};
+        earlier->seen = own;
+        earlier->border = 0;
+    }
+    earlier->border += energy;
+    return true;
+}
+
+/* Labels the component of `seed` breadth first, and lists its borders with earlier ones. Sites
+ * count from the window's start, and all outside it share the label after its last. */
+static bool explore(lehr_merger *merger, int32_t seed) {
+    const lehr_graph *graph = merger->graph;
+    int32_t *label = merger->label, *queue = merger->queue;
+    int32_t own = merger->count, from = merger->from, sites = merger->sites, queued = 1;
+    bool side = differs(merger, from + seed);
+    if (!add_component(merger, side))
+        return false;
+    label[seed] = own;
+    queue[0] = seed;
+    for (int32_t head = 0; head < queued; head++) {
+        int32_t i = from + queue[head];
+        for (size_t e = graph->first[i]; e < graph->first[i + 1]; e++) {
+            int32_t j = graph->neighbour[e];
+            int32_t local = (uint32_t)(j - from) < (uint32_t)sites ? j - from : sites;
+            int32_t other = label[local];
+            bool joins = (other == UNLABELLED) & (differs(merger, j) == side);
+            label[local] = joins ? own : other;
+            queue[queued] = local;
+            queued += joins;
+            if ((uint32_t)other >= (uint32_t)own)
+                continue;
+            bool unlike = lehr_bit(merger->state, i) != lehr_bit(merger->state, j);
+            if (!add_to_border(merger, own, other,
+                               lehr_negate_if(graph->weight[e], unlike != (graph->scale < 0))))
+                return false;
+        }
+    }
+    return true;
+}
+
+static void join(component *end, uint32_t border, double energy, int change) {
+    end->degree += change;
+    end->link ^= border;
+    end->gain += change * energy;
+}
+
+static bool find_components(lehr_merger *merger) {
+    memset(merger->label, UNLABELLED, (size_t)merger->sites * sizeof *merger->label);
+    merger->label[merger->sites] = 0;
+    if (!add_component(merger, false))
+        return false;
+    for (int32_t seed = 0; seed < merger->sites; seed++) {
+        if (merger->label[seed] != UNLABELLED)
+            continue;
+        uint32_t first = merger->border_count;
+        if (!explore(merger, seed))
+            return false;
+        for (uint32_t b = first; b < merger->border_count; b++) {
+            lehr_term *border = &merger->borders[b];
+            border->value = merger->components[border->j].border;
+            join(&merger->components[border->i], b, border->value, 1);
+            join(&merger->components[border->j], b, border->value, 1);
+        }
+    }
+    return true;
+}
+
+/* Whether to reverse edges of this energy. Ties are taken at random, to keep states varied. */
+static bool worth_reversing(double energy, lehr_random *random) {
+    return energy != 0 ? energy > 0 : lehr_random_bits(random) >> 63;
+}
+
+/* Peels leaves into the queue, and returns how many. Each keeps its last border in `link`. */
+static int32_t peel_leaves(lehr_merger *merger) {
+    component *components = merger->components;
+    int32_t peeled = 0;
+    for (int32_t c = 1; c < merger->count; c++)
+        for (int32_t leaf = c; leaf > 0 && components[leaf].degree == 1;) {
+            const lehr_term *border = &merger->borders[components[leaf].link];
+            int32_t parent = border->i ^ border->j ^ leaf;
+            components[leaf].degree = 0;
+            join(&components[parent], components[leaf].link, border->value, -1);
+            merger->queue[peeled++] = leaf;
+            leaf = parent;
+        }
+    return peeled;
+}
+
+/* Components of one side share no border, so each decides alone. */
+static void flip_side(lehr_merger *merger, bool side, lehr_random *random) {
+    component *components = merger->components;
+    for (int32_t c = 1; c < merger->count; c++)
+        if (components[c].degree > 0 && components[c].differs == side)
+            components[c].flip = worth_reversing(components[c].gain, random);
+    for (uint32_t b = 0; b < merger->border_count; b++) {
+        component *one = &components[merger->borders[b].i];
+        component *other = &components[merger->borders[b].j];
+        if (one->degree > 0 && other->degree > 0 && one->flip != other->flip)
+            (one->flip ? other : one)->gain -= 2 * merger->borders[b].value;
+    }
+}
+
+bool lehr_merge(lehr_merger *merger, uint64_t *state, const uint64_t *donor, int32_t from,
+                lehr_random *random) {
+    /* The ghost is merged like any site, so that a donor's mirror image counts too. */
+    int32_t ghost = merger->graph->sites;
+    merger->state = state;
+    merger->donor = donor;
+    merger->from = from;
+    merger->sites = ghost < LEHR_MERGE_WINDOW          ? ghost + 1
+                    : ghost - from < LEHR_MERGE_WINDOW ? ghost - from
+                                                       : LEHR_MERGE_WINDOW;
+    merger->count = 0;
+    merger->border_count = 0;
+    if (!find_components(merger))
+        return false;
+
+    component *components = merger->components;
+    int32_t peeled = peel_leaves(merger);
+    flip_side(merger, true, random);
+    flip_side(merger, false, random);
+    while (peeled-- > 0) {
+        int32_t leaf = merger->queue[peeled];
+        const lehr_term *border = &merger->borders[components[leaf].link];
+        bool parent_flips = components[border->i ^ border->j ^ leaf].flip;
+        components[leaf].flip = parent_flips != worth_reversing(border->value, random);
+    }
+    bool mirror = ghost < LEHR_MERGE_WINDOW && components[merger->label[ghost]].flip;
+    for (int32_t i = 0; i < merger->sites; i++)
+        lehr_toggle(state, from + i, components[merger->label[i]].flip != mirror);
+    return true;
+}
+
+/* Grows a ball breadth first until it holds `size` sites, and returns the share of them whose
+ * neighbours are all in it. */
+static double inner_share(const lehr_graph *graph, int32_t centre, int32_t size, uint64_t *inside) {
+    int32_t ball[BALL] = {centre}, count = 1, inner = 0;
+    lehr_toggle(inside, centre, true);
+    for (; inner < count && count < size; inner++) {
+        int32_t i = ball[inner];
+        for (size_t e = graph->first[i]; e < graph->first[i + 1] && count < size; e++) {
+            int32_t j = graph->neighbour[e];
+            if (j != graph->sites && !lehr_bit(inside, j)) {
+                lehr_toggle(inside, j, true);
+                ball[count++] = j;
+            }
+        }
+    }
+    for (int32_t k = 0; k < count; k++)
+        lehr_toggle(inside, ball[k], true);
+    return (double)inner / count;
+}
+
+bool lehr_locality(const lehr_graph *graph, double *locality) {
+    uint64_t *inside = calloc(lehr_state_words(graph), sizeof *inside);
+    if (!inside)
+        return false;
+    int32_t size = graph->sites / 4 < BALL ? graph->sites / 4 : BALL;
+    *locality = 0;
+    for (int64_t k = 0; k < BALLS; k++)
+        *locality += inner_share(graph, (int32_t)(graph->sites * k / BALLS), size, inside) / BALLS;
+    free(inside);
+    return true;
+}

@@ -1,0 +1,219 @@
+/* A pack holds its chains twice: as plain states, for exchanges and merging, and in the sweeper's
+ * form. Each copy is refreshed from the other only when it is needed. */
+#include "engine/memory.h"
+#include "models/spins/context.h"
+#include "models/spins/merge.h"
+
+#include <stdlib.h>
+
+typedef struct spin_pack {
+    const lehr_spin_context *context;
+    const lehr_sweeper *sweeper;
+    void *chains; /* the sweeper's; NULL if the context has no layout */
+    uint64_t *states, *donors;
+    lehr_merger *merger;
+    size_t words;
+    int count;
+    int32_t position;              /* how far the sweep has come */
+    bool stored, loaded, measured; /* whether the states, chains and energies are up to date */
+    struct {
+        double energy;
+        int32_t unmerged; /* sites, from the last backwards, still to be merged with a donor */
+    } *chain;
+    lehr_random *random;
+} spin_pack;
+
+static uint64_t *state_of(const spin_pack *pack, int chain) {
+    return pack->states + pack->words * (size_t)chain;
+}
+
+static uint64_t *donor_of(const spin_pack *pack, int chain) {
+    return pack->donors + pack->words * (size_t)chain;
+}
+
+static void store(spin_pack *pack) {
+    if (!pack->stored)
+        pack->sweeper->store(pack->chains, pack->states);
+    pack->stored = true;
+}
+
+static void load(spin_pack *pack) {
+    if (!pack->loaded)
+        pack->sweeper->load(pack->chains, pack->states);
+    pack->loaded = true;
+}
+
+static void states_replaced(spin_pack *pack) {
+    pack->stored = true;
+    pack->loaded = pack->measured = false;
+}
+
+void *lehr_spin_pack_new(const void *opaque, int first, int count) {
+    const lehr_spin_context *context = opaque;
+    spin_pack *pack = lehr_alloc(1, sizeof *pack);
+    if (!pack)
+        return NULL;
+    *pack = (spin_pack){.context = context,
+                        .sweeper = context->sweeper,
+                        .words = lehr_state_words(context->graph),
+                        .count = count,
+                        .stored = true};
+    pack->states = lehr_alloc(pack->words * (size_t)count, sizeof *pack->states);
+    pack->donors = calloc(pack->words * (size_t)count, sizeof *pack->donors);
+    pack->chain = lehr_alloc((size_t)count, sizeof *pack->chain);
+    pack->random = lehr_alloc((size_t)count, sizeof *pack->random);
+    bool sound = pack->states && pack->donors && pack->chain && pack->random;
+    for (int c = 0; sound && c < count; c++)
+        lehr_random_seed(&pack->random[c], context->setup.seed, (uint64_t)first + (uint64_t)c);
+    if (sound && context->layout) {
+        pack->chains = pack->sweeper->chains_new(context->layout, context->setup.seed, first, count,
+                                                 pack->random);
+        sound = pack->chains;
+    }
+    if (sound)
+        return pack;
+    lehr_spin_pack_free(pack);
+    return NULL;
+}
+
+void lehr_spin_pack_free(void *opaque) {
+    spin_pack *pack = opaque;
+    if (pack->chains)
+        pack->sweeper->chains_free(pack->chains);
+    lehr_merger_free(pack->merger);
+    free(pack->states);
+    free(pack->donors);
+    free(pack->chain);
+    free(pack->random);
+    free(pack);
+}
+
+void lehr_spin_start(void *opaque, uint64_t anneal, const void *start) {
+    spin_pack *pack = opaque;
+    for (int c = 0; c < pack->count; c++) {
+        uint64_t *state = state_of(pack, c);
+        if (start && anneal == 0)
+            memcpy(state, start, pack->words * sizeof *state);
+        else if (c > 0 && !pack->chains)
+            memcpy(state, pack->states, pack->words * sizeof *state);
+        else
+            lehr_random_state(pack->context->graph, &pack->random[c], state);
+        pack->chain[c].unmerged = 0;
+    }
+    pack->position = 0;
+    states_replaced(pack);
+}
+
+static lehr_outcome merge_donors(spin_pack *pack, lehr_slice *slice) {
+    for (int c = 0; c < pack->count; c++)
+        while (pack->chain[c].unmerged > 0) {
+            if (!pack->merger)
+                pack->merger = lehr_merger_new(pack->context->graph);
+            int32_t from = (pack->chain[c].unmerged - 1) / LEHR_MERGE_WINDOW * LEHR_MERGE_WINDOW;
+            store(pack);
+            states_replaced(pack);
+            if (!pack->merger || !lehr_merge(pack->merger, state_of(pack, c), donor_of(pack, c),
+                                             from, &pack->random[c])) {
+                lehr_out_of_memory(slice->error);
+                return LEHR_FAILED;
+            }
+            pack->chain[c].unmerged = from;
+            if (lehr_halted(slice->halt))
+                return LEHR_HALTED;
+        }
+    return LEHR_DONE;
+}
+
+lehr_outcome lehr_spin_advance(void *opaque, lehr_slice *slice) {
+    spin_pack *pack = opaque;
+    slice->taken = pack->chains ? 0 : slice->steps;
+    lehr_outcome outcome = pack->chains ? merge_donors(pack, slice) : LEHR_DONE;
+    if (outcome != LEHR_DONE || slice->taken == slice->steps)
+        return outcome;
+
+    load(pack);
+    pack->stored = pack->measured = false;
+    pack->sweeper->set_temperatures(pack->chains, slice->temperature);
+    /* About a third of a millisecond. */
+    uint64_t stretch = 1 + (uint64_t)(1e6 / pack->context->cycles);
+    do {
+        uint64_t left = slice->steps - slice->taken, steps = left < stretch ? left : stretch;
+        pack->sweeper->sweep(pack->chains, pack->position, (int32_t)steps, slice->accepted);
+        pack->position = (pack->position + (int32_t)steps) % pack->context->graph->sites;
+        slice->taken += steps;
+    } while (slice->taken < slice->steps && !lehr_halted(slice->halt));
+    return slice->taken < slice->steps ? LEHR_HALTED : LEHR_DONE;
+}
+
+void lehr_spin_measure(void *opaque, lehr_score *now, lehr_score *best) {
+    spin_pack *pack = opaque;
+    if (!pack->measured) {
+        double energies[LEHR_MOST_LANES];
+        if (pack->chains) {
+            load(pack);
+            pack->sweeper->energies(pack->chains, energies);
+        } else {
+            energies[0] = lehr_graph_energy(pack->context->graph, pack->states);
+        }
+        for (int c = 0; c < pack->count; c++)
+            pack->chain[c].energy = energies[pack->chains ? c : 0];
+        pack->measured = true;
+    }
+    for (int c = 0; c < pack->count; c++)
+        now[c] = best[c] = (lehr_score){pack->chain[c].energy, 0};
+}
+
+void lehr_spin_get(void *opaque, int chain, bool best, void *state) {
+    (void)best;
+    spin_pack *pack = opaque;
+    store(pack);
+    memcpy(state, state_of(pack, chain), pack->words * sizeof *pack->states);
+}
+
+void lehr_spin_put(void *opaque, int chain, const void *state, lehr_score score) {
+    spin_pack *pack = opaque;
+    store(pack);
+    memcpy(state_of(pack, chain), state, pack->words * sizeof *pack->states);
+    pack->chain[chain].energy = score.energy;
+    pack->chain[chain].unmerged = 0;
+    pack->loaded = false;
+}
+
+void lehr_spin_absorb(void *opaque, int chain, const void *donor, lehr_score score) {
+    (void)score;
+    spin_pack *pack = opaque;
+    store(pack);
+    size_t size = pack->words * sizeof *pack->donors;
+    if (pack->context->setup.plain || memcmp(state_of(pack, chain), donor, size) == 0)
+        return;
+    memcpy(donor_of(pack, chain), donor, size);
+    pack->chain[chain].unmerged = pack->context->graph->sites;
+}
+
+void lehr_spin_archive_state(const void *opaque, void *state, lehr_archive *archive) {
+    const lehr_graph *graph = ((const lehr_spin_context *)opaque)->graph;
+    uint64_t *words = state;
+    LEHR_ARCHIVE_ARRAY(archive, words, lehr_state_words(graph));
+    lehr_archive_require(archive, words[graph->sites / 64] >> graph->sites % 64 == 0);
+}
+
+void lehr_spin_archive_pack(void *opaque, lehr_archive *archive) {
+    spin_pack *pack = opaque;
+    int32_t sites = pack->context->graph->sites;
+    store(pack);
+    LEHR_ARCHIVE(archive, pack->position);
+    lehr_archive_require(archive, pack->position == 0 ||
+                                      (pack->position > 0 && pack->position < sites));
+    for (int c = 0; c < pack->count; c++) {
+        int32_t *unmerged = &pack->chain[c].unmerged;
+        lehr_archive_random(archive, &pack->random[c]);
+        lehr_spin_archive_state(pack->context, state_of(pack, c), archive);
+        LEHR_ARCHIVE(archive, *unmerged);
+        if (lehr_archive_require(archive, *unmerged >= 0 && *unmerged <= sites) && *unmerged)
+            lehr_spin_archive_state(pack->context, donor_of(pack, c), archive);
+    }
+    if (pack->chains)
+        pack->sweeper->archive(pack->chains, archive);
+    if (lehr_loading(archive))
+        states_replaced(pack);
+}

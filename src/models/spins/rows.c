@@ -1,0 +1,202 @@
+/* The matrix for the row kernel, and a chain's life around it. */
+#include "models/spins/rows.h"
+
+#include "engine/memory.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#define LARGEST_FIELD 0x1p29
+/* Limits on a weight, which leave room to add several before widening. */
+enum { LARGEST_BYTE = 15, LARGEST_WORD = 8191 };
+
+static double cycles(const lehr_graph *graph) {
+    double sites = graph->sites;
+    double row_bytes = graph->integral && graph->heaviest <= LARGEST_BYTE ? sites : 2 * sites;
+    /* About one step in twelve flips. Rows come more slowly once the matrix outgrows the caches. */
+    return 2 + (50 + row_bytes / (row_bytes * sites < 3e7 ? 20 : 4)) / 12;
+}
+
+static double bytes(const lehr_graph *graph, int width) {
+    return 24.0 * width * (graph->sites + LEHR_PANEL);
+}
+
+static void layout_free(void *opaque) {
+    lehr_row_layout *layout = opaque;
+    free(layout->matrix);
+    free(layout->fields);
+    free(layout);
+}
+
+static void choose_unit(lehr_row_layout *layout) {
+    const lehr_graph *graph = layout->graph;
+    double coupling = graph->heaviest, field = 0;
+    size_t fields = graph->first[graph->sites], end = graph->first[graph->sites + 1];
+    for (size_t e = fields; e < end; e++)
+        field = fmax(field, fabs(graph->weight[e]));
+    if (field == coupling) {
+        coupling = 0;
+        for (size_t e = 0; e < fields; e++)
+            if (graph->neighbour[e] != graph->sites && fabs(graph->weight[e]) > coupling)
+                coupling = fabs(graph->weight[e]);
+    }
+    double unit = fmax(coupling / LARGEST_WORD, (field + coupling * graph->sites) / LARGEST_FIELD);
+    bool exact = graph->integral && unit <= 1;
+    layout->unit = exact ? 1 : unit;
+    layout->error = !exact;
+    layout->bits = exact && coupling <= LARGEST_BYTE ? 8 : 16;
+    layout->run = (layout->bits == 8 ? INT8_MAX : INT16_MAX) /
+                  (uint32_t)fmax(1, lehr_nearest_whole(coupling / layout->unit));
+}
+
+static inline void add_row(lehr_row_layout *layout, int32_t site, int bits) {
+    const lehr_graph *graph = layout->graph;
+    double factor = copysign(1 / layout->unit, graph->scale), error = 0;
+    int32_t ghost = graph->sites, total = 0;
+    for (size_t e = graph->first[site], end = graph->first[site + 1]; e < end; e++) {
+        double exact = factor * graph->weight[e], rounded = lehr_nearest_whole(exact);
+        error += fabs(exact - rounded);
+        total += (int32_t)rounded;
+        uint32_t j = (uint32_t)graph->neighbour[e];
+        if (j == (uint32_t)ghost)
+            continue;
+        size_t at = (j / LEHR_PANEL * (size_t)ghost + (size_t)site) * LEHR_PANEL +
+                    (size_t)lehr_panel_slot((int)(j % LEHR_PANEL), bits);
+        if (bits == 8)
+            ((int8_t *)layout->matrix)[at] = (int8_t)rounded;
+        else
+            ((int16_t *)layout->matrix)[at] = (int16_t)rounded;
+    }
+    layout->fields[site] = -total;
+    if (layout->error && layout->error <= error)
+        layout->error = (int32_t)error + 1;
+}
+
+static void *layout_new(const lehr_graph *graph, lehr_simd simd, lehr_halt halt) {
+    lehr_row_layout *layout = malloc(sizeof *layout);
+    if (!layout)
+        return NULL;
+    *layout = (lehr_row_layout){.graph = graph,
+                                .kernel = LEHR_PICK_KERNEL(lehr_row_kernel, simd),
+                                .panels = (graph->sites + LEHR_PANEL - 1) / LEHR_PANEL};
+    choose_unit(layout);
+    size_t columns = (size_t)layout->panels * LEHR_PANEL;
+    layout->matrix = lehr_alloc(columns * (size_t)graph->sites, (size_t)layout->bits / 8);
+    layout->fields = lehr_alloc(columns, sizeof *layout->fields);
+    bool sound = layout->matrix && layout->fields;
+    for (int32_t i = 0; sound && i < graph->sites; i++) {
+        if (layout->bits == 8)
+            add_row(layout, i, 8);
+        else
+            add_row(layout, i, 16);
+        sound = i % 256 < 255 || !lehr_halted(halt);
+    }
+    if (sound)
+        return layout;
+    layout_free(layout);
+    return NULL;
+}
+
+static void chains_free(void *opaque) {
+    lehr_row_chain *chain = opaque;
+    free(chain->state);
+    free(chain->fields);
+    free(chain->flips);
+    free(chain->seen);
+    free(chain);
+}
+
+static void *chains_new(const void *opaque, uint64_t seed, int first, int count,
+                        lehr_random *random) {
+    (void)count;
+    const lehr_row_layout *layout = opaque;
+    lehr_row_chain *chain = lehr_alloc(1, sizeof *chain);
+    if (!chain)
+        return NULL;
+    /* No panel falls more than a sweep behind. */
+    size_t columns = (size_t)layout->panels * LEHR_PANEL, ring = LEHR_PANEL;
+    while (ring < columns)
+        ring *= 2;
+    chain->layout = layout;
+    chain->tiebreak = random;
+    chain->last = (uint32_t)ring - 1;
+    chain->state = lehr_alloc(lehr_state_words(layout->graph), sizeof *chain->state);
+    chain->fields = lehr_alloc(columns, sizeof *chain->fields);
+    chain->flips = lehr_alloc(ring, sizeof *chain->flips);
+    chain->seen = lehr_alloc((size_t)layout->panels, sizeof *chain->seen);
+    if (!chain->state || !chain->fields || !chain->flips || !chain->seen) {
+        chains_free(chain);
+        return NULL;
+    }
+    memcpy(chain->fields, layout->fields, columns * sizeof *chain->fields);
+    lehr_random source;
+    lehr_random_seed(&source, seed, LEHR_SWEEPER_STREAM + (uint64_t)first);
+    for (int k = 0; k < 8; k++)
+        lehr_stream_seed(&chain->streams, k, &source);
+    return chain;
+}
+
+static void load(void *opaque, const uint64_t *state) {
+    lehr_row_chain *chain = opaque;
+    const lehr_row_layout *layout = chain->layout;
+    layout->kernel->catch_up(chain);
+    for (int32_t panel = 0; panel < layout->panels; panel++)
+        for (uint64_t unlike = state[panel] ^ chain->state[panel]; unlike; unlike &= unlike - 1)
+            lehr_record_flip(chain, LEHR_PANEL * panel + __builtin_ctzll(unlike));
+    layout->kernel->catch_up(chain);
+}
+
+static void store(void *opaque, uint64_t *state) {
+    const lehr_row_chain *chain = opaque;
+    memcpy(state, chain->state, lehr_state_words(chain->layout->graph) * sizeof *state);
+}
+
+static void set_temperatures(void *opaque, const double *temperatures) {
+    ((lehr_row_chain *)opaque)->temperature = temperatures[0];
+}
+
+static void sweep(void *opaque, int32_t position, int32_t steps, uint64_t *accepted) {
+    lehr_row_chain *chain = opaque;
+    uint32_t before = chain->made;
+    chain->layout->kernel->sweep(chain, position, steps);
+    *accepted += chain->made - before;
+}
+
+static void energies(void *opaque, double *energy) {
+    lehr_row_chain *chain = opaque;
+    const lehr_graph *graph = chain->layout->graph;
+    if (chain->layout->error) {
+        *energy = lehr_graph_energy(graph, chain->state);
+        return;
+    }
+    chain->layout->kernel->catch_up(chain);
+    int64_t costs = 0;
+    for (int32_t i = 0; i < graph->sites; i++)
+        costs += (int64_t)chain->fields[i] * (1 - 2 * lehr_bit(chain->state, i));
+    double sum = lehr_site_sum(graph, chain->state, graph->sites) -
+                 copysign(1, graph->scale) * (double)costs;
+    *energy = graph->offset + graph->scale * (sum / 2);
+}
+
+static void archive_chain(void *opaque, lehr_archive *archive) {
+    lehr_row_chain *chain = opaque;
+    for (int k = 0; k < 8; k++)
+        lehr_archive_stream(archive, &chain->streams, k);
+    LEHR_ARCHIVE_ARRAY(archive, chain->draws, LEHR_PANEL);
+}
+
+const lehr_sweeper lehr_row_sweeper = {
+    .name = "rows",
+    .cycles = cycles,
+    .bytes = bytes,
+    .layout_new = layout_new,
+    .layout_free = layout_free,
+    .chains_new = chains_new,
+    .chains_free = chains_free,
+    .load = load,
+    .store = store,
+    .set_temperatures = set_temperatures,
+    .sweep = sweep,
+    .energies = energies,
+    .archive = archive_chain,
+};

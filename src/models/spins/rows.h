@@ -1,0 +1,67 @@
+/* Dense graphs: one chain, which keeps every site's field, so that a refused flip costs almost
+ * nothing and a taken one adds a row of narrow weights.
+ *
+ * The matrix is cut into panels of 64 columns. A flip updates only its own panel at once; each
+ * other panel catches up when the sweep reaches it, summing many rows in registers. */
+#ifndef LEHR_SPINS_ROWS_H
+#define LEHR_SPINS_ROWS_H
+
+#include "models/spins/rule.h"
+#include "models/spins/sweeper.h"
+
+enum { LEHR_PANEL = 64 };
+
+/* Where a panel's column lies among values of `bits` bits: in an order that shifts of 32-bit words
+ * unpack, on any target. */
+static inline int lehr_panel_slot(int column, int bits) {
+    int words = LEHR_PANEL * bits / 32;
+    return column % words * (32 / bits) + column / words;
+}
+
+typedef struct lehr_row_layout {
+    const lehr_graph *graph;
+    const struct lehr_row_kernel *kernel;
+    void *matrix;    /* by panel, then row, then slot */
+    int32_t *fields; /* when every spin is 1 */
+    int32_t panels;
+    int bits;      /* of a weight: 8 or 16 */
+    uint32_t run;  /* this many weights add up without overflow */
+    double unit;   /* weights are rounded to multiples of this */
+    int32_t error; /* no field is wrong by more units than this; 0 if none is rounded */
+} lehr_row_layout;
+
+typedef struct lehr_flip {
+    uint32_t site;
+    uint32_t mask; /* all ones if its spin was -1 */
+} lehr_flip;
+
+typedef struct lehr_row_chain {
+    lehr_streams streams;
+    uint16_t draws[LEHR_PANEL]; /* for the panel under way, by slot */
+    const lehr_row_layout *layout;
+    uint64_t *state;
+    int32_t *fields;    /* a site's spin times its field is half of what flipping it costs */
+    lehr_flip *flips;   /* a ring of the latest */
+    uint32_t *seen;     /* how many flips each panel has added */
+    uint32_t made, last; /* flips so far, and the ring's last index */
+    double temperature;
+    lehr_random *tiebreak;
+} lehr_row_chain;
+
+/* Flips a site, and leaves the panels to catch up. */
+static inline lehr_flip lehr_record_flip(lehr_row_chain *chain, int32_t site) {
+    lehr_flip flip = {(uint32_t)site, -(uint32_t)lehr_bit(chain->state, site)};
+    lehr_toggle(chain->state, site, true);
+    return chain->flips[chain->made++ & chain->last] = flip;
+}
+
+typedef struct lehr_row_kernel {
+    /* Brings every panel's fields up to date. */
+    void (*catch_up)(lehr_row_chain *chain);
+    /* As in lehr_sweeper. */
+    void (*sweep)(lehr_row_chain *chain, int32_t position, int32_t steps);
+} lehr_row_kernel;
+
+LEHR_DECLARE_KERNEL(const lehr_row_kernel, lehr_row_kernel);
+
+#endif
