@@ -1,1 +1,1 @@
-unit_tests += {}
+unit_tests += {'spins_files': files('test_spin_files.c')}
