@@ -44,8 +44,9 @@ const cli_command cli_spin_commands[] = {
      .least = 1,
      .most = 1,
      .summary = "split a graph so that the edges between its two sides weigh most",
-     .details = "FILE is a line \"vertices edges\" and then lines \"i j weight\", numbered from 1 as "
-                "in Gset;\nor Matrix Market. The solution is each vertex's side, 0 or 1.",
+     .details =
+         "FILE is a line \"vertices edges\" and then lines \"i j weight\", numbered from 1 as "
+         "in Gset;\nor Matrix Market. The solution is each vertex's side, 0 or 1.",
      .flags = graph_flags,
      .objective = "cut",
      .load = load_maxcut},
@@ -64,8 +65,9 @@ const cli_command cli_spin_commands[] = {
      .least = 1,
      .most = 1,
      .summary = "optimise a quadratic function of variables that are 0 or 1",
-     .details = "FILE is dimod's COO, qbsolv's .qubo, Biq Mac's .sparse or Matrix Market, which are "
-                "minimised;\nor MQLib's or the OR-Library's format, which are maximised.",
+     .details =
+         "FILE is dimod's COO, qbsolv's .qubo, Biq Mac's .sparse or Matrix Market, which are "
+         "minimised;\nor MQLib's or the OR-Library's format, which are maximised.",
      .flags = qubo_flags,
      .objective = "energy",
      .load = load_qubo},

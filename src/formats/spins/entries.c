@@ -48,9 +48,10 @@ static bool read_entry(lehr_spin_reader *reader) {
         reader->columns = !graph || line_goes_on(scanner) ? 3 : 2;
     if (reader->columns == 3 && !lehr_scan_real(scanner, graph ? "a weight" : "a value", &value))
         return false;
-    return lehr_end_spin_line(reader, reader->columns == 3
-                                          ? "an entry's three numbers"
-                                          : "two indices, but this list has no column of weights") &&
+    return lehr_end_spin_line(reader,
+                              reader->columns == 3
+                                  ? "an entry's three numbers"
+                                  : "two indices, but this list has no column of weights") &&
            lehr_add_term(reader, i - first, j - first, value);
 }
 
@@ -127,8 +128,8 @@ bool lehr_read_orlib(lehr_spin_reader *reader) {
         !lehr_end_spin_line(reader, "the count of problems"))
         return false;
     if (reader->number > problems || (reader->number == 0 && problems > 1))
-        return lehr_scan_fail(scanner,
-                              "choose a problem with --problem, from 1 to %" PRId64, problems);
+        return lehr_scan_fail(scanner, "choose a problem with --problem, from 1 to %" PRId64,
+                              problems);
     int64_t wanted = reader->number ? reader->number : 1;
     for (int64_t number = 1; number <= wanted; number++) {
         reader->count = 0;

@@ -30,8 +30,8 @@ static bool read_banner(lehr_spin_reader *reader, banner *says) {
     int field = choose(scanner, (const char *[]){"pattern", "real", "integer", "double", NULL},
                        "real, integer or pattern");
     reader->columns = field == 0 ? 2 : 3;
-    says->symmetric =
-        choose(scanner, (const char *[]){"general", "symmetric", NULL}, "general or symmetric") == 1;
+    says->symmetric = choose(scanner, (const char *[]){"general", "symmetric", NULL},
+                             "general or symmetric") == 1;
     return lehr_end_spin_line(reader, "the banner");
 }
 

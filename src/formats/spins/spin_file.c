@@ -139,7 +139,8 @@ static void describe(lehr_problem *problem, const lehr_spin_reader *reader, cons
     lehr_fields *fields = &problem->fields;
     lehr_add_text(fields, "input.format", "%s", used->name);
     lehr_add_text(fields, "input.convention", "numbered from %d; %s", reader->base,
-                  reader->doubled ? "entries off the diagonal count twice" : meanings[reader->kind]);
+                  reader->doubled ? "entries off the diagonal count twice"
+                                  : meanings[reader->kind]);
 }
 
 lehr_problem *lehr_read_spins(lehr_spin_kind kind, const char *path, const char *format_name,

@@ -6,6 +6,17 @@
 /* A finer unit than this share of the heaviest weight is of no use to narrow arithmetic. */
 #define FINEST_UNIT 0x1p-20
 
+/* Whether a difference is mere rounding in numbers of this size. Whole coefficients give weights in
+ * quarters, which must stay distinct however large they are. */
+static bool is_rounding(double difference, double size) {
+    return fabs(difference) <= 1e-13 * fabs(size) && fabs(difference) < 0.125;
+}
+
+/* So that 0.1 + 0.2 - 0.3 leaves no edge. */
+static void accumulate(double *sum, double value) {
+    *sum = is_rounding(*sum + value, value) ? 0 : *sum + value;
+}
+
 static void link_sites(lehr_graph *graph, size_t *next, int32_t i, int32_t j, double weight) {
     size_t from_i = next[i]++, from_j = next[j]++;
     graph->neighbour[from_i] = j;
@@ -20,13 +31,13 @@ static double gather_fields(lehr_graph *graph, lehr_spin_kind kind, const lehr_t
     for (const lehr_term *term = terms; term < terms + count; term++) {
         bool pair = term->i != term->j;
         if (kind == LEHR_QUBO) {
-            field[term->i] -= term->value / 4;
-            field[term->j] -= term->value / 4;
+            accumulate(&field[term->i], -term->value / 4);
+            accumulate(&field[term->j], -term->value / 4);
             graph->offset += term->value / (pair ? 4 : 2);
         } else if (kind == LEHR_MAXCUT && pair) {
             graph->offset += term->value / 2;
         } else if (kind == LEHR_ISING && !pair) {
-            field[term->i] += term->value;
+            accumulate(&field[term->i], term->value);
         }
     }
     return kind == LEHR_QUBO ? 0.25 : kind == LEHR_MAXCUT ? -0.5 : 1;
@@ -67,7 +78,7 @@ static void combine_edges(lehr_graph *graph, double *sum) {
         size_t begin = graph->first[i], end = graph->first[i + 1];
         graph->first[i] = kept;
         for (size_t e = begin; e < end; e++)
-            sum[graph->neighbour[e]] += graph->weight[e];
+            accumulate(&sum[graph->neighbour[e]], graph->weight[e]);
         for (size_t e = begin; e < end; e++) {
             int32_t j = graph->neighbour[e];
             graph->neighbour[kept] = j;
@@ -79,10 +90,8 @@ static void combine_edges(lehr_graph *graph, double *sum) {
     graph->first[graph->sites + 1] = kept;
 }
 
-/* Whole coefficients give weights in quarters, which must stay distinct however large. */
 static bool is_multiple(double weight, double unit) {
-    double rest = fabs(weight - unit * lehr_nearest_whole(weight / unit));
-    return rest <= 1e-13 * fabs(weight) && rest < 0.125;
+    return is_rounding(weight - unit * lehr_nearest_whole(weight / unit), weight);
 }
 
 /* The greatest common divisor of the weights, to within rounding (so that weights of 0.1 and 0.3
@@ -119,7 +128,8 @@ static void normalise(lehr_graph *graph) {
         graph->weight[e] = graph->integral ? lehr_nearest_whole(weight) : weight;
         total += fabs(graph->weight[e]);
     }
-    graph->heaviest = graph->integral ? lehr_nearest_whole(heaviest / unit) : heaviest / graph->scale;
+    graph->heaviest =
+        graph->integral ? lehr_nearest_whole(heaviest / unit) : heaviest / graph->scale;
     graph->total = total / 2;
 }
 

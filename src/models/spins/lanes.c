@@ -1,4 +1,5 @@
-/* A pack of chains in lanes: as many bundles as the target's width needs, and their temperatures. */
+/* A pack of chains in lanes: as many bundles as the target's width needs, and their temperatures.
+ */
 #include "models/spins/lanes.h"
 
 #include "engine/memory.h"

@@ -9,7 +9,8 @@
 #include "models/spins/rule.h"
 #include "models/spins/sweeper.h"
 
-/* A site is a header and then its edges. Numbers are repeated to fill 32 bits, ready to broadcast. */
+/* A site is a header and then its edges. Numbers are repeated to fill 32 bits, ready to broadcast.
+ */
 typedef struct lehr_lane_edge {
     uint32_t offset; /* of the neighbour's spins in units of 8 bytes; in a header, of the site's */
     uint32_t weight; /* twice the weight; in a header, minus the sum of the weights */
@@ -41,9 +42,9 @@ typedef struct lehr_lane_layout {
 
 /* What bounds the chance of a flip at one level, for the even lanes or the odd ones. */
 typedef struct lehr_lane_curve {
-    _Alignas(64) int16_t cap[32];   /* the cost past which the chance is negligible */
-    uint16_t whole[32], part[32];   /* 2048 times the exponent per unit of cost, in 16.16 bits */
-    uint16_t shrink[32];            /* the lower bound as a share of the upper */
+    _Alignas(64) int16_t cap[32]; /* the cost past which the chance is negligible */
+    uint16_t whole[32], part[32]; /* 2048 times the exponent per unit of cost, in 16.16 bits */
+    uint16_t shrink[32];          /* the lower bound as a share of the upper */
 } lehr_lane_curve;
 
 /* The lanes of one vector. */

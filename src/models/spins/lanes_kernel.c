@@ -27,7 +27,8 @@ INLINE verdict by_table(const lehr_bundle *bundle, vi8 cost, draws draw) {
  * stands for resting, less what the products round away. */
 INLINE vu16 chance_above(const lehr_lane_curve *curve, vi16 cost) {
     vu16 uphill = clamp(cost, *(const vi16 *)curve->cap);
-    vu16 y = uphill * *(const vu16 *)curve->whole + high_product(uphill, *(const vu16 *)curve->part);
+    vu16 y =
+        uphill * *(const vu16 *)curve->whole + high_product(uphill, *(const vu16 *)curve->part);
     y += 63;
     vu16 chance = high_product(y, y >> 1) - y;
     for (int squaring = 0; squaring < 5; squaring++)
@@ -205,7 +206,8 @@ static void energies(const lehr_bundle *bundle, double *values) {
         }
     }
     for (int lane = 0; lane < bundle->count; lane++) {
-        double sum = sums.part[lane % 8][lane / 8] - copysign(1, graph->scale) * (double)costs[lane];
+        double sum =
+            sums.part[lane % 8][lane / 8] - copysign(1, graph->scale) * (double)costs[lane];
         values[lane] = graph->offset + graph->scale * (sum / 2);
     }
 }

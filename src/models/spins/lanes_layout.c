@@ -121,7 +121,8 @@ lehr_lane_layout *lehr_lane_layout_new(const lehr_graph *graph, const lehr_lane_
     if (!layout)
         return NULL;
     *layout = (lehr_lane_layout){.graph = graph, .kernel = kernel};
-    layout->edges = calloc(graph->first[graph->sites] + (size_t)graph->sites, sizeof *layout->edges);
+    layout->edges =
+        calloc(graph->first[graph->sites] + (size_t)graph->sites, sizeof *layout->edges);
     uint64_t *keys = malloc(BLOCK * sizeof *keys);
     bool sound = layout->edges && keys;
 

@@ -13,7 +13,8 @@ static const lehr_sweeper *choose_sweeper(const lehr_graph *graph, const lehr_se
     /* Where each chain is a sample of its own, all of them count. */
     double chains = setup->chains ? fmin(setup->chains, 32) : 32;
     double worth = setup->sampling || setup->sweeps > 0 ? chains : fmin(chains, WORTH_OF_A_PACK);
-    if (getenv("X_ROWS")) return atoi(getenv("X_ROWS")) ? &lehr_row_sweeper : &lehr_lane_sweeper;
+    if (getenv("X_ROWS"))
+        return atoi(getenv("X_ROWS")) ? &lehr_row_sweeper : &lehr_lane_sweeper;
     /* The matrix is slow to fill unless the graph fills a fair share of it. */
     bool dense = 16.0 * (double)graph->first[graph->sites] >= (double)graph->sites * graph->sites;
     return dense && worth * lehr_row_sweeper.cycles(graph) < lehr_lane_sweeper.cycles(graph)
@@ -24,6 +25,8 @@ static const lehr_sweeper *choose_sweeper(const lehr_graph *graph, const lehr_se
 static int pack_width(const lehr_spin_context *context) {
     if (context->sweeper == &lehr_row_sweeper)
         return 1;
+    if (context->setup.width)
+        return context->setup.width;
     return context->setup.simd == LEHR_SIMD_AVX512 ? 64 : 32;
 }
 
@@ -45,7 +48,8 @@ static void describe(lehr_spin_context *context, lehr_traits *traits) {
                          2.0 * traits->width * (double)traits->state_size;
     traits->sweep = graph->sites ? (uint64_t)graph->sites : 1;
     traits->step_seconds = context->cycles / 3e9;
-    traits->tolerance = problem->whole && problem->magnitude < 0x1p48 ? 0 : 1e-12 * problem->magnitude;
+    traits->tolerance =
+        problem->whole && problem->magnitude < 0x1p48 ? 0 : 1e-12 * problem->magnitude;
     /* Reached only if every edge is satisfied. Rounded sums could claim that falsely. */
     if (graph->integral)
         traits->floor = graph->offset - fabs(graph->scale) * graph->total;

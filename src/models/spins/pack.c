@@ -19,7 +19,7 @@ typedef struct spin_pack {
     struct {
         double energy;
         int32_t unmerged; /* sites, from the last backwards, still to be merged with a donor */
-    } *chain;
+    } * chain;
     lehr_random *random;
 } spin_pack;
 
@@ -202,8 +202,8 @@ void lehr_spin_archive_pack(void *opaque, lehr_archive *archive) {
     int32_t sites = pack->context->graph->sites;
     store(pack);
     LEHR_ARCHIVE(archive, pack->position);
-    lehr_archive_require(archive, pack->position == 0 ||
-                                      (pack->position > 0 && pack->position < sites));
+    lehr_archive_require(archive,
+                         pack->position == 0 || (pack->position > 0 && pack->position < sites));
     for (int c = 0; c < pack->count; c++) {
         int32_t *unmerged = &pack->chain[c].unmerged;
         lehr_archive_random(archive, &pack->random[c]);

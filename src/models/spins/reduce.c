@@ -4,7 +4,8 @@
  *   joins that neighbour. This covers every site of degree 2 or less, and strong fields.
  *
  *   Otherwise a site of degree 3 becomes a triangle among its neighbours (star-triangle), since
- *   -|a + b + c| = -(|a| + |b| + |c|) / 2 - the sum over pairs of sign(ab) (|a| + |b| - |c|) / 2. */
+ *   -|a + b + c| = -(|a| + |b| + |c|) / 2 - the sum over pairs of sign(ab) (|a| + |b| - |c|) / 2.
+ */
 #include "models/spins/reduce.h"
 
 #include "engine/memory.h"

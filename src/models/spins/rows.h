@@ -40,9 +40,9 @@ typedef struct lehr_row_chain {
     uint16_t draws[LEHR_PANEL]; /* for the panel under way, by slot */
     const lehr_row_layout *layout;
     uint64_t *state;
-    int32_t *fields;    /* a site's spin times its field is half of what flipping it costs */
-    lehr_flip *flips;   /* a ring of the latest */
-    uint32_t *seen;     /* how many flips each panel has added */
+    int32_t *fields;     /* a site's spin times its field is half of what flipping it costs */
+    lehr_flip *flips;    /* a ring of the latest */
+    uint32_t *seen;      /* how many flips each panel has added */
     uint32_t made, last; /* flips so far, and the ring's last index */
     double temperature;
     lehr_random *tiebreak;

@@ -5,8 +5,8 @@
 #include "models/spins/context.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 enum { MOST_SWEEPS = 6, SAMPLES = 400, STEPS_PER_CHECK = 256 };
 
@@ -19,7 +19,8 @@ void lehr_guess_temperatures(const lehr_graph *graph, double *hot, double *cold)
     *cold = *hot / 6;
 }
 
-/* Descends from a random state. `sums` holds every site's lehr_site_sum once it has been visited. */
+/* Descends from a random state. `sums` holds every site's lehr_site_sum once it has been visited.
+ */
 static void descend(const lehr_graph *graph, uint64_t *state, double *sums, lehr_slice *slice) {
     for (int sweep = 0, flips = graph->sites; sweep < MOST_SWEEPS && flips > graph->sites / 200;
          sweep++) {
@@ -65,8 +66,14 @@ lehr_status lehr_spin_calibrate(const void *opaque, const void *start, lehr_slic
             costs[k] = -2 * graph->scale * sums[graph->sites * k / count];
         double upper = lehr_temperature_for(costs, (size_t)count, 0.12);
         double lower = lehr_temperature_for(costs, (size_t)count, 0.001);
-        if (getenv("X_SHOW")) { fprintf(stderr, "n %d loc %.2f guess %.3g cyc %.0f rows %.1f:", graph->sites, context->locality, *hot, context->cycles, lehr_row_sweeper.cycles(graph));
-          double r[] = {.2,.12,.06,.02,.005,.001}; for (int k=0;k<6;k++) fprintf(stderr," %.3g", lehr_temperature_for(costs,count,r[k])); fprintf(stderr,"\n"); }
+        if (getenv("X_SHOW")) {
+            fprintf(stderr, "n %d loc %.2f guess %.3g cyc %.0f rows %.1f:", graph->sites,
+                    context->locality, *hot, context->cycles, lehr_row_sweeper.cycles(graph));
+            double r[] = {.2, .12, .06, .02, .005, .001};
+            for (int k = 0; k < 6; k++)
+                fprintf(stderr, " %.3g", lehr_temperature_for(costs, count, r[k]));
+            fprintf(stderr, "\n");
+        }
         if (slice->taken >= (uint64_t)graph->sites && lower > 0) {
             *hot = upper;
             *cold = lower;

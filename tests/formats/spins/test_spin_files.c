@@ -8,10 +8,12 @@ typedef struct sample {
 } sample;
 
 static lehr_problem *read_sample(sample file, int number, lehr_error *error) {
-    return lehr_read_spins(file.kind, scratch_file(file.name, file.text), file.format, number, error);
+    return lehr_read_spins(file.kind, scratch_file(file.name, file.text), file.format, number,
+                           error);
 }
 
-static void assert_reads(sample file, int number, size_t variables, const char *sense, double best) {
+static void assert_reads(sample file, int number, size_t variables, const char *sense,
+                         double best) {
     lehr_error error;
     lehr_problem *problem = read_sample(file, number, &error);
     if (!problem)
@@ -50,8 +52,9 @@ TEST(one_triangle_in_every_graph_format) {
 TEST(weights_and_edges_may_be_missing) {
     assert_reads((sample){LEHR_MAXCUT, "g", NULL, "5 3\n1 2\n2 3\n1 3\n"}, 0, 5, "max", 2);
     assert_reads((sample){LEHR_MAXCUT, "g", NULL, "4 0\n"}, 0, 4, "max", 0);
-    assert_reads((sample){LEHR_MAXCUT, "g", NULL, MARKET "coordinate pattern symmetric\n3 3 2\n2 1\n3 2\n"},
-                 0, 3, "max", 2);
+    assert_reads(
+        (sample){LEHR_MAXCUT, "g", NULL, MARKET "coordinate pattern symmetric\n3 3 2\n2 1\n3 2\n"},
+        0, 3, "max", 2);
 }
 
 /* With the pair counted once the values run from -2 to 2; counted twice, from -7 to 2. */
@@ -61,20 +64,26 @@ TEST(each_qubo_format_has_its_convention) {
     assert_reads((sample){LEHR_QUBO, "q.txt", "biqmac", counted}, 0, 2, "min", -7);
     assert_reads((sample){LEHR_QUBO, "q.sparse", "mqlib", counted}, 0, 2, "max", 2);
     assert_reads((sample){LEHR_QUBO, "q", NULL, "1\n2 2\n1 1 -1\n1 2 5\n"}, 0, 2, "max", 9);
-    assert_reads((sample){LEHR_QUBO, "q", NULL, "c hi\np qubo 0 4 2 1\n0 0 1\n1 1 2\nc pairs\n0 1 -5\n"},
-                 0, 4, "min", -2);
-    assert_reads((sample){LEHR_QUBO, "q", NULL, "# vartype=BINARY\n0 0 1\n1 1 2.\n0 1 -4\n1 0 -1000e-3\n"},
-                 0, 2, "min", -2);
-    assert_reads((sample){LEHR_QUBO, "q", NULL, MARKET "coordinate real symmetric\n2 2 3\n1 1 1\n2 2 2\n2 1 -5\n"},
+    assert_reads(
+        (sample){LEHR_QUBO, "q", NULL, "c hi\np qubo 0 4 2 1\n0 0 1\n1 1 2\nc pairs\n0 1 -5\n"}, 0,
+        4, "min", -2);
+    assert_reads(
+        (sample){LEHR_QUBO, "q", NULL, "# vartype=BINARY\n0 0 1\n1 1 2.\n0 1 -4\n1 0 -1000e-3\n"},
+        0, 2, "min", -2);
+    assert_reads((sample){LEHR_QUBO, "q", NULL,
+                          MARKET "coordinate real symmetric\n2 2 3\n1 1 1\n2 2 2\n2 1 -5\n"},
                  0, 2, "min", -7);
-    assert_reads((sample){LEHR_QUBO, "q", NULL, MARKET "coordinate real general\n2 2 4\n1 1 1\n2 2 2\n2 1 -1\n1 2 -4\n"},
+    assert_reads((sample){LEHR_QUBO, "q", NULL,
+                          MARKET "coordinate real general\n2 2 4\n1 1 1\n2 2 2\n2 1 -1\n1 2 -4\n"},
                  0, 2, "min", -2);
 }
 
 TEST(ising_diagonals_are_fields) {
-    assert_reads((sample){LEHR_ISING, "i", NULL, "# vartype=SPIN\n0 0 1\n1 1 0.5\n0 1 2\n"}, 0, 2, "min", -2.5);
+    assert_reads((sample){LEHR_ISING, "i", NULL, "# vartype=SPIN\n0 0 1\n1 1 0.5\n0 1 2\n"}, 0, 2,
+                 "min", -2.5);
     assert_reads((sample){LEHR_ISING, "i", NULL, "0 0 1\n1 1 0.5\n0 1 2\n"}, 0, 2, "min", -2.5);
-    assert_reads((sample){LEHR_ISING, "i", NULL, "2 3\n1 1 1\n2 2 0.5\n1 2 2\n"}, 0, 2, "min", -2.5);
+    assert_reads((sample){LEHR_ISING, "i", NULL, "2 3\n1 1 1\n2 2 0.5\n1 2 2\n"}, 0, 2, "min",
+                 -2.5);
 }
 
 TEST(an_or_library_file_holds_several) {
@@ -97,7 +106,8 @@ TEST(bad_files_get_their_line_and_cause) {
         {{LEHR_MAXCUT, "g", NULL, "3 2\n1 2 1\n2 3"}, "g:3: expected a weight"},
         {{LEHR_MAXCUT, "g", NULL, "3 1\n1 2 1\n2 3 1\n"}, "g:3: the file goes on"},
         {{LEHR_MAXCUT, "g", NULL, "3 2\n1 2\n2 3 5\n"}, "g:3: found \"5\""},
-        {{LEHR_MAXCUT, "g", NULL, "3 1\n0 2 1\n"}, "g:2: expected a vertex from 1 to 3, found \"0\""},
+        {{LEHR_MAXCUT, "g", NULL, "3 1\n0 2 1\n"},
+         "g:2: expected a vertex from 1 to 3, found \"0\""},
         {{LEHR_MAXCUT, "g", NULL, "3 1\n1 2 nan\n"}, "found \"nan\""},
         {{LEHR_MAXCUT, "g", NULL, "3 1 J\n1 2 1\n"}, "g:1: found \"J\""},
         {{LEHR_MAXCUT, "g", NULL, "0 1 1\n1 2 1\n"}, "--format coo"},
@@ -107,11 +117,13 @@ TEST(bad_files_get_their_line_and_cause) {
         {{LEHR_MAXCUT, "g", NULL, "9 9000000000000\n1 2 1\n"}, "truncated"},
         {{LEHR_MAXCUT, "g", "qbsolv", "2 1\n1 2 1\n"}, "gset, coo or mtx"},
         {{LEHR_MAXCUT, "g.sparse", NULL, "2 1\n1 2 1\n"}, "read it as qubo"},
-        {{LEHR_MAXCUT, "g", NULL, MARKET "coordinate real general\n2 2 2\n1 2 1\n2 1 3\n"}, "mirror image"},
+        {{LEHR_MAXCUT, "g", NULL, MARKET "coordinate real general\n2 2 2\n1 2 1\n2 1 3\n"},
+         "mirror image"},
         {{LEHR_MAXCUT, "g", NULL, MARKET "coordinate real general\n2 3 0\n"}, "not square"},
         {{LEHR_MAXCUT, "g", NULL, MARKET "coordinate complex general\n2 2 0\n"}, "\"complex\""},
         {{LEHR_MAXCUT, "g", NULL, MARKET "array real general\n2 2\n1\n2\n"}, "truncated"},
-        {{LEHR_QUBO, "q.txt", NULL, "2 1\n1 2 1\n"}, "--format biqmac to minimise, or --format mqlib"},
+        {{LEHR_QUBO, "q.txt", NULL, "2 1\n1 2 1\n"},
+         "--format biqmac to minimise, or --format mqlib"},
         {{LEHR_QUBO, "q", NULL, "# vartype=SPIN\n0 1 1\n"}, "read this file as ising"},
         {{LEHR_QUBO, "q", NULL, "p qubo 0 2 1 1\n0 0 1\n"}, "truncated"},
         {{LEHR_QUBO, "q", NULL, "p qubo 0 2 0 1\n0 2 1\n"}, "from 0 to 1"},
@@ -134,9 +146,11 @@ TEST(public_instances_reach_their_best_values) {
         {LEHR_QUBO, "qubo/bqp100_1.qubo", "maximize=on", 7970},
     };
     for (size_t k = 0; k < sizeof cases / sizeof *cases; k++) {
-        lehr_problem *problem = lehr_read_spins(cases[k].kind, data_file(cases[k].name), NULL, 0, NULL);
+        lehr_problem *problem =
+            lehr_read_spins(cases[k].kind, data_file(cases[k].name), NULL, 0, NULL);
         assert_non_null(problem);
-        lehr_result *result = solve_with(problem, "seed=1 steps=1e9 target=%.0f %s", cases[k].best, cases[k].options);
+        lehr_result *result =
+            solve_with(problem, "seed=1 steps=1e9 target=%.0f %s", cases[k].best, cases[k].options);
         assert_near(result->objective, cases[k].best, 0);
         lehr_result_free(result);
         lehr_problem_free(problem);

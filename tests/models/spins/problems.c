@@ -17,10 +17,10 @@ lehr_problem *problem_from_terms(lehr_spin_kind kind, int32_t sites, const lehr_
             columns[pairs] = term->j;
             values[pairs++] = term->value;
         }
-    lehr_problem *problem =
-        kind == LEHR_MAXCUT  ? lehr_maxcut(n, pairs, rows, columns, values, NULL)
-        : kind == LEHR_ISING ? lehr_ising(n, linear, pairs, rows, columns, values, 0, NULL)
-                             : lehr_qubo(n, linear, pairs, rows, columns, values, 0, NULL);
+    lehr_problem *problem = kind == LEHR_MAXCUT ? lehr_maxcut(n, pairs, rows, columns, values, NULL)
+                            : kind == LEHR_ISING
+                                ? lehr_ising(n, linear, pairs, rows, columns, values, 0, NULL)
+                                : lehr_qubo(n, linear, pairs, rows, columns, values, 0, NULL);
     test_free(rows);
     test_free(columns);
     test_free(values);

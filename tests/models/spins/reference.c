@@ -82,13 +82,15 @@ static bool agree(twins *both, const uint64_t *flips) {
     return same;
 }
 
-/* Cools in stretches that end anywhere in a sweep, every third with a temperature for each chain. */
+/* Cools in stretches that end anywhere in a sweep, every third with a temperature for each chain.
+ */
 static bool walk_alike(twins *both, void *layout, int32_t stretch) {
     static const double heats[] = {1e9, 30, 3, 1, 0.7, 0.5, 0.3, 0.2, 0.1, 0.01, 1e-12, 0.4, 0, 0};
     const lehr_graph *graph = both->graph;
     for (int c = 0; c < both->count; c++) {
         lehr_random_seed(&both->random[c], SEED, (uint64_t)c);
-        lehr_random_state(graph, &both->random[c], both->states + lehr_state_words(graph) * (size_t)c);
+        lehr_random_state(graph, &both->random[c],
+                          both->states + lehr_state_words(graph) * (size_t)c);
         both->kernel_random[c] = both->random[c];
     }
     both->chains = both->sweeper->chains_new(layout, SEED, 0, both->count, both->kernel_random);
@@ -119,7 +121,8 @@ static bool lanes_alike(const lehr_graph *graph, const void *kernel, int variant
         const lehr_lane_group *group = &layout->groups[g];
         for (int32_t k = 0; k < group->count; k++)
             order[group->position + k] =
-                (int32_t)layout->edges[group->first_edge + (size_t)k * (group->degree + 1UL)].offset /
+                (int32_t)layout->edges[group->first_edge + (size_t)k * (group->degree + 1UL)]
+                    .offset /
                 (layout->kernel->width / 8);
     }
     twins both = {graph, &lehr_lane_sweeper, .order = order, .count = variant % 2 ? 64 : 43};

@@ -48,16 +48,17 @@ static void assert_boltzmann(const double *counts, const model *system, double t
 
 static lehr_result *final_states(const model *system, int chains) {
     lehr_problem *problem = problem_from_terms(LEHR_ISING, SITES, system->terms, system->count);
-    lehr_result *result =
-        solve_with(problem, "seed=1 threads=1 finals=on quench=off sweeps=400 chains=%d temperatures=%.17g",
-                   chains, system->temperature);
+    lehr_result *result = solve_with(
+        problem, "seed=1 threads=1 finals=on quench=off sweeps=400 chains=%d temperatures=%.17g",
+        chains, system->temperature);
     lehr_problem_free(problem);
     assert_string_equal(field_of(result, "kernel")->texts[0], "lanes");
     return result;
 }
 
 static uint64_t final_state(const lehr_result *result, int chain) {
-    return bits_of(LEHR_ISING, field_of(result, "samples.solutions")->numbers + SITES * chain, SITES);
+    return bits_of(LEHR_ISING, field_of(result, "samples.solutions")->numbers + SITES * chain,
+                   SITES);
 }
 
 TEST(lanes_sample_the_boltzmann_distribution) {
@@ -177,7 +178,8 @@ TEST(tempering_matches_the_exact_torus) {
         double energy_error = field_of(result, "ladder.energy_error")->numbers[r];
         double capacity_error = field_of(result, "ladder.heat_capacity_error")->numbers[r];
         assert_near(field_of(result, "ladder.energy")->numbers[r], energy, 5 * energy_error);
-        assert_near(field_of(result, "ladder.heat_capacity")->numbers[r], capacity, 5 * capacity_error);
+        assert_near(field_of(result, "ladder.heat_capacity")->numbers[r], capacity,
+                    5 * capacity_error);
         assert_true(energy_error < 0.005 * -energy && capacity_error < 0.06 * capacity);
     }
     lehr_result_free(result);

@@ -63,8 +63,8 @@ TEST(elimination_keeps_every_energy_and_the_least) {
             lehr_expand(&reduction, &core, &state);
             lehr_restrict(&reduction, &state, &again);
             assert_int_equal(again, core);
-            assert_near(lehr_graph_energy(&whole, &state), lehr_graph_energy(&reduction.core, &core),
-                        rounding(&whole));
+            assert_near(lehr_graph_energy(&whole, &state),
+                        lehr_graph_energy(&reduction.core, &core), rounding(&whole));
         }
         lehr_reduction_free(&reduction);
         lehr_problem_free(problem);

@@ -24,9 +24,9 @@ TEST(optima_match_brute_force) {
         for (uint64_t state = 0; state < 1 << SITES; state++)
             least = fmin(least, sign * objective_of(kind, terms, count, state));
         lehr_problem *problem = problem_from_terms(kind, SITES, terms, count);
-        lehr_result *result = solve_with(problem, "seed=%d %s=on moves=%s", (int)seed,
-                                         sign > 0 ? "minimize" : "maximize",
-                                         seed / 36 == 1 ? "plain" : "auto");
+        lehr_result *result =
+            solve_with(problem, "seed=%d %s=on moves=%s", (int)seed,
+                       sign > 0 ? "minimize" : "maximize", seed / 36 == 1 ? "plain" : "auto");
         double found = objective_of(kind, terms, count, bits_of(kind, result->solution, SITES));
         assert_near(result->objective, found, 1e-12 * fabs(found));
         assert_near(sign * found, least, 1e-12 * fabs(least));
@@ -43,7 +43,8 @@ TEST(promises_hold_for_every_kernel) {
         const char *kernel;
         double steps;
     } cases[] = {
-        {random_problem(LEHR_MAXCUT, (recipe){500, 1500, SIGNS, .hub = true, .seed = 1}), "lanes", 4e6},
+        {random_problem(LEHR_MAXCUT, (recipe){500, 1500, SIGNS, .hub = true, .seed = 1}), "lanes",
+         4e6},
         {torus(24, GAUSSIAN, 2), "lanes", 3e6},
         {random_problem(LEHR_QUBO, (recipe){300, 30000, HUNDREDS, true, .seed = 3}), "rows", 4e5},
         {random_problem(LEHR_ISING, (recipe){200, 15000, GAUSSIAN, true, .seed = 4}), "rows", 3e5},
@@ -94,9 +95,11 @@ TEST(empty_single_and_flat_problems) {
     for (int m = 0; m < 4; m++) {
         assert_optimum(lehr_maxcut(0, 0, NULL, NULL, NULL, NULL), modes[m], 0);
         assert_optimum(lehr_maxcut(9, 0, NULL, NULL, NULL, NULL), modes[m], 0);
-        assert_optimum(lehr_ising(1, (double[]){2}, 0, NULL, NULL, NULL, 0.5, NULL), modes[m], -1.5);
-        assert_optimum(lehr_qubo(2, NULL, 1, (int32_t[]){0}, (int32_t[]){1}, (double[]){0}, 7, NULL),
-                       modes[m], 7);
+        assert_optimum(lehr_ising(1, (double[]){2}, 0, NULL, NULL, NULL, 0.5, NULL), modes[m],
+                       -1.5);
+        assert_optimum(
+            lehr_qubo(2, NULL, 1, (int32_t[]){0}, (int32_t[]){1}, (double[]){0}, 7, NULL), modes[m],
+            7);
     }
 }
 
@@ -117,7 +120,8 @@ TEST(a_giant_hub_is_exact) {
     lehr_term *terms = test_calloc(SITES, sizeof *terms);
     for (int32_t i = 1; i < SITES; i++)
         terms[i] = (lehr_term){0, i, 1};
-    assert_optimum(problem_from_terms(LEHR_MAXCUT, SITES, terms, SITES), "moves=plain sweeps=20", SITES - 1);
+    assert_optimum(problem_from_terms(LEHR_MAXCUT, SITES, terms, SITES), "moves=plain sweeps=20",
+                   SITES - 1);
     test_free(terms);
 }
 
@@ -175,9 +179,11 @@ TEST(bad_solutions_are_named) {
     lehr_problem *problem = torus(2, SIGNS, 0);
     lehr_error error;
     double energy;
-    assert_int_equal(lehr_evaluate(problem, (double[]){1, 1, 0, 1}, 4, &energy, NULL, &error), LEHR_ERROR_INPUT);
+    assert_int_equal(lehr_evaluate(problem, (double[]){1, 1, 0, 1}, 4, &energy, NULL, &error),
+                     LEHR_ERROR_INPUT);
     assert_contains(error.message, "value 3 of the solution is 0, but must be -1 or 1");
-    assert_int_equal(lehr_evaluate(problem, (double[]){1}, 1, &energy, NULL, &error), LEHR_ERROR_INPUT);
+    assert_int_equal(lehr_evaluate(problem, (double[]){1}, 1, &energy, NULL, &error),
+                     LEHR_ERROR_INPUT);
     assert_contains(error.message, "has 4 variables");
     lehr_problem_free(problem);
 }
