@@ -37,6 +37,7 @@ summary(
     'command': jansson.found(),
     'CSV tables (libcsv)': libcsv.found(),
     'formulas (muparser)': muparser.found(),
+    'MPI': mpi.found(),
   },
   bool_yn: true,
 )

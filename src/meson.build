@@ -74,3 +74,7 @@ muparser = dependency('muparser', required: get_option('formulas'))
 if jansson.found()
   subdir('cli')
 endif
+mpi = dependency('mpi', language: 'c', required: get_option('mpi'))
+if mpi.found()
+  subdir('mpi')
+endif

@@ -1,8 +1,9 @@
+test_arguments = library_arguments + ['-DLEHR_TESTS="@0@"'.format(meson.current_source_dir())]
 test_support = declare_dependency(
   link_with: static_library(
     'support',
-    files('support/promises.c', 'support/support.c'),
-    c_args: '-DLEHR_TESTS="@0@"'.format(meson.current_source_dir()),
+    files('support/promises.c', 'support/ring.c', 'support/support.c'),
+    c_args: test_arguments,
     dependencies: [cmocka, lehr_private],
     build_by_default: false,
   ),
@@ -11,7 +12,7 @@ test_support = declare_dependency(
 )
 
 # Each folder adds a name and its sources.
-unit_tests = {}
+unit_tests = {'scanner': files('formats/test_scanner.c')}
 subdir('engine')
 foreach model : ['custom', 'spins', 'tour', 'assignment', 'queens', 'function', 'network']
   subdir('models' / model)
@@ -24,7 +25,7 @@ foreach name, sources : unit_tests
   program = executable(
     'test_' + name,
     sources,
-    c_args: library_arguments,
+    c_args: test_arguments,
     dependencies: test_support,
     build_by_default: false,
   )

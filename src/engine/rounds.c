@@ -157,8 +157,6 @@ static void wind_up(lehr_run *run) {
     /* A pause is saved before the unfinished round is looked at, so that it leaves no trace. */
     if (run->stop == LEHR_STOP_PAUSED && !lehr_checkpoint_save(run))
         return;
-    if (!run->course.begun)
-        lehr_begin_anneal(run);
     lehr_packs_gather(run);
     if ((run->round.open || !run->best.found) && !lehr_reduce(run))
         return;
@@ -182,6 +180,15 @@ static void wind_up(lehr_run *run) {
         lehr_checkpoint_save(run);
 }
 
+/* The user's start competes for the best, so that no run ends worse than it began. */
+static bool begin(lehr_run *run) {
+    lehr_begin_anneal(run);
+    if (!run->start)
+        return true;
+    lehr_packs_gather(run);
+    return lehr_reduce(run);
+}
+
 void lehr_run_rounds(lehr_run *run) {
     lehr_stop request;
     confer(run, true, &request);
@@ -193,8 +200,11 @@ void lehr_run_rounds(lehr_run *run) {
             fmax(run->entered + pause_after->real, run->seconds + fmin(pause_after->real, 0.05));
     run->course.clocked = run->seconds;
     lehr_aim(run);
-    if (run->course.begun)
-        run->stop = lehr_reason_to_stop(run);
+    if (!run->course.begun && !begin(run))
+        return;
+    run->stop = lehr_reason_to_stop(run);
+    if (run->stop == LEHR_STOP_TIME && !run->best.found) /* one step gives a value to report */
+        run->stop = 0;
     while (!run->stop && !run->failed) {
         set_alarm(run, &times);
         if (!run->round.open && !run->error.status) {

@@ -88,6 +88,10 @@ static bool prepare(lehr_run *run) {
         (LEHR_GIVEN(run, SAMPLES).given || LEHR_GIVEN(run, FINALS).whole || run->setup.has_start))
         return !lehr_fail(&run->error, LEHR_ERROR_USAGE,
                           "start, samples and finals need a problem whose solutions are arrays");
+    return true;
+}
+
+static bool make_states(lehr_run *run) {
     const lehr_value *start = &LEHR_GIVEN(run, START);
     run->best.state = lehr_state_new(run);
     run->spare = lehr_state_new(run);
@@ -198,8 +202,8 @@ bool lehr_set_up(lehr_run *run) {
     describe_options(run);
     lehr_alarm_set(&run->alarm, run->origin + lehr_time_budget(run));
     if (!run->error.status && prepare(run) && (resuming || lehr_choose_chains(run)) &&
-        lehr_choose_budget(run))
-        divide(run);
+        lehr_choose_budget(run) && divide(run))
+        make_states(run);
     if (!lehr_all_well(run))
         return false;
     if (!resuming) {

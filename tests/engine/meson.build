@@ -1,1 +1,10 @@
-unit_tests += {}
+unit_tests += {
+  'boltzmann': files('test_boltzmann.c'),
+  'checkpoint': files('test_checkpoint.c'),
+  'exchange': files('test_exchange.c'),
+  'options': files('test_options.c'),
+  'placement': files('test_placement.c'),
+  'random': files('test_random.c'),
+  'schedule': files('test_schedule.c'),
+  'stops': files('test_stops.c'),
+}

@@ -109,9 +109,8 @@ HOT attempt incremental_step(lehr_walker *walker, const lehr_custom_context *con
             user->undo(walker->state, &walker->step);
         return (attempt){delta, false};
     }
-    /* Even a move downhill may break a constraint, which matters once none is broken. */
-    bool worse = delta > 0 || (user->violations && walker->now.violations == 0);
-    if (walker->at_best && worse && walker->now.energy < INFINITY)
+    /* Even a move downhill may break a constraint. */
+    if (walker->at_best && (delta > 0 || user->violations) && walker->now.energy < INFINITY)
         leave_best(walker, step);
     if (user->commit)
         user->commit(walker->state, &walker->step);
@@ -122,8 +121,6 @@ HOT attempt incremental_step(lehr_walker *walker, const lehr_custom_context *con
         if (user->violations)
             walker->now.violations = user->violations(walker->state, user->user);
     }
-    if (walker->at_best)
-        walker->lowest = walker->now;
     note_record(walker);
     return (attempt){delta, true};
 }
