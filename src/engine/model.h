@@ -116,6 +116,7 @@ typedef struct lehr_anneal {
     double hot, cold;  /* [the run's] */
     bool linear;       /* fall linearly, not geometrically [false] */
     double quench;     /* the share at the end that runs at zero temperature [0.02] */
+    uint64_t quench_interval; /* if not 0, the quench has rounds of its own, of this many steps */
 
     /* For the exchanges `best` and `population`. */
     double selection;   /* scales resampling: weights are exp(-selection dBeta E). At 0 nobody is

@@ -202,6 +202,8 @@ bool lehr_open_round(lehr_run *run) {
     levels cut = levels_of(run);
     if (run->ladder.rungs && at < cut.steps) /* no round is part sample and part quench */
         end = least(end, cut.steps);
+    if (course->anneal.quench_interval && !LEHR_GIVEN(run, INTERVAL).given)
+        end = least(end, at < cut.steps ? cut.steps : at + course->anneal.quench_interval);
     round->begin = round->end;
     round->stage_count = 0;
     while (at < end) {

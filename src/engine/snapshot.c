@@ -6,7 +6,8 @@
 
 static void archive_course(lehr_course *course, lehr_archive *archive) {
     lehr_anneal *anneal = &course->anneal;
-    uint64_t *counts[] = {&anneal->index, &anneal->steps, &anneal->interval, &course->at};
+    uint64_t *counts[] = {&anneal->index, &anneal->steps, &anneal->interval,
+                          &anneal->quench_interval, &course->at};
     double *reals[] = {&anneal->hot,       &anneal->cold,        &anneal->quench,
                        &anneal->selection, &anneal->absorb_from, &anneal->absorbers,
                        &anneal->elite,     &course->temperature};
