@@ -28,7 +28,7 @@ lehr_status lehr_custom_calibrate(const void *opaque, const void *start, lehr_sl
     lehr_walker *walker = lehr_walker_new(context, 0, 1);
     if (!walker)
         return lehr_out_of_memory(slice->error);
-    lehr_random_seed(&walker->random, context->seed, LEHR_STREAM_MODEL);
+    lehr_walker_seed(walker, LEHR_STREAM_MODEL);
     lehr_walker_start(walker, 0, start);
 
     double deltas[SAMPLES], budget = (double)slice->steps;

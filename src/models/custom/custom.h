@@ -3,6 +3,7 @@
 #define LEHR_MODELS_CUSTOM_H
 
 #include "engine/model.h"
+#include "models/custom/thresholds.h"
 
 #include <lehr/custom.h>
 
@@ -17,6 +18,7 @@ typedef struct lehr_custom_context {
 /* A point from which a walk can be repeated. */
 typedef struct lehr_waypoint {
     lehr_random random;
+    uint64_t drawn;
     void *scratch;
 } lehr_waypoint;
 
@@ -26,8 +28,10 @@ typedef struct lehr_walker {
     lehr_random random;
     void *state, *best, *candidate;
     lehr_score now, lowest;
-    bool evaluated; /* `now` is known */
-    bool at_best;   /* `state` is the best, and `best` is out of date */
+    bool evaluated;     /* `now` is known */
+    bool blurred;       /* but not precisely */
+    bool at_best;       /* `state` is the best, and `best` is out of date */
+    uint64_t sharpened; /* the step at which `now` was last made precise */
 
     /* Within a slice, `best` may lag: it is the state at step `anchored`, which `anchor` leads on
      * from, and the true best came `owed` steps later. */
@@ -36,6 +40,8 @@ typedef struct lehr_walker {
     uint64_t anchored, owed;
     bool has_anchor;
     void *spare_scratch;
+
+    lehr_thresholds thresholds;
 } lehr_walker;
 
 void *lehr_custom_state_new(const void *context);
@@ -45,6 +51,7 @@ void lehr_custom_state_archive(const void *context, void *state, lehr_archive *a
 lehr_score lehr_custom_score(const lehr_custom_context *context, const void *state);
 
 void *lehr_walker_new(const void *context, int first, int count);
+void lehr_walker_seed(lehr_walker *walker, uint64_t stream);
 void lehr_walker_free(void *pack);
 void lehr_walker_start(void *pack, uint64_t anneal, const void *state);
 void lehr_walker_measure(void *pack, lehr_score *now, lehr_score *best);

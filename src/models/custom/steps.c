@@ -4,12 +4,15 @@
  * then swaps buffers. The incremental form copies; but where a state is large and records come
  * thick and fast, it notes how many steps lie between the last copy and the record, and at the end
  * of the slice takes those steps again on the copy. */
-#include "engine/metropolis.h"
 #include "models/custom/custom.h"
 
+#include <float.h>
+#include <math.h>
 #include <string.h>
 
 #define HOT static inline __attribute__((always_inline))
+
+static const double CANCELLATION = 1e4;
 
 typedef struct attempt {
     double delta;
@@ -22,13 +25,18 @@ static void swap(void **a, void **b) {
     *b = first;
 }
 
+/* The Metropolis rule: a move is taken if it rises no more than this. */
+HOT double allowance(lehr_walker *walker, double temperature) {
+    return temperature * lehr_next_threshold(&walker->thresholds);
+}
+
 /* A chain with no finite value wanders freely until it finds one. */
-HOT bool accepts(lehr_walker *walker, double delta, double temperature) {
-    return lehr_accept(&walker->random, delta, temperature) || walker->now.energy == INFINITY;
+HOT bool is_lost(const lehr_walker *walker) {
+    return !(walker->now.energy <= DBL_MAX);
 }
 
 HOT void note_record(lehr_walker *walker) {
-    if (lehr_better(walker->now, walker->lowest) && walker->now.energy < INFINITY) {
+    if (lehr_better(walker->now, walker->lowest) && !is_lost(walker)) {
         walker->lowest = walker->now;
         walker->at_best = true;
     }
@@ -53,7 +61,7 @@ HOT attempt simple_step(lehr_walker *walker, double temperature) {
         return (attempt){0, false};
     lehr_score score = lehr_custom_score(context, walker->candidate);
     double delta = score.energy - walker->now.energy;
-    if (!accepts(walker, delta, temperature))
+    if (!(delta <= allowance(walker, temperature)) && !is_lost(walker))
         return (attempt){delta, false};
     if (walker->at_best)
         swap(&walker->best, &walker->state);
@@ -66,6 +74,7 @@ HOT attempt simple_step(lehr_walker *walker, double temperature) {
 
 static void mark(const lehr_walker *walker, lehr_waypoint *point) {
     point->random = walker->random;
+    point->drawn = walker->thresholds.drawn;
     memcpy(point->scratch, walker->step.scratch, walker->context->user.scratch_size);
 }
 
@@ -94,32 +103,46 @@ static void leave_best(lehr_walker *walker, uint64_t step) {
     walker->has_anchor = walker->context->window > 0;
 }
 
+/* Leaving a large penalty leaves its rounding error in the running sum. The state is evaluated
+ * afresh before it can set a record, and otherwise at most once a sweep. */
+static void sharpen(lehr_walker *walker) {
+    walker->blurred = walker->thresholds.drawn < walker->sharpened + walker->context->size &&
+                      !lehr_better(walker->now, walker->lowest);
+    if (!walker->blurred) {
+        walker->now = lehr_custom_score(walker->context, walker->state);
+        walker->sharpened = walker->thresholds.drawn;
+    }
+}
+
 HOT attempt incremental_step(lehr_walker *walker, const lehr_custom_context *context,
                              double temperature, uint64_t step) {
     const lehr_custom_problem *user = &context->user;
     if (walker->at_best && context->window)
         mark(walker, &walker->before);
+    double allowed = allowance(walker, temperature);
     double delta = context->sign * user->propose(walker->state, &walker->step);
     if (walker->step.no_move) {
         walker->step.no_move = false;
         return (attempt){0, false};
     }
-    if (!accepts(walker, delta, temperature)) {
+    if (!(delta <= allowed) && !is_lost(walker)) {
         if (user->undo)
             user->undo(walker->state, &walker->step);
         return (attempt){delta, false};
     }
     /* Even a move downhill may break a constraint. */
-    if (walker->at_best && (delta > 0 || user->violations) && walker->now.energy < INFINITY)
+    if (walker->at_best && (delta > 0 || user->violations) && !is_lost(walker))
         leave_best(walker, step);
     if (user->commit)
         user->commit(walker->state, &walker->step);
-    if (walker->now.energy == INFINITY) {
+    if (is_lost(walker)) {
         walker->now = lehr_custom_score(context, walker->state);
     } else {
         walker->now.energy += delta;
         if (user->violations)
             walker->now.violations = user->violations(walker->state, user->user);
+        if (fabs(delta) > CANCELLATION * fabs(walker->now.energy) || walker->blurred)
+            sharpen(walker);
     }
     note_record(walker);
     return (attempt){delta, true};
@@ -134,6 +157,10 @@ double lehr_walker_probe(lehr_walker *walker, double temperature) {
     return incremental_step(walker, walker->context, temperature, 0).delta;
 }
 
+static bool alike(lehr_score a, lehr_score b) {
+    return a.violations == b.violations && fabs(a.energy - b.energy) <= 1e-9 * fabs(a.energy);
+}
+
 /* Brings `best` up to date. Should the callbacks not repeat themselves, it still gets a true score.
  */
 static void settle_best(lehr_walker *walker, double temperature) {
@@ -144,11 +171,17 @@ static void settle_best(lehr_walker *walker, double temperature) {
                              .state = walker->best,
                              .now = walker->anchor_score,
                              .lowest = {-INFINITY, INT64_MIN}};
+        again.thresholds.key = walker->thresholds.key;
+        again.thresholds.drawn = walker->anchor.drawn;
+        lehr_thresholds_fill(&again.thresholds);
         again.step.random = &again.random;
         again.step.scratch = walker->anchor.scratch;
         for (uint64_t step = 0; step < walker->owed; step++)
             incremental_step(&again, walker->context, temperature, step);
-        walker->lowest = again.now;
+        if (!alike(again.now, walker->lowest))
+            again.now = lehr_custom_score(walker->context, walker->best);
+        if (!alike(again.now, walker->lowest))
+            walker->lowest = again.now;
     }
     walker->owed = 0;
     walker->has_anchor = false;
@@ -191,8 +224,8 @@ HOT lehr_outcome walk(lehr_walker *walker, lehr_slice *slice, form kind) {
         accepted += move.taken;
         if (kind == CHECKED && !verify(walker, before, move, slice->error))
             outcome = LEHR_FAILED;
-        else if (walker->lowest.energy <= target && walker->lowest.violations == 0 && move.taken &&
-                 walker->at_best)
+        else if (move.taken && walker->at_best && walker->lowest.energy <= target &&
+                 walker->lowest.violations == 0)
             outcome = LEHR_ARRIVED;
         else if (lehr_halted(halt))
             outcome = LEHR_HALTED;

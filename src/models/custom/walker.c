@@ -7,6 +7,12 @@
 
 static const lehr_score UNKNOWN = {INFINITY, INT64_MAX};
 
+void lehr_walker_seed(lehr_walker *walker, uint64_t stream) {
+    lehr_random_seed(&walker->random, walker->context->seed, stream);
+    walker->thresholds.key = lehr_random_bits(&walker->random);
+    lehr_thresholds_fill(&walker->thresholds);
+}
+
 void *lehr_walker_new(const void *opaque, int first, int count) {
     (void)count;
     const lehr_custom_context *context = opaque;
@@ -29,7 +35,7 @@ void *lehr_walker_new(const void *opaque, int first, int count) {
                       .anchor.scratch = lehr_alloc(1, scratch),
                       .before.scratch = lehr_alloc(1, scratch),
                       .spare_scratch = lehr_alloc(1, scratch)};
-    lehr_random_seed(&walker->random, context->seed, (uint64_t)first);
+    lehr_walker_seed(walker, (uint64_t)first);
     if (walker->step.scratch && walker->state && walker->best && walker->anchor.scratch &&
         walker->before.scratch && walker->spare_scratch &&
         (walker->candidate || !context->user.perturb))
@@ -93,9 +99,13 @@ void lehr_walker_put(void *pack, int chain, const void *state, lehr_score score)
 void lehr_walker_archive(void *pack, lehr_archive *archive) {
     lehr_walker *walker = pack;
     lehr_archive_random(archive, &walker->random);
+    LEHR_ARCHIVE(archive, walker->thresholds.drawn);
+    lehr_thresholds_fill(&walker->thresholds);
     lehr_archive_score(archive, &walker->now);
     lehr_archive_score(archive, &walker->lowest);
     lehr_archive_flag(archive, &walker->evaluated);
+    lehr_archive_flag(archive, &walker->blurred);
+    LEHR_ARCHIVE(archive, walker->sharpened);
     lehr_archive_flag(archive, &walker->at_best);
     lehr_archive_words(archive, walker->step.scratch, walker->context->user.scratch_size, 1);
     lehr_custom_state_archive(walker->context, walker->state, archive);

@@ -2,6 +2,8 @@
 #include "support/ring.h"
 #include "support/support.h"
 
+#include "models/custom/thresholds.h"
+
 #include <math.h>
 #include <pthread.h>
 #include <stdlib.h>
@@ -21,6 +23,21 @@ TEST(a_stored_checkpoint_opens) {
     lehr_problem *problem = ring_problem(&ring, RING_COMMIT);
     check_stored_checkpoint(problem, "custom", 2e5);
     lehr_problem_free(problem);
+}
+
+TEST(thresholds_are_minus_log_of_uniform_draws) {
+    lehr_thresholds thresholds = {.key = 9};
+    lehr_random random;
+    lehr_thresholds_fill(&thresholds);
+    for (uint64_t pair = 0; pair < 100000; pair++) {
+        if (2 * pair % LEHR_THRESHOLDS == 0)
+            lehr_random_seed(&random, 9, 2 * pair / LEHR_THRESHOLDS);
+        uint64_t bits = lehr_random_bits(&random);
+        for (int half = 0; half < 2; half++, bits >>= 32) {
+            double expected = -log((((uint32_t)bits >> 1) + 0.5) / 0x1p31);
+            assert_near(lehr_next_threshold(&thresholds), expected, 3e-7 * (1 + expected));
+        }
+    }
 }
 
 TEST(optima_match_dynamic_programming) {
@@ -283,6 +300,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_form_keeps_the_promises),
         cmocka_unit_test(a_stored_checkpoint_opens),
+        cmocka_unit_test(thresholds_are_minus_log_of_uniform_draws),
         cmocka_unit_test(optima_match_dynamic_programming),
         cmocka_unit_test(managed_states_keep_the_promises_on_the_calling_thread),
         cmocka_unit_test(the_best_of_any_step_is_returned_for_few_copies),
