@@ -1,1 +1,2 @@
 gsl = dependency('gsl')
+subdir('harness')

@@ -31,3 +31,14 @@ foreach name, sources : unit_tests
   )
   test(name, program, timeout: 300)
 endforeach
+
+# tests/mpi/test_mpi.py starts this one, under mpirun.
+if mpi.found()
+  executable(
+    'ranks',
+    'mpi/ranks.c',
+    mpi_sources,
+    dependencies: [test_support, mpi],
+    build_by_default: false,
+  )
+endif

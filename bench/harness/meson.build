@@ -1,0 +1,1 @@
+executable('custom', 'custom.c', dependencies: [gsl, lehr_private])

@@ -1,0 +1,171 @@
+"""What all solving commands share: flags, output, exit statuses and signals."""
+
+import csv
+import json
+import math
+import os
+import pty
+import signal
+import subprocess
+import time
+
+import pytest
+from graphs import course, write_torus
+
+
+@pytest.fixture
+def torus(tmp_path):
+    return write_torus(tmp_path / "torus.txt", 24)
+
+
+def test_the_result_has_the_contracts_keys_and_repeats(lehr, torus):
+    result = lehr.json("maxcut", torus, "--steps", "1e6")
+    assert result["sense"] == "max" and result["stop"] == "steps"
+    assert isinstance(result["objective"], int) and set(result["solution"]) == {0, 1}
+    assert 0 < result["steps"] <= 1e6 and result["seconds"] > 0 and result["threads"] >= 1
+    flags = [f"--{key}={result[key]}" for key in ("seed", "chains", "simd", "exchange")]
+    again = lehr.json("maxcut", "-", "--steps", "1e6", *flags, stdin=torus.read_text())
+    assert course(again) == course(result)
+
+
+def test_output_and_trace_hold_the_result(lehr, torus, tmp_path):
+    done = lehr("maxcut", torus, "--steps=1e7", "--output=out.json", "--trace=trace.csv")
+    result = json.loads((tmp_path / "out.json").read_text())
+    assert done.stdout.startswith(f"cut: {result['objective']}\n") and done.stderr == ""
+    rows = list(csv.DictReader((tmp_path / "trace.csv").read_text().splitlines()))
+    assert [float(row["best"]) for row in rows] == result["history"]["best"]
+    assert sorted(path.name for path in tmp_path.iterdir()) == [
+        "out.json",
+        "torus.txt",
+        "trace.csv",
+    ]
+
+
+def test_a_result_serves_as_a_solution_and_a_start(lehr, torus, tmp_path):
+    result = lehr.json("maxcut", torus, "--steps=1e7", "--output=out.json")
+    plain = " ".join(map(str, result["solution"]))
+    for source, stdin in (("out.json", None), ("-", json.dumps(result)), ("-", plain)):
+        assert (
+            lehr.json("score", "maxcut", torus, source, stdin=stdin)["objective"]
+            == result["objective"]
+        )
+    started = lehr.json("maxcut", torus, "--steps=1e4", "--start=out.json")
+    assert started["objective"] >= result["objective"]
+    assert "-:" in lehr("score", "maxcut", torus, "-", stdin="0 1", status=2).stderr
+
+
+def test_repeat_reports_each_trial_and_the_time_to_solution(lehr, torus):
+    flags = ("maxcut", torus, "--sweeps=20", "--chains=1")
+    done = lehr(*flags, "--repeat=30", "--seed=5", "--json")
+    trials = [json.loads(line) for line in done.stdout.splitlines()]
+    assert [trial["seed"] for trial in trials] == list(range(5, 35))
+    assert trials[3]["solution"] == lehr.json(*flags, "--seed=8")["solution"]
+    values = [trial["objective"] for trial in trials]
+    rate, mean = values.count(max(values)) / 30, sum(trial["seconds"] for trial in trials) / 30
+    summary = trials[-1]["trials"]
+    assert summary["success_rate"] == rate < 1
+    assert summary["time_to_solution"] == pytest.approx(mean * math.log(0.01) / math.log(1 - rate))
+    assert "success rate: 0 " in lehr(*flags, "--repeat=2", "--target=1e6").stdout
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["--steps", "0"], '--steps takes a whole number from 1 to 1e18, not "0"'),
+        (["--time", "soon"], '"soon"'),
+        (["--pause-after", "-1"], "--pause-after takes"),
+        (["--time"], "--time needs a value"),
+        (["--tempo", "3"], "unknown option --tempo"),
+        (["--json=yes"], "takes no value"),
+        (["--repeat", "0"], "--repeat"),
+        (["another.txt"], "too many operands"),
+        (["--steps=1e17", "--output=absent/out.json"], "cannot write absent/out.json"),
+        (["--steps=1e17", "--trace=."], "cannot write ."),
+        (["--steps=1e17", "--checkpoint=absent/run"], "cannot write absent/run"),
+        (["--output=torus.txt"], "would overwrite torus.txt"),
+        (["--output=run", "--checkpoint=run"], "would overwrite run"),
+        (["--checkpoint=torus.txt"], "not a lehr checkpoint"),
+        (["--start=absent.txt"], "absent.txt"),
+    ],
+)
+def test_bad_usage_is_named_before_the_run(lehr, torus, arguments, message):
+    before = torus.read_text()
+    done = lehr("maxcut", torus, *arguments, status=2)
+    assert message in done.stderr and done.stdout == ""
+    assert torus.read_text() == before
+
+
+def test_help_and_version(lehr):
+    assert "maxcut FILE" in lehr("--help").stdout
+    assert lehr("help", "maxcut").stdout == lehr("maxcut", "-h").stdout
+    assert "Usage" in lehr(status=2).stderr
+    assert "unknown command" in lehr("maxkut", status=2).stderr
+    assert lehr("--version").stdout.startswith("lehr ")
+
+
+def test_a_full_disk_is_a_failure_and_the_result_is_still_printed(lehr, torus):
+    done = lehr("maxcut", torus, "--steps=1e4", "--output=/dev/full", status=1)
+    assert "No space left" in done.stderr and done.stdout.startswith("cut: ")
+
+
+def catches(process, number):
+    with open(f"/proc/{process.pid}/status") as status:
+        mask = next(line for line in status if line.startswith("SigCgt")).split()[1]
+    return int(mask, 16) >> (number - 1) & 1
+
+
+def signalled(lehr, number, *arguments):
+    with lehr.start(*arguments, "--json") as process:
+        while not catches(process, signal.SIGUSR1):
+            assert process.poll() is None
+        time.sleep(0.05)
+        process.send_signal(number)
+        output = process.communicate(timeout=60)[0]
+    return process.returncode, json.loads(output)
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGUSR1])
+def test_a_signal_writes_the_best_so_far(lehr, torus, tmp_path, number):
+    status, result = signalled(lehr, number, "maxcut", torus, "--time=1h", "--output=out.json")
+    assert (status, result["stop"]) == (128 + number, "cancelled")
+    assert lehr.json("score", "maxcut", torus, "out.json")["objective"] == result["objective"]
+    status, result = signalled(lehr, number, "maxcut", torus, "--time=1h", "--checkpoint=run")
+    assert (status, result["stop"]) == (75, "paused")
+    resumed = lehr.json("maxcut", torus, "--checkpoint=run", "--pause-after=10ms", status=75)
+    assert resumed["seed"] == result["seed"] and resumed["seconds"] > result["seconds"]
+
+
+def test_a_terminal_gets_a_bar_unless_quiet(lehr, torus):
+    for flags, expected in (([], True), (["--quiet"], False)):
+        reader, terminal = pty.openpty()
+        command = [lehr.path, "maxcut", torus, "--time=0.6", *flags]
+        subprocess.run(command, stdout=subprocess.DEVNULL, stderr=terminal, check=True)
+        os.write(terminal, b"end")
+        shown = os.read(reader, 65536)
+        assert (b"\r[#" in shown and b"best cut" in shown and b"steps/s" in shown) == expected
+        os.close(reader)
+        os.close(terminal)
+
+
+def test_topology_says_where_and_why(lehr):
+    cpus = sorted(os.sched_getaffinity(0))
+    if len(cpus) < 2:
+        pytest.skip("needs two CPUs")
+
+    def placement(*flags, **environment):
+        return lehr.json("topology", *flags, env=environment)["placement"]
+
+    assert placement("--threads", len(cpus))["cpus"] != []
+    assert placement("--pin", f"{cpus[1]},{cpus[0]}")["cpus"] == [cpus[1], cpus[0]]
+    assert "more threads than CPUs" in placement("--threads", len(cpus) + 1, "--pin=on")["reason"]
+    assert "OpenMP binds" in placement(OMP_PROC_BIND="true")["reason"]
+    assert not placement(OMP_PROC_BIND="false")["pinned"]
+    assert lehr.json("topology", env={"OMP_NUM_THREADS": "1"})["threads"] == 1
+    narrow = ["taskset", "-c", str(cpus[1]), lehr.path, "topology", "--pin=on", "--json"]
+    assert json.loads(subprocess.check_output(narrow))["placement"]["cpus"] == [cpus[1]]
+
+
+def test_fewer_threads_than_asked_change_nothing(lehr, torus):
+    flags = ("maxcut", torus, "--steps=1e7", "--chains=256", "--seed=1", "--threads=4")
+    limited = lehr.json(*flags, env={"OMP_THREAD_LIMIT": "2", "OMP_DYNAMIC": "true"})
+    assert limited["threads"] <= 2 and course(limited) == course(lehr.json(*flags))

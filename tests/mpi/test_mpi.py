@@ -1,0 +1,108 @@
+"""lehr-mpi and <lehr_mpi.h>, on this machine alone. LEHR_MPIRUN names another launcher."""
+
+import json
+import os
+import signal
+import subprocess
+import time
+
+import pytest
+from graphs import course, write_torus
+
+OPEN_MPI = {
+    "OMPI_ALLOW_RUN_AS_ROOT": "1",
+    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+    "OMPI_MCA_rmaps_base_oversubscribe": "1",
+    "OMPI_MCA_mpi_yield_when_idle": "1",
+    "OMPI_MCA_pml": "ob1",
+    "OMPI_MCA_btl": "self,vader",
+    "OMPI_MCA_btl_vader_single_copy_mechanism": "none",
+    "OMPI_MCA_oob_tcp_if_include": "lo",
+    "OMPI_MCA_odls_base_sigkill_timeout": "0",
+}
+
+
+@pytest.fixture
+def launch(build, tmp_path):
+    def start(ranks, *arguments, program="src/mpi/lehr-mpi", binding=()):
+        launcher = os.environ.get("LEHR_MPIRUN", "mpirun")
+        return subprocess.Popen(
+            [launcher, *binding, "-n", str(ranks), build / program, *map(str, arguments)],
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            text=True,
+            cwd=tmp_path,
+            env=os.environ | OPEN_MPI,
+        )
+
+    return start
+
+
+def finish(process, status=0):
+    try:
+        output, errors = process.communicate(timeout=120)
+    finally:
+        process.terminate()
+    assert process.returncode == status, errors
+    return output, errors
+
+
+@pytest.fixture
+def torus(tmp_path):
+    return write_torus(tmp_path / "torus.txt", 16)
+
+
+def test_the_library(launch, build):
+    subprocess.run(["ninja", "-C", build, "tests/ranks"], check=True, capture_output=True)
+    finish(launch(3, program="tests/ranks"))
+
+
+@pytest.mark.parametrize(
+    ("ranks", "flags"),
+    [
+        (1, []),
+        (2, ["--exchange=best"]),
+        (3, ["--exchange=population", "--samples=5"]),
+        (8, []),
+        (2, ["--exchange=tempering", "--interval=20"]),
+        (3, ["--finals"]),
+    ],
+)
+def test_ranks_change_no_result(lehr, launch, torus, ranks, flags):
+    arguments = ["maxcut", torus, "--seed=3", "--chains=200", "--steps=2e7", *flags]
+    result = json.loads(finish(launch(ranks, *arguments, "--json"))[0])
+    assert course(result) == course(lehr.json(*arguments))
+    assert result.get("mpi", {"ranks": 1})["ranks"] == ranks
+
+
+def test_a_checkpoint_moves_between_rank_counts(lehr, launch, torus):
+    arguments = ["maxcut", torus, "--seed=3", "--chains=200", "--steps=2e9"]
+    pausing = [*arguments, "--checkpoint=run", "--pause-after=20ms"]
+    finish(launch(3, *pausing), 75)
+    lehr(*pausing, status=75)
+    result = json.loads(finish(launch(2, *arguments, "--checkpoint=run", "--json"))[0])
+    assert course(result) == course(lehr.json(*arguments))
+
+
+def test_a_signal_to_the_launcher_pauses_every_rank(launch, torus, tmp_path):
+    flags = ["--time=1h", "--checkpoint=run", "--checkpoint-every=50ms", "--output=out.json"]
+    process = launch(2, "maxcut", torus, *flags)
+    while not (tmp_path / "run").exists():
+        assert process.poll() is None
+        time.sleep(0.02)
+    process.send_signal(signal.SIGUSR1)
+    finish(process, 75)
+    assert json.loads((tmp_path / "out.json").read_text())["stop"] == "paused"
+
+
+def test_an_error_ends_every_rank_with_one_message(launch, torus):
+    errors = finish(launch(3, "maxcut", torus, "--time=1h", "--output=absent/out.json"), 2)[1]
+    assert errors.count("cannot write absent/out.json") == 1
+
+
+def test_ranks_that_share_a_node_divide_its_cpus(launch, torus):
+    cpus = len(os.sched_getaffinity(0))
+    process = launch(2, "maxcut", torus, "--time=0.6", "--json", binding=("--bind-to", "none"))
+    result = json.loads(finish(process)[0])
+    assert result["stop"] == "time" and 1 <= result["threads"] <= max(1, cpus // 2)
