@@ -34,7 +34,7 @@ LEHR_API lehr_status lehr_tour_fix_edges(lehr_problem *problem, const int32_t *e
                                          lehr_error *error);
 
 /* Reads cities. `format` is "tsplib", "xy" or "latlon" (both CSV), or NULL to tell from the file.
- * The names in a CSV file become the field "names", in the file's order. */
+ * The names in a CSV file become a result's field "names", in visiting order. */
 LEHR_API lehr_problem *lehr_tsp_read(const char *path, const char *format, lehr_error *error);
 
 /* Reads a graph. `format` is "tsplib", "edges", "counted" (edges after a line with the counts of

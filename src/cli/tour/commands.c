@@ -1,3 +1,111 @@
+/* lehr tsp and lehr hamilton. */
 #include "cli/command.h"
 
-const cli_command cli_tour_commands[] = {{0}};
+static bool can_write_tour(const cli_call *call, lehr_error *error) {
+    const char *path = cli_flag(call, "tour");
+    return !path || lehr_check_writable(path, error) == LEHR_OK;
+}
+
+static lehr_problem *load_cities(cli_call *call, lehr_error *error) {
+    return can_write_tour(call, error)
+               ? lehr_tsp_read(call->operands[0], cli_flag(call, "format"), error)
+               : NULL;
+}
+
+static lehr_problem *load_graph(cli_call *call, lehr_error *error) {
+    return can_write_tour(call, error)
+               ? lehr_hamilton_read(call->operands[0], cli_flag(call, "format"), error)
+               : NULL;
+}
+
+static lehr_status read_tour(cli_call *call, const lehr_problem *problem, const char *path,
+                             double **values, size_t *count, lehr_error *error) {
+    (void)call;
+    (void)problem;
+    return lehr_tour_read(path, values, count, error);
+}
+
+static lehr_status write_tour(cli_call *call, const lehr_result *result, json_t *document,
+                              lehr_error *error) {
+    (void)document;
+    const char *path = cli_flag(call, "tour");
+    return path ? lehr_tour_write(path, result->solution, result->length, error) : LEHR_OK;
+}
+
+static void describe_tour(const cli_call *call, const lehr_result *result, const json_t *document,
+                          FILE *out) {
+    (void)call;
+    (void)document;
+    const size_t shown = 60;
+    const lehr_field *names = lehr_result_field(result, "names");
+    fputs(result->feasible ? "tour: " : "closest tour: ", out);
+    for (size_t i = 0; i < result->length && i < shown; i++)
+        if (names)
+            fprintf(out, "%s%s", i ? " -> " : "", names->texts[i]);
+        else
+            fprintf(out, "%s%.0f", i ? " " : "", result->solution[i]);
+    if (result->length > shown)
+        fprintf(out, " ... (%zu nodes; --json or --tour gives them all)", result->length);
+    fputc('\n', out);
+}
+
+static void describe_cycle(const cli_call *call, const lehr_result *result, const json_t *document,
+                           FILE *out) {
+    const lehr_field *proof = lehr_result_field(result, "impossible");
+    describe_tour(call, result, document, out);
+    if (result->feasible)
+        fputs("This is a Hamiltonian cycle: each of its edges was checked against the graph.\n",
+              out);
+    else if (proof)
+        fprintf(out, "No Hamiltonian cycle exists: %s.\n", proof->texts[0]);
+    else
+        fputs("No Hamiltonian cycle was found. One may still exist.\n", out);
+}
+
+static const lehr_option_info tsp_flags[] = {
+    {"format", "tsplib|xy|latlon", "how to read FILE, where it does not show"},
+    {"tour", "FILE", "also write the tour in TSPLIB's format"},
+    {0},
+};
+
+static const lehr_option_info hamilton_flags[] = {
+    {"format", "tsplib|edges|counted", "how to read FILE, where it does not show"},
+    {"tour", "FILE", "also write the cycle, or the closest tour to one, in TSPLIB's format"},
+    {0},
+};
+
+const cli_command cli_tour_commands[] = {
+    {
+        .name = "tsp",
+        .operands = "FILE",
+        .least = 1,
+        .most = 1,
+        .summary = "find a short travelling salesman tour",
+        .details =
+            "FILE is TSPLIB (TSP or ATSP), or CSV with the columns x and y, or latitude and\n"
+            "longitude, and optional names.",
+        .flags = tsp_flags,
+        .objective = "length",
+        .load = load_cities,
+        .read_solution = read_tour,
+        .finish = write_tour,
+        .describe = describe_tour,
+    },
+    {
+        .name = "hamilton",
+        .operands = "FILE",
+        .least = 1,
+        .most = 1,
+        .summary = "find a Hamiltonian cycle in a graph",
+        .details =
+            "FILE is TSPLIB (HCP), DIMACS, or a list of edges with two nodes' numbers a line.\n"
+            "The exit status is 3 if no cycle is found.",
+        .flags = hamilton_flags,
+        .objective = "missing edges",
+        .load = load_graph,
+        .read_solution = read_tour,
+        .finish = write_tour,
+        .describe = describe_cycle,
+    },
+    {0},
+};

@@ -1,1 +1,22 @@
-library_sources += files()
+library_sources += files(
+  'chain.c',
+  'child.c',
+  'crossover.c',
+  'descent.c',
+  'greedy.c',
+  'large_step.c',
+  'map.c',
+  'model.c',
+  'neighbours.c',
+  'obstacle.c',
+  'plain.c',
+  'plan.c',
+  'potential.c',
+  'problem.c',
+  'ring.c',
+  'rotation.c',
+  'solution.c',
+  'space.c',
+  'state.c',
+  'tree.c',
+)

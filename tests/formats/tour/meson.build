@@ -1,1 +1,1 @@
-unit_tests += {}
+unit_tests += {'tour_files': files('test_tour_files.c')}

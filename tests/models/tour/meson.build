@@ -1,1 +1,5 @@
-unit_tests += {}
+unit_tests += {
+  'tour_moves': files('instances.c', 'test_moves.c'),
+  'tsp': files('instances.c', 'test_tsp.c'),
+  'hamilton': files('instances.c', 'test_hamilton.c'),
+}

@@ -1,0 +1,1 @@
+executable('siman', 'siman.c', dependencies: [gsl, lehr_private])

@@ -1,0 +1,55 @@
+/* The TSPLIB format (Reinelt, 1991), and what the readers of tour problems share. */
+#ifndef LEHR_FORMATS_TOUR_TSPLIB_H
+#define LEHR_FORMATS_TOUR_TSPLIB_H
+
+#include "formats/scanner.h"
+#include "models/tour/problem.h"
+
+/* Growing arrays. */
+typedef struct lehr_integers {
+    int32_t *at;
+    size_t count, capacity;
+} lehr_integers;
+
+typedef struct lehr_reals {
+    double *at;
+    size_t count, capacity;
+} lehr_reals;
+
+/* What a file holds, checked only for its syntax. Names are in capitals, or "" if not given. */
+typedef struct lehr_tsplib {
+    char type[32], weight_type[32], weight_format[32], edge_format[32];
+    int32_t dimension; /* or 0 */
+    lehr_integers numbers;
+    lehr_reals coordinates, weights;
+    lehr_integers edges, fixed, tour; /* two nodes an edge */
+    bool has_edges;
+} lehr_tsplib;
+
+/* Moves to the first line that is not blank, and says whether it is one of TSPLIB's. */
+bool lehr_tsplib_begins(lehr_scanner *scanner);
+/* Reads the rest of the file, whose TYPE must be `type` or `other_type`. Free it either way. */
+bool lehr_tsplib_scan(lehr_scanner *scanner, const char *type, const char *other_type,
+                      lehr_tsplib *file);
+void lehr_tsplib_free(lehr_tsplib *file);
+
+/* Turns the line's commas, semicolons, quotes and brackets into blanks. */
+void lehr_blank_separators(lehr_scanner *scanner);
+/* Appends the line's next word, a node's number. */
+bool lehr_scan_node(lehr_scanner *scanner, lehr_integers *list);
+
+/* Fails the scanner with an error that is about the file, if `status` tells of one. */
+bool lehr_scan_check(lehr_scanner *scanner, lehr_status status, const lehr_error *error);
+/* Ends a reader: closes the file, and gives the problem unless anything failed. */
+lehr_problem *lehr_scan_finish(lehr_scanner *scanner, lehr_problem *problem);
+
+/* Makes a problem from points with these distinct numbers, in any order, and these names or NULL.
+ */
+lehr_problem *lehr_numbered_cities(lehr_scanner *scanner, const double *coordinates, size_t count,
+                                   size_t dimensions, const char *metric, const int32_t *numbers,
+                                   const char *const *names);
+
+/* Reads the rest of the file as a table of cities. `format` is "xy", "latlon" or NULL. */
+lehr_problem *lehr_scan_city_table(lehr_scanner *scanner, const char *format);
+
+#endif

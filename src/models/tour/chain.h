@@ -1,0 +1,112 @@
+/* One chain, which is also a pack, and the moves that it can make. */
+#ifndef LEHR_MODELS_TOUR_CHAIN_H
+#define LEHR_MODELS_TOUR_CHAIN_H
+
+#include "models/tour/map.h"
+#include "models/tour/ring.h"
+
+enum { LEHR_JOURNAL = 2048 };
+
+/* How often a node's candidate edges appeared in recent donors, out of 65536. */
+typedef struct lehr_popularity {
+    uint16_t of[LEHR_CANDIDATES];
+} lehr_popularity;
+
+typedef struct lehr_chain {
+    const lehr_map *map;
+    lehr_random random;
+    lehr_ring ring;
+    double length;
+    uint64_t allowance; /* the steps that the move under way may still take */
+    int number;
+    bool unvaried; /* it is yet to build a tour of its own */
+
+    /* Nodes that wait for a move, first in first out. */
+    int32_t *queue, head, waiting;
+    bool *queued;
+    bool descending; /* its first descent is not over */
+    int32_t site;    /* where the last large step began */
+
+    int32_t journal[LEHR_JOURNAL][4], flips; /* the flips that can still be undone */
+
+    /* For crossover. */
+    lehr_links *donor; /* or, if there is none, scratch */
+    bool has_donor;
+    lehr_popularity *popularity;
+    uint8_t *marks; /* per node, and 0 between crossovers */
+    int32_t *trail;
+} lehr_chain;
+
+/* Two tours have twice as many edges as nodes, and cycles of four or more each note their size. */
+static inline size_t lehr_trail_size(const lehr_map *map) {
+    return 3 * (size_t)map->space.size + 4;
+}
+
+static inline void lehr_enqueue(lehr_chain *chain, int32_t a) {
+    if (chain->queued[a])
+        return;
+    int32_t tail = chain->head + chain->waiting++;
+    chain->queue[tail >= chain->ring.size ? tail - chain->ring.size : tail] = a;
+    chain->queued[a] = true;
+}
+
+static inline void lehr_enqueue_all(lehr_chain *chain) {
+    for (int32_t a = 0; a < chain->ring.size; a++)
+        lehr_enqueue(chain, a);
+}
+
+static inline int32_t lehr_dequeue(lehr_chain *chain) {
+    int32_t a = chain->queue[chain->head];
+    chain->head = chain->head + 1 == chain->ring.size ? 0 : chain->head + 1;
+    chain->waiting--;
+    chain->queued[a] = false;
+    return a;
+}
+
+/* lehr_ring_flip, with a note in the journal. */
+static inline void lehr_flip(lehr_chain *chain, int32_t a, int32_t b, int32_t c, int32_t d) {
+    int32_t *note = chain->journal[chain->flips++];
+    note[0] = a;
+    note[1] = b;
+    note[2] = c;
+    note[3] = d;
+    lehr_ring_flip(&chain->ring, a, b, c, d);
+}
+
+static inline void lehr_undo_flips(lehr_chain *chain, int32_t kept) {
+    while (chain->flips > kept) {
+        const int32_t *note = chain->journal[--chain->flips];
+        lehr_ring_flip(&chain->ring, note[0], note[2], note[1], note[3]);
+    }
+}
+
+static inline int32_t lehr_random_node(lehr_chain *chain) {
+    return (int32_t)lehr_random_below(&chain->random, chain->ring.size);
+}
+
+/* Cuts the edges t1t2, t3t4 and t5t6, and joins t2t3, t4t5 and t6t1, which must give a tour. */
+void lehr_three_opt(lehr_chain *chain, const int32_t t[6]);
+
+/* Seeks a shorter tour by a chain of 3-opt moves from a node, and queues the nodes that it touched.
+ * Returns the gain. It needs room for LEHR_DESCENT_FLIPS in the journal. */
+enum { LEHR_DESCENT_DEPTH = 16, LEHR_DESCENT_FLIPS = 3 * LEHR_DESCENT_DEPTH };
+double lehr_improve_from(lehr_chain *chain, int32_t a);
+
+/* The moves. Each keeps chain->length true, and says whether it changed the tour. The caller counts
+ * the first step; a search for a 3-opt move, or a child, spends one more. */
+bool lehr_plain_step(lehr_chain *chain, double temperature);
+bool lehr_rotation_step(lehr_chain *chain, double temperature);
+bool lehr_large_step(lehr_chain *chain, double temperature);
+bool lehr_cross_over(lehr_chain *chain, double temperature);
+
+/* Gives a chain of a population its own first tour. False if out of memory. */
+bool lehr_chain_vary(lehr_chain *chain);
+
+/* Members of the model. */
+void *lehr_chain_new(const void *context, int first, int count);
+void lehr_chain_free(void *pack);
+void lehr_chain_start(void *pack, uint64_t anneal, const void *state);
+void lehr_chain_put(void *pack, int index, const void *state, lehr_score score);
+void lehr_chain_archive(void *pack, lehr_archive *archive);
+
+#endif

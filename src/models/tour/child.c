@@ -1,0 +1,225 @@
+#include "models/tour/child.h"
+
+static bool relink(lehr_child *child, int32_t a, int32_t was, int32_t now) {
+    lehr_links *links = &child->chain->ring.nodes[a].links;
+    if (!lehr_linked(*links, was) || lehr_linked(*links, now))
+        return false;
+    int side = links->to[1] == was;
+    links->to[side] = now;
+    child->edits[child->edit_count++] = (lehr_edit){a, side, was, now};
+    return true;
+}
+
+static bool swap_edges(lehr_child *child, const int32_t *cycle, int size) {
+    for (int i = 0; i < size; i += 2) {
+        int32_t a = cycle[i], b = cycle[i + 1];
+        if (!relink(child, a, b, cycle[i ? i - 1 : size - 1]) ||
+            !relink(child, b, a, cycle[i + 2 < size ? i + 2 : 0]))
+            return false;
+    }
+    return true;
+}
+
+/* The piece that holds the node of this rank. */
+static int find_piece(const lehr_child *child, int32_t rank) {
+    int at = 0;
+    for (int count = child->piece_count; count > 1; count -= count / 2)
+        at += child->pieces[at + count / 2].rank < rank ? count / 2 : 0;
+    at += child->pieces[at].rank < rank;
+    return at == child->piece_count ? 0 : at;
+}
+
+/* Cuts the parent after every node whose forward link was edited. */
+static void cut_pieces(lehr_child *child) {
+    const lehr_ring *ring = &child->chain->ring;
+    lehr_piece *pieces = child->pieces;
+    int count = 0;
+    for (int i = 0; i < child->edit_count; i++) {
+        const lehr_edit *edit = &child->edits[i];
+        if (edit->side != lehr_ring_ahead(ring, edit->node))
+            continue;
+        int32_t rank = lehr_ring_rank(ring, edit->node);
+        int at = count;
+        while (at > 0 && pieces[at - 1].rank > rank)
+            at--;
+        if (at > 0 && pieces[at - 1].rank == rank)
+            continue;
+        for (int j = count++; j > at; j--)
+            pieces[j] = pieces[j - 1];
+        /* For now end[0] is the next piece's first node. */
+        pieces[at] = (lehr_piece){.end = {edit->was, edit->node}, .rank = rank, .subtour = -1};
+    }
+    lehr_piece before = pieces[count - 1];
+    before.rank -= ring->size;
+    for (int i = 0; i < count; i++) {
+        lehr_piece own = pieces[i];
+        pieces[i].end[0] = before.end[0];
+        pieces[i].size = own.rank - before.rank;
+        before = own;
+    }
+    child->piece_count = count;
+}
+
+/* Walks the subtour through a piece, which gives it its name, and notes the route. Returns the
+ * number of its nodes. */
+static int32_t follow_subtour(lehr_child *child, int first) {
+    const lehr_ring *ring = &child->chain->ring;
+    int32_t size = 0, entry = child->pieces[first].end[0];
+    int32_t from = lehr_ring_step(ring, entry, true);
+    for (int at = first, met = 0; child->pieces[at].subtour < 0; met++) {
+        lehr_piece *piece = &child->pieces[at];
+        bool backwards = entry != piece->end[0];
+        int32_t last = piece->end[!backwards];
+        piece->subtour = first;
+        size += piece->size;
+        child->route[met][0] = entry;
+        child->route[met][1] = last;
+        entry = piece->size == 1 ? lehr_onward(ring->nodes[last].links, from)
+                                 : lehr_ring_step(ring, last, backwards);
+        from = last;
+        at = find_piece(child, lehr_ring_rank(ring, entry));
+    }
+    return size;
+}
+
+/* A 2-opt move between two subtours, as a cycle for swap_edges. */
+typedef struct bridge {
+    int32_t cycle[4];
+    double delta;
+} bridge;
+
+/* Tries to join node a, of the marked subtour, to its candidates in others. */
+static inline void seek_bridge(const lehr_chain *chain, int32_t a, bridge *best) {
+    const lehr_map *map = chain->map;
+    const lehr_space *space = &map->space;
+    const lehr_candidates *near = &map->near[a];
+    uint8_t all = LEHR_MARK_SUBTOUR;
+    for (int k = 0; k < LEHR_CANDIDATES; k++)
+        all &= chain->marks[near->node[k]];
+    if (all)
+        return;
+    lehr_links own = lehr_sorted_links(chain->ring.nodes[a].links);
+    double cut[2];
+    for (int i = 0; i < 2; i++)
+        cut[i] = lehr_fixed(map, a, own.to[i]) ? -INFINITY : lehr_distance(space, a, own.to[i]);
+    double reach = (cut[0] > cut[1] ? cut[0] : cut[1]);
+    for (int k = 0; k < LEHR_CANDIDATES; k++) {
+        int32_t c = near->node[k];
+        if (near->length[k] >= KNOB(REACH, 2) * reach + best->delta)
+            break;
+        if (chain->marks[c] & LEHR_MARK_SUBTOUR)
+            continue;
+        lehr_links other = lehr_sorted_links(chain->ring.nodes[c].links);
+        for (int j = 0; j < 2; j++) {
+            int32_t d = other.to[j];
+            if (lehr_fixed(map, c, d))
+                continue;
+            double half = near->length[k] - lehr_distance(space, c, d);
+            for (int i = 0; i < 2; i++) {
+                double delta = half - cut[i] + lehr_distance(space, own.to[i], d);
+                if (delta < best->delta)
+                    *best = (bridge){{a, own.to[i], d, c}, delta};
+            }
+        }
+    }
+}
+
+enum { LARGEST_SUBTOUR = 8192 };
+
+/* The cheapest way to merge the subtour through node `start` into another, if below `limit`. Of a
+ * huge subtour it sees only a part, and may then offer a bridge that stays inside it. */
+static bridge find_bridge(lehr_chain *chain, int32_t start, int32_t size, double limit) {
+    const lehr_ring_node *nodes = chain->ring.nodes;
+    bridge best = {{LEHR_NO_NODE}, limit};
+    int32_t members[LARGEST_SUBTOUR];
+    if (size > LARGEST_SUBTOUR ||
+        (size > KNOB(SUB, 200) && lehr_random_below(&chain->random, size) >= KNOB(SUB, 200)))
+        return best;
+    int32_t from = lehr_sorted_links(nodes[start].links).to[0];
+    for (int32_t i = 0, a = start; i < size; i++) {
+        members[i] = a;
+        chain->marks[a] |= LEHR_MARK_SUBTOUR;
+        a = lehr_onward(nodes[a].links, from);
+        from = members[i];
+    }
+    for (int32_t i = 0; i < size; i++)
+        seek_bridge(chain, members[i], &best);
+    for (int32_t i = 0; i < size; i++)
+        chain->marks[members[i]] &= ~LEHR_MARK_SUBTOUR;
+    return best;
+}
+
+/* Merges the smallest subtour into another until one is left. */
+static bool merge_subtours(lehr_child *child, double limit) {
+    lehr_chain *chain = child->chain;
+    int32_t sizes[LEHR_LONGEST_CYCLE / 2];
+    int count = 0;
+    for (int i = 0; i < child->piece_count; i++) {
+        sizes[i] = child->pieces[i].subtour < 0 ? follow_subtour(child, i) : 0;
+        count += sizes[i] > 0;
+    }
+    for (; count > 1; count--) {
+        int small = -1;
+        for (int i = 0; i < child->piece_count; i++)
+            if (sizes[i] > 0 && (small < 0 || sizes[i] < sizes[small]))
+                small = i;
+        bridge best =
+            find_bridge(chain, child->pieces[small].end[0], sizes[small], limit - child->delta);
+        if (best.cycle[0] == LEHR_NO_NODE || !swap_edges(child, best.cycle, 4))
+            return false;
+        child->delta += best.delta;
+        int into =
+            child->pieces[find_piece(child, lehr_ring_rank(&chain->ring, best.cycle[3]))].subtour;
+        for (int i = 0; i < child->piece_count; i++)
+            if (child->pieces[i].subtour == small)
+                child->pieces[i].subtour = into;
+        sizes[into] += sizes[small];
+        sizes[small] = 0;
+    }
+    return true;
+}
+
+bool lehr_make_child(lehr_child *child, const int32_t *cycle, int size, double limit) {
+    child->edit_count = 0;
+    if (!swap_edges(child, cycle, size))
+        return false;
+    cut_pieces(child);
+    return merge_subtours(child, limit);
+}
+
+void lehr_discard_child(lehr_child *child) {
+    while (child->edit_count > 0) {
+        const lehr_edit *edit = &child->edits[--child->edit_count];
+        child->chain->ring.nodes[edit->node].links.to[edit->side] = edit->was;
+    }
+}
+
+/* Restores the parent, then brings each piece of the route into place by one or two flips. */
+void lehr_adopt_child(lehr_child *child) {
+    lehr_ring *ring = &child->chain->ring;
+    cut_pieces(child);
+    follow_subtour(child, 0);
+    lehr_discard_child(child);
+    int32_t placed = child->route[0][1], next = lehr_ring_next(ring, placed);
+    for (int i = 1; i < child->piece_count; i++) {
+        int32_t entry = child->route[i][0], last = child->route[i][1];
+        bool backwards = lehr_ring_next(ring, placed) != next;
+        int32_t from = lehr_ring_rank(ring, placed);
+        bool along = lehr_ring_span(ring, from, entry, backwards) <
+                     lehr_ring_span(ring, from, last, backwards);
+        int32_t beyond = lehr_ring_step(ring, along ? last : entry, backwards);
+        int32_t before = lehr_ring_step(ring, along ? entry : last, !backwards);
+        if (before == placed) {
+            if (!along)
+                lehr_ring_flip(ring, placed, last, entry, beyond);
+            next = beyond;
+        } else {
+            lehr_ring_flip(ring, placed, next, along ? last : entry, beyond);
+            if (along)
+                lehr_ring_flip(ring, placed, last, entry, before);
+            next = before;
+        }
+        placed = last;
+    }
+    child->chain->length += child->delta;
+}

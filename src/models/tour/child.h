@@ -1,0 +1,43 @@
+/* A child in edge assembly crossover: the chain's tour with one alternating cycle's edges swapped,
+ * and the resulting subtours merged. It is made in the links of the chain's ring, whose ranks stay
+ * those of the parent, so it costs nothing in proportion to the tour. */
+#ifndef LEHR_MODELS_TOUR_CHILD_H
+#define LEHR_MODELS_TOUR_CHILD_H
+
+#include "models/tour/chain.h"
+
+enum { LEHR_LONGEST_CYCLE = 400, LEHR_MOST_EDITS = 3 * LEHR_LONGEST_CYCLE };
+
+/* One changed link of one node. */
+typedef struct lehr_edit {
+    int32_t node, side, was, now;
+} lehr_edit;
+
+/* A path of the parent between two cuts. */
+typedef struct lehr_piece {
+    int32_t end[2]; /* its first and last nodes */
+    int32_t rank;   /* of the last */
+    int32_t size;
+    int32_t subtour;
+} lehr_piece;
+
+typedef struct lehr_child {
+    lehr_chain *chain;
+    double delta; /* its length less the parent's */
+    int edit_count, piece_count;
+    lehr_edit edits[LEHR_MOST_EDITS];
+    lehr_piece pieces[LEHR_MOST_EDITS]; /* by rank */
+    int32_t route[LEHR_MOST_EDITS][2]; /* where a walk enters and leaves each piece that it meets */
+} lehr_child;
+
+/* Makes the child of a cycle of nodes whose edges are, in turn, cut and joined. Gives up, and
+ * returns false, if the tour no longer fits the cycle or delta would reach `limit`. Either way the
+ * child must then be discarded or adopted. */
+bool lehr_make_child(lehr_child *child, const int32_t *cycle, int size, double limit);
+void lehr_discard_child(lehr_child *child);
+void lehr_adopt_child(lehr_child *child);
+
+/* In chain->marks, for a node of the subtour that is being merged. */
+enum { LEHR_MARK_SUBTOUR = 1 << 7 };
+
+#endif

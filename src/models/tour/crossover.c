@@ -1,0 +1,156 @@
+/* Edge assembly crossover (Nagata and Kobayashi, 2013). The edges that only one of two tours has
+ * fall into cycles that alternate between the tours. Each cycle gives a child, which replaces the
+ * chain's tour if it is shorter and lowers the population's free energy: length, less temperature
+ * times the entropy of the edges. So variety is given up only as the anneal cools. */
+#include "models/tour/child.h"
+
+#include "engine/metropolis.h"
+
+#include <string.h>
+
+/* In chain->marks. The first four bits say which of a node's edges are still to be walked: the
+ * chain's to its lower and higher neighbour, then the donor's. */
+enum { OWN = 3, ON_TRAIL = 1 << 4 /* at an even place; the next bit, at an odd one */ };
+
+typedef struct crossing {
+    lehr_chain *chain;
+    double temperature;
+    double least;  /* the smallest gain that is more than rounding */
+    int32_t *kept; /* the promising cycles, each after its size, up to the end of chain->trail */
+} crossing;
+
+/* What it costs in entropy, give or take a constant, for one more chain to use an edge. */
+static double crowding(const lehr_chain *chain, int32_t a, int32_t b) {
+    const lehr_candidates *near = chain->map->near;
+    int from_a = 0, from_b = 0;
+    for (int k = 0; k < LEHR_CANDIDATES; k++) {
+        from_a |= chain->popularity[a].of[k] & -(near[a].node[k] == b);
+        from_b |= chain->popularity[b].of[k] & -(near[b].node[k] == a);
+    }
+    return -lehr_rough_minus_log(((from_a > from_b ? from_a : from_b) + 65536 * KNOB(EPS, 0.05)) /
+                                 131072.0);
+}
+
+/* The last sixteen or so donors stand for the population. */
+static void learn_donor(lehr_chain *chain) {
+    const lehr_candidates *near = chain->map->near;
+    const lehr_links *donor = chain->donor;
+    lehr_popularity *popularity = chain->popularity;
+    for (int32_t a = 0, size = chain->ring.size; a < size; a++) {
+        lehr_popularity seen = popularity[a];
+#pragma omp simd
+        for (int k = 0; k < LEHR_CANDIDATES; k++)
+            seen.of[k] += (lehr_linked(donor[a], near[a].node[k]) ? 4095 : 0) - seen.of[k] / 16;
+        popularity[a] = seen;
+    }
+}
+
+/* The change in length from swapping a cycle's edges, of which the first is the chain's. */
+static double cycle_delta(const lehr_space *space, const int32_t *cycle, int size) {
+    double delta = 0;
+    for (int i = 0; i < size; i += 2)
+        delta += lehr_distance(space, cycle[i + 1], cycle[i + 2 < size ? i + 2 : 0]) -
+                 lehr_distance(space, cycle[i], cycle[i + 1]);
+    return delta;
+}
+
+/* The change in length below which the cycle's child is taken. */
+static double cycle_limit(const crossing *cross, const int32_t *cycle, int size) {
+    double crowd = 0;
+    for (int i = 0; cross->temperature > 0 && i < size; i += 2)
+        crowd += crowding(cross->chain, cycle[i + 1], cycle[i + 2 < size ? i + 2 : 0]) -
+                 crowding(cross->chain, cycle[i], cycle[i + 1]);
+    return crowd < 0 ? cross->least : -cross->temperature * crowd - cross->least;
+}
+
+static inline lehr_links own_links(const lehr_chain *chain, int32_t a) {
+    return lehr_sorted_links(chain->ring.nodes[a].links);
+}
+
+static void mark_differences(lehr_chain *chain) {
+    const lehr_ring_node *restrict nodes = chain->ring.nodes;
+    const lehr_links *restrict donor = chain->donor;
+    uint8_t *restrict marks = chain->marks;
+    for (int32_t a = 0, size = chain->ring.size; a < size; a++) {
+        lehr_links own = lehr_sorted_links(nodes[a].links);
+        int shared = lehr_linked(donor[a], own.to[0]) + 2 * lehr_linked(donor[a], own.to[1]) +
+                     4 * lehr_linked(own, donor[a].to[0]) + 8 * lehr_linked(own, donor[a].to[1]);
+        marks[a] = (uint8_t)(15 - shared);
+    }
+}
+
+/* Walks from node a along an edge of the donor, or of the chain, that is still to be walked. */
+static inline int32_t walk_edge(lehr_chain *chain, bool donors, int32_t a, bool coin) {
+    int shift = 2 * donors, open = chain->marks[a] >> shift & 3;
+    int side = open >> 1 & (coin | !(open & 1));
+    int32_t b = (donors ? chain->donor[a] : own_links(chain, a)).to[side];
+    chain->marks[a] &= ~(1 << (shift + side));
+    side = (donors ? chain->donor[b] : own_links(chain, b)).to[1] == a;
+    chain->marks[b] &= ~(1 << (shift + side));
+    return b;
+}
+
+/* Walks the two tours' edges in turn, and keeps each shortening cycle as the trail closes it. */
+static void walk_from(crossing *cross, int32_t start) {
+    lehr_chain *chain = cross->chain;
+    int32_t *trail = chain->trail;
+    uint64_t coins = lehr_random_bits(&chain->random);
+    trail[0] = start;
+    chain->marks[start] |= ON_TRAIL;
+    for (int32_t end = 0; end > 0 || chain->marks[start] & OWN; coins = coins >> 1 | coins << 63) {
+        int32_t a = walk_edge(chain, end & 1, trail[end], coins & 1);
+        trail[++end] = a;
+        if (!(chain->marks[a] & ON_TRAIL << (end & 1))) {
+            chain->marks[a] |= ON_TRAIL << (end & 1);
+            continue;
+        }
+        int32_t begin = end - 1;
+        for (; trail[begin] != a || (end - begin) & 1; begin--)
+            chain->marks[trail[begin]] &= ~(ON_TRAIL << (begin & 1));
+        const int32_t *cycle = trail + begin + (begin & 1);
+        int32_t size = end - begin;
+        if (size <= LEHR_LONGEST_CYCLE &&
+            cycle_delta(&chain->map->space, cycle, size) < cross->least) {
+            cross->kept -= size + 1;
+            memmove(cross->kept + 1, cycle, size * sizeof *cycle);
+            cross->kept[0] = size;
+        }
+        end = begin;
+    }
+    chain->marks[start] &= ~ON_TRAIL;
+}
+
+static void find_cycles(crossing *cross) {
+    lehr_chain *chain = cross->chain;
+    mark_differences(chain);
+    int32_t size = chain->ring.size, a = lehr_random_node(chain);
+    for (int32_t left = size; left > 0; left--, a = a + 1 == size ? 0 : a + 1)
+        if (chain->marks[a] & OWN)
+            walk_from(cross, a);
+}
+
+bool lehr_cross_over(lehr_chain *chain, double temperature) {
+    const lehr_map *map = chain->map;
+    int32_t *end = chain->trail + lehr_trail_size(map);
+    crossing cross = {chain, temperature, 1e-9 * map->spacing, end};
+    find_cycles(&cross);
+    bool changed = false;
+    lehr_child child;
+    child.chain = chain;
+    for (const int32_t *at = cross.kept; at < end && chain->allowance > 0; at += *at + 1) {
+        double limit = cycle_limit(&cross, at + 1, *at);
+        child.delta = cycle_delta(&map->space, at + 1, *at);
+        if (child.delta >= limit)
+            continue;
+        chain->allowance--;
+        if (lehr_make_child(&child, at + 1, *at, limit)) {
+            lehr_adopt_child(&child);
+            changed = true;
+        } else {
+            lehr_discard_child(&child);
+        }
+    }
+    if (map->breeding)
+        learn_donor(chain);
+    return changed;
+}

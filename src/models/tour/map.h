@@ -1,0 +1,62 @@
+/* The problem as the moves see it: symmetric, with candidate lists, and with its nodes numbered so
+ * that near points share cache lines. A state is a tour's links, each node's in ascending order. */
+#ifndef LEHR_MODELS_TOUR_MAP_H
+#define LEHR_MODELS_TOUR_MAP_H
+
+#include "models/tour/links.h"
+#include "models/tour/neighbours.h"
+#include "models/tour/problem.h"
+
+typedef struct lehr_map {
+    const lehr_tour_problem *problem;
+    lehr_setup setup; /* its halt is for lehr_map_new alone */
+    lehr_space space;
+    int32_t *city;     /* of each node */
+    int32_t *node;     /* at which a tour reaches each city */
+    lehr_links *fixed; /* edges that no move may cut, or NULL */
+    lehr_candidates *near;
+    double spacing;         /* a typical difference in length between a node's candidates */
+    lehr_links *first_tour; /* by greedy matching */
+    double first_length;
+    double bound;  /* no tour is shorter */
+    bool breeding; /* the chains are a population, which needs varied tours */
+} lehr_map;
+
+lehr_map *lehr_map_new(const lehr_tour_problem *problem, const lehr_setup *setup);
+void lehr_map_free(void *context);
+
+static inline bool lehr_seeks_cycle(const lehr_map *map) {
+    return map->space.norm == LEHR_NORM_GRAPH;
+}
+
+static inline bool lehr_fixed(const lehr_map *map, int32_t a, int32_t b) {
+    return map->fixed && lehr_linked(map->fixed[a], b);
+}
+
+/* Builds a tour by greedy matching. Lengths are blurred by up to `noise` / 2 times themselves, or
+ * in a matrix the spacing. After a halt the tour is valid but poor. False if out of memory. */
+bool lehr_greedy_tour(const lehr_map *map, double noise, uint64_t salt, lehr_halt halt,
+                      lehr_links *tour);
+
+/* For an asymmetric problem, sets the potentials and the bound. False if out of memory. */
+bool lehr_find_potentials(lehr_map *map);
+
+double lehr_tour_length(const lehr_map *map, const lehr_links *tour);
+
+/* Members of the model. */
+lehr_status lehr_tour_encode(const void *context, const double *solution, size_t length,
+                             void *state, lehr_error *error);
+void lehr_tour_decode(const void *context, const void *state, double *solution);
+lehr_status lehr_tour_evaluate(const void *context, const void *state, lehr_score *score,
+                               lehr_error *error);
+void lehr_tour_report(const void *context, const void *best, lehr_fields *fields);
+void lehr_tour_archive_state(const void *context, void *state, lehr_archive *archive);
+void *lehr_tour_prepare(const lehr_problem *problem, const lehr_setup *setup, lehr_traits *traits,
+                        lehr_error *error);
+void lehr_tour_plan(const void *context, lehr_anneal *anneal);
+
+#ifndef KNOB
+#define KNOB(name, value) (value)
+#endif
+
+#endif

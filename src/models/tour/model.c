@@ -1,0 +1,92 @@
+/* Which move a chain makes next, and the tables that the engine sees. */
+#include "models/tour/chain.h"
+
+#include "engine/memory.h"
+
+#include <string.h>
+
+/* An anneal begins by descending to a local optimum. */
+static bool descend(lehr_chain *chain) {
+    chain->flips = 0;
+    double gain = lehr_improve_from(chain, lehr_dequeue(chain));
+    chain->length -= gain;
+    chain->descending = chain->waiting > 0;
+    return gain > 0;
+}
+
+static bool move(lehr_chain *chain, double temperature) {
+    const lehr_map *map = chain->map;
+    if (chain->ring.size < 4) /* there is only one tour */
+        return false;
+    if (chain->descending)
+        return descend(chain);
+    if (chain->has_donor) {
+        chain->has_donor = false;
+        bool changed = lehr_cross_over(chain, map->breeding ? temperature : 0);
+        if (changed && lehr_seeks_cycle(map))
+            lehr_enqueue_all(chain);
+        return changed;
+    }
+    if (map->setup.plain)
+        return lehr_plain_step(chain, temperature);
+    if (lehr_seeks_cycle(map))
+        return lehr_rotation_step(chain, temperature);
+    return lehr_large_step(chain, (map->breeding ? KNOB(KT, 0.1) : 1) * temperature);
+}
+
+static lehr_outcome advance(void *pack, lehr_slice *slice) {
+    lehr_chain *chain = pack;
+    slice->taken = 0;
+    if (chain->unvaried && !lehr_chain_vary(chain)) {
+        lehr_out_of_memory(slice->error);
+        return LEHR_FAILED;
+    }
+    while (slice->taken < slice->steps) {
+        uint64_t before = slice->taken;
+        if (before > 0 && lehr_halted(slice->halt))
+            return LEHR_HALTED;
+        chain->allowance = slice->limit - before - 1;
+        bool accepted = move(chain, slice->temperature[0]);
+        slice->taken = slice->limit - chain->allowance;
+        slice->accepted[0] += accepted ? slice->taken - before : 0;
+        if (chain->length <= slice->target)
+            return LEHR_ARRIVED;
+    }
+    return LEHR_DONE;
+}
+
+static void measure(void *pack, lehr_score *now, lehr_score *best) {
+    const lehr_chain *chain = pack;
+    *now = *best = lehr_tour_rate(chain->map->problem, chain->length, 0);
+}
+
+static void get(void *pack, int index, bool best, void *state) {
+    (void)index;
+    (void)best;
+    lehr_ring_store(&((const lehr_chain *)pack)->ring, state);
+}
+
+static void absorb(void *pack, int index, const void *donor, lehr_score score) {
+    (void)index;
+    (void)score;
+    lehr_chain *chain = pack;
+    /* Crossover would spoil the equilibrium that plain sampling asks for. */
+    if (chain->descending || (chain->map->setup.plain && chain->map->setup.sampling))
+        return;
+    memcpy(chain->donor, donor, chain->ring.size * sizeof *chain->donor);
+    chain->has_donor = true;
+}
+
+#define TOUR_MODEL(model_name)                                                                     \
+    {                                                                                              \
+        .name = (model_name), .destroy = lehr_tour_destroy, .fingerprint = lehr_tour_fingerprint,  \
+        .score = lehr_tour_score, .prepare = lehr_tour_prepare, .release = lehr_map_free,          \
+        .plan = lehr_tour_plan, .report = lehr_tour_report, .encode = lehr_tour_encode,            \
+        .decode = lehr_tour_decode, .evaluate = lehr_tour_evaluate,                                \
+        .archive_state = lehr_tour_archive_state, .pack_new = lehr_chain_new,                      \
+        .pack_free = lehr_chain_free, .start = lehr_chain_start, .advance = advance,               \
+        .measure = measure, .get = get, .put = lehr_chain_put, .absorb = absorb,                   \
+        .archive_pack = lehr_chain_archive,                                                        \
+    }
+
+const lehr_model lehr_tsp_model = TOUR_MODEL("tsp"), lehr_hamilton_model = TOUR_MODEL("hamilton");

@@ -1,0 +1,58 @@
+/* A tour problem as the user gave it: a travelling salesman's, or a search for a cycle. */
+#ifndef LEHR_MODELS_TOUR_PROBLEM_H
+#define LEHR_MODELS_TOUR_PROBLEM_H
+
+#include "engine/model.h"
+#include "models/tour/space.h"
+
+#include <lehr/tour.h>
+
+typedef struct lehr_tour_problem {
+    lehr_problem base;
+    lehr_space space; /* its nodes are the cities; a matrix has a diagonal of zeros */
+    bool asymmetric;
+    bool integral;
+    bool impossible;  /* the graph was proved to have no cycle */
+    int32_t *numbers; /* the user's for each city, ascending; NULL if they count from 0 */
+    int32_t *fixed;   /* two cities for each edge that every tour must use */
+    size_t fixed_count;
+    lehr_fields names; /* empty, or one field with a text for each city */
+} lehr_tour_problem;
+
+extern const lehr_model lehr_tsp_model, lehr_hamilton_model;
+
+/* A problem whose space has only its size. */
+lehr_tour_problem *lehr_tour_problem_new(const lehr_model *model, size_t cities, lehr_error *error);
+/* Ends a constructor: gives the problem, or frees it if `status` or its fields tell of failure. */
+lehr_problem *lehr_tour_problem_finish(lehr_tour_problem *problem, lehr_status status,
+                                       lehr_error *error);
+
+/* For readers. As lehr_tsp_matrix, but takes the matrix over, even on failure. */
+lehr_problem *lehr_tsp_adopt_matrix(double *distances, size_t cities, lehr_error *error);
+/* Gives the cities a copy of these ascending numbers, or if that is NULL the numbers from 1. */
+lehr_status lehr_tour_renumber(lehr_problem *problem, const int32_t *numbers, lehr_error *error);
+
+static inline int32_t lehr_city_number(const lehr_tour_problem *problem, int32_t city) {
+    return problem->numbers ? problem->numbers[city] : city;
+}
+
+/* The place of `number` in an ascending list, or -1. */
+int32_t lehr_find_number(const int32_t *numbers, int32_t count, double number);
+
+/* Checks that a solution lists every city once, and returns its cities for the caller to free. */
+int32_t *lehr_tour_cities(const lehr_tour_problem *problem, const double *solution, size_t length,
+                          lehr_error *error);
+
+/* The score of a tour of this length that leaves out `unfixed` of the fixed edges. */
+lehr_score lehr_tour_rate(const lehr_tour_problem *problem, double length, int64_t unfixed);
+
+/* Sets the field "impossible" if a simple argument shows that the graph has no cycle. */
+lehr_status lehr_seek_obstacle(lehr_tour_problem *problem, lehr_error *error);
+
+/* Members of the model. */
+void lehr_tour_destroy(lehr_problem *problem);
+void lehr_tour_fingerprint(const lehr_problem *problem, lehr_archive *archive);
+lehr_status lehr_tour_score(const lehr_problem *problem, const double *solution, size_t length,
+                            lehr_score *score, lehr_error *error);
+
+#endif

@@ -1,0 +1,70 @@
+/* Distances between nodes. */
+#ifndef LEHR_MODELS_TOUR_SPACE_H
+#define LEHR_MODELS_TOUR_SPACE_H
+
+#include <lehr/core.h>
+#include <math.h>
+
+typedef enum lehr_norm {
+    LEHR_NORM_PLANE,     /* Euclidean in two dimensions */
+    LEHR_NORM_SOLID,     /* and in three */
+    LEHR_NORM_ATT,       /* Euclidean over the root of 10 */
+    LEHR_NORM_MANHATTAN, /* these two in either */
+    LEHR_NORM_MAXIMUM,
+    LEHR_NORM_SPHERE, /* arcs between unit vectors */
+    LEHR_NORM_MATRIX,
+    /* An asymmetric matrix made symmetric (Jonker and Volgenant, 1983): a tour reaches city i at
+     * node 2i and leaves it from node 2i + 1. */
+    LEHR_NORM_SPLIT,
+    LEHR_NORM_GRAPH, /* 0 along an edge, otherwise 1 */
+} lehr_norm;
+
+typedef enum lehr_rounding {
+    LEHR_ROUND_NONE,
+    LEHR_ROUND_NEAREST,
+    LEHR_ROUND_UP,
+    LEHR_ROUND_ABOVE, /* to the next greater whole number, even from a whole one */
+} lehr_rounding;
+
+typedef struct lehr_space {
+    lehr_norm norm;
+    lehr_rounding rounding;
+    int32_t size;   /* nodes */
+    int dimensions; /* of `points`, or 0 if there are none */
+    double *points;
+    double radius;
+    double *matrix;
+    double *potential; /* per node of a split matrix: taken off each of its distances */
+    /* In a graph, a's neighbours ascend from adjacent[first[a]] to before adjacent[first[a + 1]].
+     */
+    size_t *first;
+    int32_t *adjacent;
+} lehr_space;
+
+/* Sets up a space of points, which it owns, for one of lehr_tsp_coordinates' metrics. */
+lehr_status lehr_space_of_points(lehr_space *space, const double *coordinates, int32_t size,
+                                 size_t dimensions, const char *metric, lehr_error *error);
+
+/* How many coordinates a metric takes: 0 for either 2 or 3, and -1 if there is no such metric. */
+int lehr_metric_dimensions(const char *metric);
+
+double lehr_rare_distance(const lehr_space *space, int32_t a, int32_t b);
+
+static inline double lehr_round_distance(double distance, lehr_rounding rounding) {
+    if (rounding == LEHR_ROUND_NEAREST)
+        return (double)(int64_t)(distance + 0.5);
+    if (rounding == LEHR_ROUND_NONE)
+        return distance;
+    int64_t below = (int64_t)distance;
+    return (double)(below + ((rounding == LEHR_ROUND_ABOVE) | ((double)below < distance)));
+}
+
+static inline double lehr_distance(const lehr_space *space, int32_t a, int32_t b) {
+    if (__builtin_expect(space->norm != LEHR_NORM_PLANE, 0))
+        return lehr_rare_distance(space, a, b);
+    const double *p = space->points + 2 * (size_t)a, *q = space->points + 2 * (size_t)b;
+    double x = p[0] - q[0], y = p[1] - q[1];
+    return lehr_round_distance(sqrt(x * x + y * y), space->rounding);
+}
+
+#endif
