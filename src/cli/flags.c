@@ -110,7 +110,7 @@ lehr_status cli_set_options(cli_call *call, lehr_error *error) {
     for (size_t i = 0; (option = lehr_option_at(i)); i++) {
         const char *value = cli_flag(call, option->name);
         /* A start names a file, which is read once the problem is known. */
-        if (value && strcmp(option->name, "start") != 0 &&
+        if (value && strncmp(option->name, "start", strlen("start")) != 0 &&
             lehr_set(call->options, option->name, value, error)) {
             char spelled[32];
             cli_spell(option->name, spelled);

@@ -62,6 +62,16 @@ static lehr_status count_trials(const cli_call *call, long *trials, lehr_error *
     return LEHR_OK;
 }
 
+static lehr_status read_start(session *run, const char *flag) {
+    const char *path = cli_flag(run->call, flag);
+    double *values = NULL;
+    size_t count = 0;
+    if (path && !cli_read_solution(run->call, run->problem, path, &values, &count, run->error))
+        lehr_set_list(run->call->options, flag, values, count, run->error);
+    free(values);
+    return run->error->status;
+}
+
 static lehr_status load(session *run) {
     cli_call *call = run->call;
     if (run->host->speaks && check_paths(call, run->error))
@@ -75,13 +85,7 @@ static lehr_status load(session *run) {
     if (cli_set_options(call, run->error) ||
         !(run->problem = call->command->load(call, run->error)))
         return run->error->status;
-    const char *start = cli_flag(call, "start");
-    double *values = NULL;
-    size_t count = 0;
-    if (start && !cli_read_solution(call, run->problem, start, &values, &count, run->error))
-        lehr_set_list(call->options, "start", values, count, run->error);
-    free(values);
-    return run->error->status;
+    return read_start(run, "start") ? run->error->status : read_start(run, "starts");
 }
 
 static bool is_better(const lehr_result *result, const lehr_result *than) {

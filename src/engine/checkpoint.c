@@ -188,7 +188,7 @@ bool lehr_checkpoint_load(lehr_run *run) {
     if (checkpoint->resuming) {
         if (!load_shared(run, lehr_archive_engine) || !load_packs(run))
             return false;
-        run->origin -= checkpoint->seconds;
+        run->epoch -= checkpoint->seconds;
         run->entered = checkpoint->seconds;
         lehr_packs_gather(run);
         checkpoint->steps = lehr_steps_taken(run);

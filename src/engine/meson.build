@@ -17,6 +17,7 @@ library_sources += files(
   'maths.c',
   'memory.c',
   'options.c',
+  'origins.c',
   'packs.c',
   'pinning.c',
   'placement.c',

@@ -162,6 +162,8 @@ static const char *contradiction(const lehr_options *options) {
         return "give steps or sweeps, not both";
     if (WHOLE(MAXIMIZE) && WHOLE(MINIMIZE))
         return "give maximize or minimize, not both";
+    if (GIVEN(START) && GIVEN(STARTS))
+        return "give start or starts, not both";
     if (GIVEN(SAMPLES) && WHOLE(FINALS))
         return "give samples or finals, not both";
     if (GIVEN(TEMPERATURES) && (GIVEN(HOT) || GIVEN(COLD) || curve || options->schedule))

@@ -43,6 +43,8 @@
     X(MAXIMIZE, "maximize", SWITCH, FIXED, NULL, "Seek the highest value")                         \
     X(MINIMIZE, "minimize", SWITCH, FIXED, NULL, "Seek the lowest value")                          \
     X(START, "start", LIST, FIXED, "SOLUTION", "Start every chain from this solution")             \
+    X(STARTS, "starts", LIST, FIXED, "SOLUTIONS",                                                  \
+      "Start the chains from these solutions in turn, listed one after another")                   \
     X(SAMPLES, "samples", SMALL, FIXED, "K", "Also return the best K distinct solutions")          \
     X(FINALS, "finals", SWITCH, FIXED, NULL,                                                       \
       "Also return every chain's final state; the chains are then independent by default")         \

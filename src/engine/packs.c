@@ -54,8 +54,14 @@ void lehr_packs_free(lehr_run *run) {
 
 static void start_pack(void *argument, int index) {
     const lehr_run *run = argument;
-    run->model->start(run->packs[index].data, run->course.anneal.index, run->start);
-    run->packs[index].measured = false;
+    lehr_pack *pack = &run->packs[index];
+    uint64_t anneal = run->course.anneal.index;
+    run->model->start(pack->data, anneal, lehr_origin(run));
+    for (int c = 0; anneal == 0 && run->origin_count > 1 && c < pack->count; c++) {
+        const lehr_kept *origin = &run->origins[(size_t)(pack->first + c) % run->origin_count];
+        run->model->put(pack->data, c, origin->state, origin->score);
+    }
+    pack->measured = false;
 }
 
 void lehr_packs_start(lehr_run *run) {

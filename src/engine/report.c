@@ -112,11 +112,13 @@ static void add_details(lehr_run *run, lehr_fields *fields) {
         lehr_add_flag(fields, "placement.pinned", false);
         lehr_add_text(fields, "placement.reason", "the system refused to pin a thread");
     }
-    /* Too few packs for the threads: more chains would use them. */
-    int offered = run->traits.serial ? 1
-                  : run->offered     ? run->offered
-                                     : lehr_team_size(&run->options, world);
-    lehr_add_integer(fields, "placement.idle_threads", (int64_t)fmax(0, offered - run->own_count));
+    /* Too few packs for the threads: more chains would use them. Finding out costs a tiny run too
+     * much. */
+    int offered = run->offered;
+    if (!offered && (run->seconds > 0.01 || LEHR_GIVEN(run, THREADS).given))
+        offered = lehr_team_size(&run->options, world);
+    lehr_add_integer(fields, "placement.idle_threads",
+                     run->traits.serial ? 0 : (int64_t)fmax(0, offered - run->own_count));
     if (world->size > 1) {
         lehr_add_integer(fields, "mpi.ranks", world->size);
         lehr_add_integer(fields, "mpi.bytes", (int64_t)world->bytes);

@@ -123,7 +123,7 @@ static bool confer(lehr_run *run, bool finished, lehr_stop *request) {
     if (seen[0] != 0)
         lehr_all_well(run);
     run->seconds = seen[2];
-    run->origin = fmin(run->origin, lehr_now() - run->seconds);
+    run->epoch = fmin(run->epoch, lehr_now() - run->seconds);
     *request = seen[3] == 0 && seen[4] == 0             ? 0
                : seen[3] == 0 && run->checkpoint.wanted ? LEHR_STOP_PAUSED
                                                         : LEHR_STOP_CANCELLED;
@@ -137,7 +137,7 @@ static void set_alarm(lehr_run *run, timetable *times) {
     if (run->options.progress || run->world->size > 1)
         due = fmin(due, times->halt);
     if (due != times->alarm || lehr_alarm_raised(&run->alarm))
-        lehr_alarm_set(&run->alarm, run->origin + due);
+        lehr_alarm_set(&run->alarm, run->epoch + due);
     times->alarm = due;
 }
 
@@ -183,7 +183,7 @@ static void wind_up(lehr_run *run) {
 /* The user's start competes for the best, so that no run ends worse than it began. */
 static bool begin(lehr_run *run) {
     lehr_begin_anneal(run);
-    if (!run->start)
+    if (!run->origin_count)
         return true;
     lehr_packs_gather(run);
     return lehr_reduce(run);

@@ -104,7 +104,9 @@ typedef struct lehr_run {
 
     lehr_setup setup;
     lehr_traits traits;
-    void *context, *start;
+    void *context;
+    lehr_kept *origins; /* the user's starts; scored only if there are several */
+    size_t origin_count;
     double hot, cold;
     lehr_exchange exchange;
 
@@ -119,7 +121,7 @@ typedef struct lehr_run {
     uint64_t overhead;    /* steps outside the chains: calibration and evaluation */
     uint64_t calibration; /* the first of those */
     uint64_t tally[LEHR_TALLIES];
-    double origin;  /* lehr_now() less the run's seconds, which count earlier jobs too */
+    double epoch;   /* lehr_now() less the run's seconds, which count earlier jobs too */
     double seconds; /* as the ranks last agreed */
     double entered; /* the run's seconds when this job began */
 
@@ -162,6 +164,12 @@ static inline lehr_random lehr_round_random(const lehr_run *run) {
 
 /* solve.c: decides once whether to pin, and does. */
 void lehr_pin_team(lehr_run *run);
+
+/* origins.c */
+bool lehr_origins_new(lehr_run *run);
+void lehr_origins_free(lehr_run *run);
+/* The first of the user's starts, or NULL. */
+const void *lehr_origin(const lehr_run *run);
 
 /* setup.c: together. Makes the context, and settles chains, threads, budget and temperatures. */
 bool lehr_set_up(lehr_run *run);

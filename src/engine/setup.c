@@ -60,7 +60,7 @@ static void describe_options(lehr_run *run) {
         setup->simd = lehr_simd_best();
     if (finals && setup->exchange == LEHR_EXCHANGE_AUTO)
         setup->exchange = LEHR_EXCHANGE_NONE;
-    setup->has_start = LEHR_GIVEN(run, START).given;
+    setup->has_start = LEHR_GIVEN(run, START).given || LEHR_GIVEN(run, STARTS).given;
     setup->scheduled = LEHR_GIVEN(run, HOT).given || LEHR_GIVEN(run, COLD).given ||
                        LEHR_GIVEN(run, TEMPERATURES).given || LEHR_GIVEN(run, SCHEDULE).whole ||
                        run->options.schedule;
@@ -92,13 +92,11 @@ static bool prepare(lehr_run *run) {
 }
 
 static bool make_states(lehr_run *run) {
-    const lehr_value *start = &LEHR_GIVEN(run, START);
     run->best.state = lehr_state_new(run);
     run->spare = lehr_state_new(run);
-    if (!run->best.state || !run->spare || (start->list && !(run->start = lehr_state_new(run))))
+    if (!run->best.state || !run->spare)
         return !lehr_out_of_memory(&run->error);
-    return !start->list ||
-           !run->model->encode(run->context, start->list, start->count, run->start, &run->error);
+    return lehr_origins_new(run);
 }
 
 /* Whole packs go to ranks in runs, and a rank's packs to its threads. */
@@ -147,10 +145,10 @@ static void calibrate(lehr_run *run) {
         lehr_alarm_set(&run->alarm, lehr_now() + CALIBRATION_SHARE *
                                                      (lehr_time_budget(run) - lehr_elapsed(run)));
     if (slice.steps)
-        run->model->calibrate(run->context, run->start, &slice, &run->hot, &run->cold);
+        run->model->calibrate(run->context, lehr_origin(run), &slice, &run->hot, &run->cold);
     run->overhead = run->calibration = slice.taken;
     if (!run->budget)
-        lehr_alarm_set(&run->alarm, run->origin + lehr_time_budget(run));
+        lehr_alarm_set(&run->alarm, run->epoch + lehr_time_budget(run));
 }
 
 static void choose_temperatures(lehr_run *run) {
@@ -200,7 +198,7 @@ bool lehr_set_up(lehr_run *run) {
     if (!resuming)
         describe_budget(run);
     describe_options(run);
-    lehr_alarm_set(&run->alarm, run->origin + lehr_time_budget(run));
+    lehr_alarm_set(&run->alarm, run->epoch + lehr_time_budget(run));
     if (!run->error.status && prepare(run) && (resuming || lehr_choose_chains(run)) &&
         lehr_choose_budget(run) && divide(run))
         make_states(run);

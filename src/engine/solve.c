@@ -47,7 +47,7 @@ static void release(lehr_run *run) {
         lehr_state_free(run, run->samples[i].state);
     lehr_state_free(run, run->best.state);
     lehr_state_free(run, run->spare);
-    lehr_state_free(run, run->start);
+    lehr_origins_free(run);
     if (run->context)
         run->model->release(run->context);
     lehr_plan_free(&run->plan);
@@ -67,7 +67,7 @@ lehr_result *lehr_solve_in(lehr_world *world, const lehr_problem *problem,
                     .world = world,
                     .failing = ATOMIC_FLAG_INIT,
                     .nested = omp_get_level() > 0,
-                    .origin = lehr_now()};
+                    .epoch = lehr_now()};
     if (options)
         run.options = *options;
     run.control = run.options.control ? run.options.control : &run.own_control;

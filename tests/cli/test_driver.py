@@ -54,6 +54,16 @@ def test_a_result_serves_as_a_solution_and_a_start(lehr, torus, tmp_path):
     assert "-:" in lehr("score", "maxcut", torus, "-", stdin="0 1", status=2).stderr
 
 
+def test_chains_take_several_starts_in_turn(lehr, tmp_path):
+    (tmp_path / "pair.txt").write_text("# vartype=SPIN\n0 1 -5\n0 0 1\n")
+    (tmp_path / "starts.txt").write_text("1 1\n-1 -1\n")
+    flags = ("ising", "pair.txt", "--finals", "--chains=5", "--sweeps=3", "--temperatures=0")
+    samples = lehr.json(*flags, "--starts=starts.txt")["samples"]
+    assert samples["objectives"] == [-4, -6, -4, -6, -4]
+    assert "2" in lehr(*flags, "--start=starts.txt", status=2).stderr
+    assert "multiple of 2" in lehr(*flags, "--starts=-", stdin="1 1 1", status=2).stderr
+
+
 def test_repeat_reports_each_trial_and_the_time_to_solution(lehr, torus):
     flags = ("maxcut", torus, "--sweeps=20", "--chains=1")
     done = lehr(*flags, "--repeat=30", "--seed=5", "--json")
