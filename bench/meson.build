@@ -1,2 +1,3 @@
 gsl = dependency('gsl')
 subdir('harness')
+subdir('tours')

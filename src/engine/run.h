@@ -142,7 +142,7 @@ typedef struct lehr_run {
 #define LEHR_GIVEN(run, constant) LEHR_OPTION(&(run)->options, constant)
 
 static inline double lehr_elapsed(const lehr_run *run) {
-    return lehr_now() - run->origin;
+    return lehr_now() - run->epoch;
 }
 
 static inline lehr_halt lehr_run_halt(const lehr_run *run) {
