@@ -10,22 +10,38 @@ A suite is a set of named sections, each a function that fills tables:
 """
 
 import argparse
+import atexit
 import csv
 import json
 import math
 import os
 import platform
+import shutil
 import statistics
 import subprocess
 import sys
+import tempfile
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import asdict, dataclass, field
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("LEHR_BUILD", ROOT / "build")).resolve()
 LEHR = BUILD / "src/cli/lehr"
+
+# Lets Open MPI start any number of ranks on this machine alone, in a container too.
+OPEN_MPI = {
+    "OMPI_ALLOW_RUN_AS_ROOT": "1",
+    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+    "OMPI_MCA_rmaps_base_oversubscribe": "1",
+    "OMPI_MCA_pml": "ob1",
+    "OMPI_MCA_btl": "self,vader",
+    "OMPI_MCA_btl_vader_single_copy_mechanism": "none",
+    "OMPI_MCA_oob_tcp_if_include": "lo",
+    "OMPI_MCA_odls_base_sigkill_timeout": "0",
+}
 
 
 class Skipped(Exception):
@@ -41,6 +57,14 @@ def lehr(*arguments: object) -> dict[str, Any]:
         raise RuntimeError(done.stderr.decode())
     result: dict[str, Any] = json.loads(done.stdout.splitlines()[-1])
     return result
+
+
+@cache
+def scratch() -> Path:
+    """A folder that lasts until the program ends."""
+    folder = tempfile.mkdtemp(prefix="lehr-")
+    atexit.register(shutil.rmtree, folder)
+    return Path(folder)
 
 
 def data(name: str) -> Path:
@@ -122,16 +146,17 @@ class Bench:
         return self.tables[-1]
 
 
+@cache
 def machine() -> dict[str, object]:
     lines = Path("/proc/cpuinfo").read_text().splitlines()
     models = [line.split(":")[1].strip() for line in lines if line.startswith("model name")]
     topology = json.loads(subprocess.check_output([LEHR, "topology", "--json"]))
-    compilers = json.loads((BUILD / "meson-info/intro-compilers.json").read_text())
+    compiler = json.loads((BUILD / "compile_commands.json").read_text())[0]["command"].split()[0]
     return {
         "cpu": models[0] if models else platform.machine(),
         "threads": topology["threads"],
         "simd": topology["simd"],
-        "compiler": compilers["host"]["c"]["full_version"],
+        "compiler": subprocess.check_output([compiler, "--version"], text=True).splitlines()[0],
         "system": f"{platform.system()} {platform.machine()}",
     }
 
