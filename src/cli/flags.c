@@ -79,6 +79,7 @@ lehr_status cli_parse(cli_call *call, cli_mode mode, int argc, char **argv, lehr
     call->options = lehr_options_new();
     if (!call->given || !call->operands || !call->options)
         return lehr_fail(error, LEHR_ERROR_MEMORY, "out of memory");
+    optind = 1;
     for (bool ended = false; optind < argc;) {
         const char *argument = argv[optind];
         if (ended || !is_flag(argument)) {

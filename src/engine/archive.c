@@ -29,8 +29,8 @@ void lehr_archive_words(lehr_archive *archive, const void *values, size_t count,
         return;
     switch (archive->mode) {
     case LEHR_SAVING:
-        if (lehr_archive_require(archive, LEHR_RESERVE(archive->bytes, archive->capacity,
-                                                       archive->size + size))) {
+        if (lehr_archive_allocated(
+                archive, LEHR_RESERVE(archive->bytes, archive->capacity, archive->size + size))) {
             copy_little_endian(archive->bytes + archive->size, values, size, width);
             archive->size += size;
         }

@@ -14,8 +14,8 @@ typedef struct lehr_archive {
     lehr_archive_mode mode;
     unsigned char *bytes; /* when saving, grown as needed and freed by the owner */
     size_t size, capacity, at;
-    uint32_t hash; /* when hashing, the CRC-32 of what would have been saved */
-    bool failed;
+    uint32_t hash;        /* when hashing, the CRC-32 of what would have been saved */
+    bool failed, starved; /* the second if for want of memory */
 } lehr_archive;
 
 /* `count` integers or floating-point numbers, each of `width` 1, 2, 4 or 8 bytes. Never pass a
@@ -37,6 +37,12 @@ static inline bool lehr_loading(const lehr_archive *archive) {
 static inline bool lehr_archive_require(lehr_archive *archive, bool valid) {
     archive->failed |= !valid;
     return !archive->failed;
+}
+
+/* The same for an allocation, so that its failure is not taken for damage. */
+static inline bool lehr_archive_allocated(lehr_archive *archive, bool allocated) {
+    archive->starved |= !allocated;
+    return lehr_archive_require(archive, allocated);
 }
 
 #endif

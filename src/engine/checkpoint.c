@@ -83,6 +83,8 @@ static bool pass(lehr_run *run, lehr_archive *archive, int from, int to) {
 }
 
 static bool loaded_whole(lehr_run *run, const lehr_archive *archive) {
+    if (archive->starved)
+        return !lehr_out_of_memory(&run->error);
     return (!archive->failed && archive->at == archive->size) ||
            refuse(run, "is damaged, or does not fit this problem");
 }

@@ -55,7 +55,7 @@ void lehr_history_archive(lehr_history *history, lehr_archive *archive) {
     lehr_archive_require(archive, count <= history->most);
     for (size_t i = 0;
          i < count &&
-         lehr_archive_require(archive, LEHR_RESERVE(history->points, history->capacity, i + 1));
+         lehr_archive_allocated(archive, LEHR_RESERVE(history->points, history->capacity, i + 1));
          i++)
         archive_point(&history->points[i], archive);
     history->count = archive->failed && lehr_loading(archive) ? 0 : (size_t)count;

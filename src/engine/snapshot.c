@@ -33,7 +33,7 @@ static void archive_round(lehr_round *round, lehr_archive *archive) {
     LEHR_ARCHIVE(archive, count);
     lehr_archive_require(archive, count > 0 || !round->open);
     for (size_t i = 0; i < count; i++) {
-        if (!lehr_archive_require(archive, LEHR_RESERVE(round->stages, round->capacity, i + 1)))
+        if (!lehr_archive_allocated(archive, LEHR_RESERVE(round->stages, round->capacity, i + 1)))
             return;
         lehr_stage *stage = &round->stages[i];
         LEHR_ARCHIVE(archive, stage->end);
@@ -65,7 +65,7 @@ static void archive_samples(lehr_run *run, lehr_archive *archive) {
         if (i == run->sample_count) {
             bool made = LEHR_RESERVE(run->samples, run->sample_capacity, i + 1) &&
                         (run->samples[i].state = lehr_state_new(run));
-            if (!lehr_archive_require(archive, made))
+            if (!lehr_archive_allocated(archive, made))
                 return;
             run->sample_count++;
         }

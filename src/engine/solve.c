@@ -20,6 +20,8 @@ void lehr_pin_team(lehr_run *run) {
 
 static void lead(void *argument) {
     lehr_run *run = argument;
+    if (run->team.starved)
+        lehr_out_of_memory(&run->error);
     double expected = run->budget ? run->traits.step_seconds * (double)run->budget / run->chains
                                   : lehr_time_budget(run);
     if (LEHR_GIVEN(run, PIN).whole != LEHR_PIN_AUTO || run->team.size * run->world->sharers == 1 ||

@@ -107,6 +107,7 @@ static void take_lead(lehr_team *team, int size, void (*lead)(void *), void *arg
 void lehr_team_lead(lehr_team *team, int threads, int items, void (*lead)(void *), void *argument) {
     team->items = items;
     if (threads <= 1 || !(team->queues = lehr_alloc((size_t)threads, sizeof *team->queues))) {
+        team->starved = threads > 1;
         take_lead(team, 1, lead, argument); /* no region, so callbacks may open their own */
         return;
     }

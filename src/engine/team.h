@@ -11,6 +11,7 @@ typedef void lehr_job(void *argument, int item);
 
 typedef struct lehr_team {
     int size, items;
+    bool starved; /* memory ran out, and the leader is alone */
     _Atomic(const lehr_pins *) pins;
     atomic_int pin_failures;
     hwloc_cpuset_t former; /* the leader's mask */

@@ -36,7 +36,7 @@ void lehr_custom_state_archive(const void *context, void *state, lehr_archive *a
     if (!lehr_archive_require(archive, !lehr_loading(archive) || size <= archive->size))
         return;
     void *bytes = lehr_alloc(1, (size_t)size); /* aligned for whatever the user keeps there */
-    if (!lehr_archive_require(archive, bytes != NULL))
+    if (!lehr_archive_allocated(archive, bytes != NULL))
         return;
     if (!lehr_loading(archive))
         lehr_archive_require(archive, user->save(state, bytes, (size_t)size, user->user) == size);
