@@ -3,12 +3,14 @@
 import json
 import os
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
 ROOT = Path(__file__).parent.parent
 BUILD = Path(os.environ.get("LEHR_BUILD", ROOT / "build")).resolve()
+sys.path.append(str(ROOT / "bench"))  # for its seeded instances
 
 
 class Command:

@@ -42,3 +42,5 @@ if mpi.found()
     build_by_default: false,
   )
 endif
+
+executable('ring_job', 'support/ring_job.c', dependencies: test_support, build_by_default: false)

@@ -10,12 +10,13 @@ import subprocess
 import time
 
 import pytest
-from graphs import course, write_torus
+import instances
+from outcomes import course
 
 
 @pytest.fixture
 def torus(tmp_path):
-    return write_torus(tmp_path / "torus.txt", 24)
+    return instances.torus(tmp_path / "torus.txt", 24)
 
 
 def test_the_result_has_the_contracts_keys_and_repeats(lehr, torus):

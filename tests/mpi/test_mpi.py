@@ -7,19 +7,9 @@ import subprocess
 import time
 
 import pytest
-from graphs import course, write_torus
-
-OPEN_MPI = {
-    "OMPI_ALLOW_RUN_AS_ROOT": "1",
-    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
-    "OMPI_MCA_rmaps_base_oversubscribe": "1",
-    "OMPI_MCA_mpi_yield_when_idle": "1",
-    "OMPI_MCA_pml": "ob1",
-    "OMPI_MCA_btl": "self,vader",
-    "OMPI_MCA_btl_vader_single_copy_mechanism": "none",
-    "OMPI_MCA_oob_tcp_if_include": "lo",
-    "OMPI_MCA_odls_base_sigkill_timeout": "0",
-}
+import instances
+from common import OPEN_MPI
+from outcomes import course
 
 
 @pytest.fixture
@@ -33,7 +23,7 @@ def launch(build, tmp_path):
             stderr=subprocess.PIPE,
             text=True,
             cwd=tmp_path,
-            env=os.environ | OPEN_MPI,
+            env=os.environ | OPEN_MPI | {"OMPI_MCA_mpi_yield_when_idle": "1"},
         )
 
     return start
@@ -50,7 +40,7 @@ def finish(process, status=0):
 
 @pytest.fixture
 def torus(tmp_path):
-    return write_torus(tmp_path / "torus.txt", 16)
+    return instances.torus(tmp_path / "torus.txt", 16)
 
 
 def test_the_library(launch, build):
