@@ -1,1 +1,1 @@
-library_sources += files('cells.c', 'layout.c', 'records.c', 'table.c')
+library_sources += files('cells.c', 'examples.c', 'layout.c', 'records.c', 'table.c')

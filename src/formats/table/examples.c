@@ -1,0 +1,219 @@
+/* Tables as examples to train a network on, or to predict for. */
+#include "engine/memory.h"
+#include "engine/model.h"
+#include "formats/table/table.h"
+
+#include <inttypes.h>
+#include <lehr/network.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Without a header, columns go by their numbers. */
+static size_t column_named(const lehr_table *table, const char *name, lehr_error *error) {
+    double number;
+    if (lehr_table_has_header(table) || !lehr_parse_number(name, &number))
+        return lehr_table_find(table, name, error);
+    if (number >= 1 && number <= (double)lehr_table_columns(table) && number == floor(number))
+        return (size_t)number - 1;
+    lehr_fail(error, LEHR_ERROR_INPUT, "%s: no column %s; the table has %zu",
+              lehr_table_file(table), name, lehr_table_columns(table));
+    return LEHR_NO_COLUMN;
+}
+
+typedef struct reading {
+    const lehr_table *table;
+    size_t label;
+    bool *unused;        /* per column */
+    char (*numbers)[24]; /* per column: its name, if the table has no header */
+    const char **names, **texts;
+    double *features, *values;
+    lehr_examples examples;
+} reading;
+
+static const char *name_of(reading *read, size_t column) {
+    if (lehr_table_has_header(read->table))
+        return lehr_table_name(read->table, column);
+    snprintf(read->numbers[column], sizeof *read->numbers, "%zu", column + 1);
+    return read->numbers[column];
+}
+
+static lehr_status read_inputs(reading *read, lehr_error *error) {
+    const lehr_table *table = read->table;
+    size_t columns = lehr_table_columns(table), inputs = 0;
+    /* A column without a name, such as an index, could not be found again. */
+    for (size_t c = 0; c < columns; c++) {
+        read->unused[c] |= c == read->label || !*name_of(read, c);
+        inputs += !read->unused[c];
+    }
+    read->features = lehr_alloc(lehr_table_rows(table), inputs * sizeof *read->features);
+    if (!read->features)
+        return lehr_out_of_memory(error);
+    for (size_t c = 0, i = 0; c < columns; c++) {
+        if (read->unused[c])
+            continue;
+        if (!lehr_table_is_numeric(table, c))
+            return lehr_table_fail(table, 0, c,
+                                   "but an input needs numbers; name it as the label, or as a "
+                                   "column to ignore",
+                                   error);
+        read->names[i] = name_of(read, c);
+        if (column_named(table, read->names[i], error) == LEHR_NO_COLUMN || /* two of one name */
+            lehr_table_numbers(table, c, read->features + i++, inputs, error))
+            return LEHR_ERROR_INPUT;
+    }
+    read->examples = (lehr_examples){.rows = lehr_table_rows(table),
+                                     .inputs = inputs,
+                                     .features = read->features,
+                                     .names = read->names};
+    return LEHR_OK;
+}
+
+static bool spelt_alike(const char *a, const char *b) {
+    char bare[2][128];
+    const char *words[] = {a, b};
+    for (int i = 0; i < 2; i++) {
+        size_t length = strlen(words[i]);
+        if (length >= sizeof *bare)
+            return false;
+        length -= length > 1 && words[i][length - 1] == '.';
+        *(char *)mempcpy(bare[i], words[i], length) = '\0';
+    }
+    return lehr_names_alike(bare[0], bare[1]);
+}
+
+/* "Yes" beside "yes" is more often a slip than a class of its own. */
+static lehr_status check_spellings(const reading *read, lehr_error *error) {
+    size_t first[LEHR_MAX_CLASSES], count = 0;
+    for (size_t row = 0; row < read->examples.rows && count < LEHR_MAX_CLASSES; row++) {
+        size_t k = 0;
+        while (k < count && strcmp(read->texts[first[k]], read->texts[row]) != 0)
+            k++;
+        if (k < count)
+            continue;
+        for (k = 0; k < count; k++) {
+            if (!spelt_alike(read->texts[first[k]], read->texts[row]))
+                continue;
+            char fault[320];
+            snprintf(fault, sizeof fault,
+                     "and line %" PRId64 " has \"%s\"; spell them alike, or set the task to "
+                     "classify if they are two classes",
+                     lehr_table_line(read->table, first[k]), read->texts[first[k]]);
+            return lehr_table_fail(read->table, row, read->label, fault, error);
+        }
+        first[count++] = row;
+    }
+    return LEHR_OK;
+}
+
+static lehr_status read_labels(reading *read, const char *task, lehr_error *error) {
+    const lehr_table *table = read->table;
+    read->examples.label = name_of(read, read->label);
+    bool told_to_classify = task && strcmp(task, "classify") == 0;
+    if (lehr_table_is_numeric(table, read->label) || (task && strcmp(task, "regress") == 0)) {
+        read->examples.values = read->values;
+        /* Classes may be 1, 2 and "3+", but only the user can tell that from a missing value. */
+        if (!lehr_table_numbers(table, read->label, read->values, 1,
+                                told_to_classify ? NULL : error))
+            return LEHR_OK;
+        if (!told_to_classify)
+            return LEHR_ERROR_INPUT;
+    }
+    read->examples.values = NULL;
+    read->examples.texts = read->texts;
+    for (size_t row = 0; row < read->examples.rows; row++)
+        if (!*(read->texts[row] = lehr_table_text(table, row, read->label)))
+            return lehr_table_fail(table, row, read->label, "but every row needs a label", error);
+    return told_to_classify ? LEHR_OK : check_spellings(read, error);
+}
+
+static lehr_problem *problem_from(reading *read, const char *label, const char *const *ignore,
+                                  size_t ignored, const lehr_training *training,
+                                  lehr_error *error) {
+    const lehr_table *table = read->table;
+    read->label = label ? column_named(table, label, error) : lehr_table_columns(table) - 1;
+    if (read->label == LEHR_NO_COLUMN)
+        return NULL;
+    for (size_t i = 0; i < ignored; i++) {
+        size_t column = column_named(table, ignore[i], error);
+        if (column == LEHR_NO_COLUMN)
+            return NULL;
+        read->unused[column] = true;
+    }
+    while (!label && read->label > 0 && read->unused[read->label])
+        read->label--;
+    if (read_inputs(read, error) || read_labels(read, training ? training->task : NULL, error))
+        return NULL;
+    lehr_error cause;
+    lehr_problem *problem = lehr_network(&read->examples, training, &cause);
+    if (!problem) {
+        bool in_file = cause.status == LEHR_ERROR_INPUT;
+        lehr_fail(error, cause.status, "%s%s%s", in_file ? lehr_table_file(table) : "",
+                  in_file ? ": " : "", cause.message);
+        return NULL;
+    }
+    lehr_add_text(&problem->fields, "input.format", "%s", lehr_table_format(table));
+    if (!problem->fields.failed)
+        return problem;
+    lehr_problem_free(problem);
+    lehr_out_of_memory(error);
+    return NULL;
+}
+
+lehr_problem *lehr_network_read(const char *path, const char *label, const char *const *ignore,
+                                size_t ignored, const lehr_training *training, lehr_error *error) {
+    lehr_table *table = lehr_table_read(path, error);
+    if (!table)
+        return NULL;
+    size_t rows = lehr_table_rows(table), columns = lehr_table_columns(table);
+    reading read = {.table = table,
+                    .unused = lehr_alloc(columns, sizeof *read.unused),
+                    .numbers = lehr_alloc(columns, sizeof *read.numbers),
+                    .names = lehr_alloc(columns, sizeof *read.names),
+                    .texts = lehr_alloc(rows, sizeof *read.texts),
+                    .values = lehr_alloc(rows, sizeof *read.values)};
+    lehr_problem *problem = NULL;
+    if (read.unused && read.numbers && read.names && read.texts && read.values)
+        problem = problem_from(&read, label, ignore, ignored, training, error);
+    else
+        lehr_out_of_memory(error);
+    free(read.unused);
+    free(read.numbers);
+    free(read.names);
+    free(read.texts);
+    free(read.features);
+    free(read.values);
+    lehr_table_free(table);
+    return problem;
+}
+
+lehr_status lehr_predict_table(const lehr_predictor *predictor, const lehr_table *table,
+                               double *predictions, lehr_error *error) {
+    if (!predictor || !table)
+        return lehr_fail(error, LEHR_ERROR_USAGE, "lehr_predict_table was given a null pointer");
+    size_t inputs, rows = lehr_table_rows(table);
+    const char *const *names = lehr_predictor_inputs(predictor, &inputs);
+    /* Numbered columns close up when the label's column is left out. */
+    double number;
+    bool in_order = !lehr_table_has_header(table) && lehr_table_columns(table) == inputs &&
+                    lehr_parse_number(names[0], &number);
+    size_t *columns = lehr_alloc(inputs, sizeof *columns);
+    if (!columns)
+        return lehr_out_of_memory(error);
+    lehr_status status = LEHR_OK;
+    for (size_t i = 0; i < inputs && !status; i++) {
+        columns[i] = in_order ? i : column_named(table, names[i], error);
+        status = columns[i] == LEHR_NO_COLUMN ? LEHR_ERROR_INPUT : LEHR_OK;
+    }
+    double *features = status ? NULL : lehr_alloc(rows, inputs * sizeof *features);
+    if (!status && !features)
+        status = lehr_out_of_memory(error);
+    for (size_t i = 0; i < inputs && !status; i++)
+        status = lehr_table_numbers(table, columns[i], features + i, inputs, error);
+    if (!status)
+        status = lehr_predict(predictor, features, rows, inputs, predictions, error);
+    free(columns);
+    free(features);
+    return status;
+}
