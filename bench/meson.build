@@ -1,3 +1,4 @@
 gsl = dependency('gsl')
 subdir('harness')
 subdir('tours')
+subdir('function')

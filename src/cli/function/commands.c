@@ -1,3 +1,69 @@
-#include "cli/command.h"
+#include "cli/function/commands.h"
 
-const cli_command cli_function_commands[] = {{0}};
+#define VAR_HELP "a variable and its bounds; add :int or :log, or give NAME=VALUE to fix it"
+
+static const lehr_option_info function_flags[] = {
+    {"var", "NAME=LOW:HIGH", VAR_HELP},
+    {"dim", "N", "in place of --var: N variables, named x1 to xN"},
+    {"bounds", "LOW:HIGH", "the bounds of those variables"},
+    {"plugin", "FILE:NAME", "in place of a formula: a function in a shared object"},
+    {"gradient", "NAME", "the plugin's function that also gives the gradient"},
+    {"command", "PROGRAM", "in place of a formula: a program that reads the values and prints F"},
+    {"timeout", "TIME", "end a run of that program after this long, and count it as failed"},
+    {0},
+};
+
+static const lehr_option_info fit_flags[] = {
+    {"var", "NAME=LOW:HIGH", VAR_HELP},
+    {"weights", "FORMULA", "each row's weight: a column, or a formula such as 1/sigma^2"},
+    {0},
+};
+
+const cli_command cli_function_commands[] = {
+    {
+        .name = "minimize",
+        .operands = "[FORMULA]",
+        .most = 1,
+        .summary = "Find the least value of a formula, plugin or program within bounds",
+        .details = "  lehr minimize '(1-x)^2 + 100*(y-x^2)^2' --var x=-5:5 --var y=-5:5\n"
+                   "  lehr minimize --plugin ./model.so:energy --dim 30 --bounds -5:5\n"
+                   "  lehr minimize --command ./simulate --var k=0:1 --var tau=1:50 --threads 16\n"
+                   "A plugin or program runs on one thread unless --threads is given.",
+        .flags = function_flags,
+        .objective = "minimum",
+        .load = cli_minimize_load,
+        .describe = cli_minimize_describe,
+        .release = cli_minimize_release,
+    },
+    {
+        .name = "maximize",
+        .operands = "[FORMULA]",
+        .most = 1,
+        .summary = "Find the greatest value of a formula, plugin or program within bounds",
+        .details = "  lehr maximize 'x*sin(x)' --var x=0:20",
+        .flags = function_flags,
+        .objective = "maximum",
+        .load = cli_minimize_load,
+        .describe = cli_minimize_describe,
+        .release = cli_minimize_release,
+    },
+    {
+        .name = "fit",
+        .operands = "TABLE EQUATION",
+        .least = 2,
+        .most = 2,
+        .summary = "Fit an equation to a table's columns by least squares",
+        .details = "  lehr fit data.csv 'y = b1*(1-exp(-b2*x))' --var b1=0:1000 --var b2=0:1",
+        .flags = fit_flags,
+        .objective = "sum of squares",
+#ifdef LEHR_HAVE_MUPARSER
+        .load = cli_fit_load,
+        .finish = cli_fit_finish,
+        .describe = cli_fit_describe,
+        .release = cli_fit_release,
+#else
+        .missing = "muparser",
+#endif
+    },
+    {0},
+};

@@ -1,1 +1,16 @@
-library_sources += files()
+library_sources += files(
+  'algebra.c',
+  'bfgs.c',
+  'covariance.c',
+  'errors.c',
+  'hop.c',
+  'marquardt.c',
+  'model.c',
+  'pack.c',
+  'polish.c',
+  'probe.c',
+  'problem.c',
+  'search.c',
+  'space.c',
+  'walk.c',
+)

@@ -1,1 +1,3 @@
-unit_tests += {}
+foreach part : ['calls', 'fit', 'problem', 'sampling', 'search']
+  unit_tests += {'function_' + part: files('test_' + part + '.c', 'landscape.c')}
+endforeach

@@ -1,0 +1,141 @@
+#include "cli/function/process.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <limits.h>
+#include <math.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { STREAMS = 3 };
+
+/* The streams are nameless files, so that neither side can block on a pipe. */
+static bool open_streams(const char *folder, FILE **streams, const double *x, size_t n) {
+    char path[PATH_MAX + 16];
+    snprintf(path, sizeof path, "%s/stream", folder);
+    for (int i = 0; i < STREAMS; i++) {
+        streams[i] = fopen(path, "w+xe");
+        if (!streams[i] || unlink(path) != 0)
+            return false;
+    }
+    for (size_t i = 0; i < n; i++)
+        fprintf(streams[0], "%.17g%c", x[i], i + 1 < n ? ' ' : '\n');
+    return fflush(streams[0]) == 0 && fseek(streams[0], 0, SEEK_SET) == 0;
+}
+
+/* In a process group of its own, so that its children can be ended with it. Returns an errno. */
+static int spawn(pid_t *child, char *const *words, const char *folder, FILE **streams) {
+    posix_spawn_file_actions_t actions;
+    posix_spawnattr_t attributes;
+    sigset_t none, all;
+    sigemptyset(&none);
+    sigfillset(&all);
+    int code = posix_spawn_file_actions_init(&actions);
+    if (code)
+        return code;
+    code = posix_spawnattr_init(&attributes);
+    if (!code) {
+        posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK |
+                                                  POSIX_SPAWN_SETSIGDEF);
+        posix_spawnattr_setsigmask(&attributes, &none);
+        posix_spawnattr_setsigdefault(&attributes, &all);
+        code = posix_spawn_file_actions_addchdir_np(&actions, folder);
+        for (int i = 0; i < STREAMS && !code; i++)
+            code = posix_spawn_file_actions_adddup2(&actions, fileno(streams[i]), i);
+        if (!code)
+            code = posix_spawnp(child, words[0], &actions, &attributes, words, environ);
+        posix_spawnattr_destroy(&attributes);
+    }
+    posix_spawn_file_actions_destroy(&actions);
+    return code;
+}
+
+static double clock_seconds(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+/* Waits for the child to end, and leaves it unreaped so that its group's id stays its own. */
+static bool ends_in_time(pid_t child, double timeout) {
+    double began = clock_seconds();
+    for (;;) {
+        siginfo_t info = {0};
+        int code =
+            waitid(P_PID, (id_t)child, &info, WEXITED | WNOWAIT | (timeout > 0 ? WNOHANG : 0));
+        if (code == 0 ? info.si_pid != 0 : errno != EINTR)
+            return true;
+        double waited = clock_seconds() - began;
+        if (timeout > 0 && waited >= timeout)
+            return false;
+        nanosleep(&(struct timespec){.tv_nsec = (long)(1e9 * fmin(1e-4 + waited / 32, 0.02))},
+                  NULL);
+    }
+}
+
+static void finish(cli_process *process, pid_t child, double timeout) {
+    process->timed_out = !ends_in_time(child, timeout);
+    kill(-child, SIGKILL);
+    int status = 0;
+    while (waitpid(child, &status, 0) < 0 && errno == EINTR)
+        continue;
+    process->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+    process->status = WIFEXITED(status) ? WEXITSTATUS(status) : 0;
+}
+
+static void read_tail(FILE *stream, char *text, size_t size) {
+    int file = fileno(stream);
+    off_t end = lseek(file, 0, SEEK_END), room = (off_t)size - 1;
+    for (char last; end > 0 && pread(file, &last, 1, end - 1) == 1 && isspace((unsigned char)last);)
+        end--;
+    off_t first = end > room ? end - room : 0;
+    ssize_t length = end > 0 ? pread(file, text, (size_t)(end - first), first) : 0;
+    text[length > 0 ? length : 0] = 0;
+}
+
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk) {
+    (void)status, (void)type, (void)walk;
+    remove(path);
+    return 0;
+}
+
+lehr_status cli_process_run(cli_process *process, char *const *words, const double *x, size_t n,
+                            double timeout, lehr_error *error) {
+    const char *parent = getenv("TMPDIR");
+    parent = parent && *parent ? parent : "/tmp";
+    char folder[PATH_MAX];
+    snprintf(folder, sizeof folder, "%s/lehr-XXXXXX", parent);
+    if (!mkdtemp(folder))
+        return lehr_fail(error, LEHR_ERROR_SYSTEM, "cannot make a scratch folder in %s: %s", parent,
+                         strerror(errno));
+    FILE *streams[STREAMS] = {0};
+    lehr_status status = LEHR_OK;
+    pid_t child = 0;
+    int code;
+    if (!open_streams(folder, streams, x, n)) {
+        status =
+            lehr_fail(error, LEHR_ERROR_SYSTEM, "cannot write in %s: %s", folder, strerror(errno));
+    } else if ((code = spawn(&child, words, folder, streams)) != 0) {
+        bool users = code == ENOENT || code == EACCES || code == ENOEXEC;
+        status = lehr_fail(error, users ? LEHR_ERROR_USAGE : LEHR_ERROR_SYSTEM,
+                           "cannot run %s: %s%s", words[0], strerror(code),
+                           code == ENOEXEC ? " (a script needs a #! line)" : "");
+    } else {
+        finish(process, child, timeout);
+        read_tail(streams[1], process->output, sizeof process->output);
+        read_tail(streams[2], process->errors, sizeof process->errors);
+    }
+    for (int i = 0; i < STREAMS; i++)
+        if (streams[i])
+            fclose(streams[i]);
+    nftw(folder, remove_entry, 16, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+    return status;
+}

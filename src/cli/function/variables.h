@@ -1,0 +1,30 @@
+/* The variables that --var, or --dim and --bounds, declare. */
+#ifndef LEHR_CLI_VARIABLES_H
+#define LEHR_CLI_VARIABLES_H
+
+#include "cli/command.h"
+
+typedef struct cli_variables {
+    size_t count;
+    char **names;
+    double *lower, *upper;
+    int *kinds;
+} cli_variables;
+
+/* Reads them, and describes them in `spec`. */
+lehr_status cli_variables_read(cli_variables *variables, const cli_call *call,
+                               lehr_function_spec *spec, lehr_error *error);
+void cli_variables_free(cli_variables *variables);
+
+/* A variable's place, or `count` if there is none of this name. */
+size_t cli_variables_find(const cli_variables *variables, const char *name);
+
+/* Begins a fingerprint, as open_memstream does, with the function's source and the names in it. */
+FILE *cli_variables_fingerprint(const cli_variables *variables, const char *source, char **text,
+                                size_t *size);
+
+/* Prints a line for each of the first few dozen, with its standard error if `errors` is given. */
+void cli_variables_print(const cli_variables *variables, const lehr_result *result,
+                         const double *errors, FILE *out);
+
+#endif

@@ -1,0 +1,31 @@
+/* A pack is one chain. It runs the default search, or a single Metropolis walk at the engine's
+ * temperatures if the user chose those, or wants the states themselves. */
+#ifndef LEHR_FUNCTION_PACK_H
+#define LEHR_FUNCTION_PACK_H
+
+#include "models/function/problem.h"
+
+typedef struct lehr_function_context {
+    const lehr_function_problem *problem;
+    lehr_setup setup;
+    bool walk_only;
+    /* The best x that calibration met, and after it its energy. Chain 0 begins with that record. */
+    double *sampled;
+} lehr_function_context;
+
+size_t lehr_function_pack_bytes(const lehr_function_context *context);
+
+/* Members of lehr_model. */
+lehr_status lehr_function_calibrate(const void *context, const void *start, lehr_slice *slice,
+                                    double *hot, double *cold);
+void *lehr_function_pack_new(const void *context, int first, int count);
+void lehr_function_pack_free(void *pack);
+void lehr_function_start(void *pack, uint64_t anneal, const void *state);
+lehr_outcome lehr_function_advance(void *pack, lehr_slice *slice);
+void lehr_function_measure(void *pack, lehr_score *now, lehr_score *best);
+void lehr_function_get(void *pack, int chain, bool best, void *state);
+void lehr_function_put(void *pack, int chain, const void *state, lehr_score score);
+void lehr_function_absorb(void *pack, int chain, const void *donor, lehr_score score);
+void lehr_function_archive_pack(void *pack, lehr_archive *archive);
+
+#endif

@@ -1,0 +1,63 @@
+/* The box that the moves see. A *point* has a coordinate for each variable that is not fixed, the
+ * real ones first; a log-scaled variable's coordinate is its logarithm. `x` is the user's array. */
+#ifndef LEHR_FUNCTION_SPACE_H
+#define LEHR_FUNCTION_SPACE_H
+
+#include "engine/archive.h"
+#include "models/function/algebra.h"
+
+#include <lehr/function.h>
+#include <math.h>
+
+typedef struct lehr_axis {
+    double low, high, width; /* an integer's reach half a unit past its bounds */
+    double finest;           /* no smaller step is worth taking */
+    uint32_t variable;
+    int kind;
+} lehr_axis;
+
+typedef struct lehr_space {
+    const lehr_function_spec *spec;
+    lehr_axis *axes;
+    size_t count, reals;
+    bool direct; /* a point is the same as its x */
+} lehr_space;
+
+bool lehr_space_init(lehr_space *space, const lehr_function_spec *spec);
+void lehr_space_free(lehr_space *space);
+
+/* The variable's value at coordinate t, which is within the axis. */
+double lehr_space_value(const lehr_space *space, const lehr_axis *axis, double t);
+void lehr_space_to_x(const lehr_space *space, const double *point, double *x);
+void lehr_space_to_point(const lehr_space *space, const double *x, double *point);
+
+/* Reflects t, from however far, into the axis. */
+double lehr_axis_reflect(const lehr_axis *axis, double t);
+
+/* Makes a proposal a coordinate. Symmetric proposals stay symmetric. */
+static inline double lehr_axis_fold(const lehr_axis *axis, double t) {
+    if (!(t >= axis->low && t <= axis->high))
+        t = lehr_axis_reflect(axis, t);
+    return axis->kind == LEHR_VARIABLE_INTEGER
+               ? lehr_clamp(rint(t), axis->low + 0.5, axis->high - 0.5)
+               : t;
+}
+
+/* From the middle of the axis, as a share of its width. */
+static inline double lehr_axis_offset(const lehr_axis *axis, double t) {
+    return (t - axis->low) / axis->width - 0.5;
+}
+
+/* Whether t is on a bound that keeps it from going down this slope. */
+static inline bool lehr_axis_holds(const lehr_axis *axis, double t, double slope) {
+    return (t <= axis->low && slope > 0) || (t >= axis->high && slope < 0);
+}
+
+/* A random coordinate: uniform, and then drawn towards the value nearest zero by a factor of up to
+ * 2^octaves. Bounds are often set many times wider than the values that matter. */
+double lehr_axis_draw(const lehr_axis *axis, lehr_random *random, int octaves);
+
+/* Saves or loads a point. Whatever is loaded, it ends up in the box. */
+void lehr_archive_point(lehr_archive *archive, const lehr_space *space, double *point);
+
+#endif

@@ -1,0 +1,112 @@
+/* Least squares, against the closed form for a straight line. */
+#include "landscape.h"
+
+#include <math.h>
+
+enum { ROWS = 5 };
+static const double X[ROWS] = {1, 2, 3, 4, 5}, Y[ROWS] = {2.1, 3.9, 6.2, 7.8, 10.1};
+static const double SQUARES = 0.107;
+
+/* y = b0 + b1 x, where any third variable also adds to the slope. */
+static void line(const double *b, size_t n, double *residuals, size_t m, void *user) {
+    (void)user;
+    for (size_t i = 0; i < m; i++)
+        residuals[i] = Y[i] - b[0] - (b[1] + (n > 2 ? b[2] : 0)) * X[i];
+}
+
+typedef struct fitted {
+    double solution[3], errors[3], squares;
+    int64_t freedom;
+} fitted;
+
+static fitted fit_line(size_t n, size_t rows, double least_intercept) {
+    lehr_function_spec spec = {.n = n,
+                               .lower = (double[]){least_intercept, -10, -10},
+                               .upper = (double[]){10, 10, 10},
+                               .residuals = line,
+                               .residual_count = rows};
+    lehr_problem *problem = lehr_function(&spec, NULL);
+    lehr_result *result = solve_with(problem, "seed=1 steps=100");
+    fitted fit = {.squares = result->objective};
+    for (size_t i = 0; i < n; i++)
+        fit.solution[i] = result->solution[i];
+    assert_int_equal(lehr_standard_errors(problem, fit.solution, fit.errors, &fit.freedom, NULL),
+                     LEHR_OK);
+    lehr_result_free(result);
+    lehr_problem_free(problem);
+    return fit;
+}
+
+TEST(a_line_and_its_standard_errors) {
+    fitted fit = fit_line(2, ROWS, -10);
+    assert_near(fit.solution[0], 0.05, 1e-7);
+    assert_near(fit.solution[1], 1.99, 1e-7);
+    assert_near(fit.squares, SQUARES, 1e-13);
+    assert_int_equal(fit.freedom, 3);
+    assert_near(fit.errors[0], sqrt(SQUARES / 3 * (1.0 / 5 + 9.0 / 10)), 1e-8);
+    assert_near(fit.errors[1], sqrt(SQUARES / 3 / 10), 1e-8);
+}
+
+TEST(a_parameter_on_a_bound_is_held_still) {
+    fitted fit = fit_line(2, ROWS, 1);
+    assert_near(fit.solution[0], 1, 0);
+    assert_near(fit.solution[1], (110.2 - 15) / 55, 1e-7);
+    assert_true(isnan(fit.errors[0]));
+    assert_int_equal(fit.freedom, 4);
+    assert_near(fit.errors[1], sqrt(fit.squares / 4 / 55), 1e-8);
+}
+
+TEST(parameters_that_stand_in_for_each_other_have_no_errors) {
+    fitted fit = fit_line(3, ROWS, -10);
+    assert_near(fit.squares, SQUARES, 1e-12);
+    assert_true(isnan(fit.errors[1]) && isnan(fit.errors[2]));
+    assert_near(fit.errors[0], sqrt(SQUARES / 3 * 1.1), 1e-7);
+}
+
+TEST(no_spare_rows_give_no_errors) {
+    fitted fit = fit_line(2, 2, -10);
+    assert_near(fit.squares, 0, 1e-25);
+    assert_int_equal(fit.freedom, 0);
+    assert_true(isnan(fit.errors[0]) && isnan(fit.errors[1]));
+}
+
+static void decays(const double *b, size_t n, double *residuals, size_t m, void *user) {
+    (void)n, (void)user;
+    for (size_t i = 0; i < m; i++) {
+        double t = 40.0 * (double)i;
+        residuals[i] = b[0] * exp(-b[1] * t) + b[2] * exp(-b[3] * t) - 3 * exp(-0.002 * t) -
+                       0.5 * exp(-0.01 * t);
+    }
+}
+
+/* Over nearly all of this box the exponentials vanish, and the sum of squares is flat. */
+TEST(finds_parameters_far_smaller_than_their_bounds) {
+    lehr_problem *problem =
+        box_problem((lehr_function_spec){.residuals = decays, .residual_count = 30}, 4, 0, 1000);
+    for (int seed = 1; seed <= 5; seed++) {
+        lehr_result *result = solve_with(problem, "seed=%d steps=30000 target=1e-22", seed);
+        assert_int_equal(result->stop, LEHR_STOP_TARGET);
+        lehr_result_free(result);
+    }
+    lehr_problem_free(problem);
+}
+
+TEST(standard_errors_need_residuals) {
+    landscape terrain = landscape_new(false);
+    lehr_problem *problem = landscape_problem(&terrain, BY_VALUE);
+    double values[MOST_VARIABLES] = {0};
+    assert_int_equal(lehr_standard_errors(problem, values, values, NULL, NULL), LEHR_ERROR_USAGE);
+    lehr_problem_free(problem);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_line_and_its_standard_errors),
+        cmocka_unit_test(a_parameter_on_a_bound_is_held_still),
+        cmocka_unit_test(parameters_that_stand_in_for_each_other_have_no_errors),
+        cmocka_unit_test(no_spare_rows_give_no_errors),
+        cmocka_unit_test(finds_parameters_far_smaller_than_their_bounds),
+        cmocka_unit_test(standard_errors_need_residuals),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
