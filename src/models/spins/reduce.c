@@ -69,26 +69,26 @@ static lehr_removal remove_site(pass *next, int32_t site) {
     const int32_t *neighbour = graph->neighbour + graph->first[site];
     const double *weight = graph->weight + graph->first[site];
     size_t degree = lehr_degree(graph, site), dominant = dominant_edge(graph, site);
-    double sense = copysign(1, graph->scale);
     lehr_removal removal = {.site = site};
     if (dominant != SIZE_MAX) {
         size_t d = dominant - graph->first[site];
-        bool opposed = sense * weight[d] > 0;
+        bool opposed = graph->scale * weight[d] > 0;
         removal = (lehr_removal){site, {neighbour[d]}, 1, opposed};
-        next->offset -= fabs(weight[d]);
+        next->offset -= fabs(graph->scale * weight[d]);
         for (size_t k = 0; k < degree; k++)
             if (k != d)
                 add_edge(next, neighbour[d], neighbour[k],
-                         lehr_negate_if(sense * weight[k], opposed));
+                         lehr_negate_if(graph->scale * weight[k], opposed));
     } else if (degree == 3) {
         for (int a = 0; a < 3; a++) {
             int b = (a + 1) % 3, c = (a + 2) % 3;
-            double size = (fabs(weight[a]) + fabs(weight[b]) - fabs(weight[c])) / 2;
+            double half = fabs(graph->scale) / 2;
+ double size = half * (fabs(weight[a]) + fabs(weight[b]) - fabs(weight[c]));
             add_edge(next, neighbour[a], neighbour[b],
                      lehr_negate_if(size, (weight[a] > 0) == (weight[b] > 0)));
-            next->offset -= fabs(weight[a]) / 2;
+            next->offset -= half * fabs(weight[a]);
             removal.neighbour[removal.count++] = neighbour[a];
-            removal.opposed |= (sense * weight[a] > 0) << a;
+            removal.opposed |= (graph->scale * weight[a] > 0) << a;
         }
     }
     return removal;
@@ -100,7 +100,6 @@ static int32_t original_of(const lehr_reduction *reduction, int32_t site) {
 
 static void list_next_terms(lehr_reduction *reduction, pass *next) {
     const lehr_graph *graph = next->graph;
-    double sense = copysign(1, graph->scale);
     for (int32_t i = 0; i < graph->sites; i++) {
         if (next->fate[i] == LEAVING) {
             lehr_removal removal = remove_site(next, i);
@@ -113,7 +112,7 @@ static void list_next_terms(lehr_reduction *reduction, pass *next) {
         for (size_t e = graph->first[i]; e < graph->first[i + 1]; e++) {
             int32_t j = graph->neighbour[e];
             if (j > i && next->fate[j] != LEAVING)
-                add_edge(next, i, j, sense * graph->weight[e]);
+                add_edge(next, i, j, graph->scale * graph->weight[e]);
         }
     }
 }
@@ -127,7 +126,7 @@ static void free_core(lehr_reduction *reduction) {
 static bool shrink(lehr_reduction *reduction, uint8_t *fate, int32_t leaving) {
     lehr_graph graph = reduction->core;
     int32_t sites = graph.sites - leaving;
-    pass next = {&graph, fate, .number = calloc((size_t)graph.sites + 1, sizeof *next.number),
+    pass next = {&graph, fate, .offset = graph.offset, .number = calloc((size_t)graph.sites + 1, sizeof *next.number),
                  .terms = calloc(graph.first[graph.sites + 1] / 2 + 1, sizeof *next.terms)};
     int32_t *original = calloc((size_t)sites + 1, sizeof *original);
     bool done = next.number && next.terms && original &&
@@ -142,9 +141,7 @@ static bool shrink(lehr_reduction *reduction, uint8_t *fate, int32_t leaving) {
         list_next_terms(reduction, &next);
         free_core(reduction);
         reduction->original = original;
-        done = lehr_graph_build(&reduction->core, LEHR_ISING, sites, next.terms, next.count, 0);
-        reduction->core.offset = graph.offset + fabs(graph.scale) * next.offset;
-        reduction->core.scale *= fabs(graph.scale);
+        done = lehr_graph_build(&reduction->core, LEHR_ISING, sites, next.terms, next.count, next.offset);
     } else {
         free(original);
     }
