@@ -33,7 +33,15 @@ typedef struct lehr_merger {
     uint32_t border_count;
 } lehr_merger;
 
-enum { UNLABELLED = -1, BALL = 512, BALLS = 7 };
+/* An edge from a site into a component that was labelled earlier. */
+typedef struct crossing {
+    size_t edge;
+    int32_t site, component;
+} crossing;
+
+/* The labels of sites that are in no component yet. */
+enum { AGREEING = -1, DIFFERING = -2 };
+enum { CROSSINGS = 256, BALL = 512, BALLS = 7 };
 
 lehr_merger *lehr_merger_new(const lehr_graph *graph) {
     lehr_merger *merger = calloc(1, sizeof *merger);
@@ -59,10 +67,6 @@ void lehr_merger_free(lehr_merger *merger) {
     free(merger);
 }
 
-static bool differs(const lehr_merger *merger, int32_t site) {
-    return lehr_bit(merger->state, site) != lehr_bit(merger->donor, site);
-}
-
 static bool add_component(lehr_merger *merger, bool differing) {
     if (!LEHR_RESERVE(merger->components, merger->component_capacity, (size_t)merger->count + 1))
         return false;
@@ -70,49 +74,59 @@ static bool add_component(lehr_merger *merger, bool differing) {
     return true;
 }
 
-static bool add_to_border(lehr_merger *merger, int32_t own, int32_t other, double energy) {
-    component *earlier = &merger->components[other];
-    if (earlier->seen != own) {
-        if (!LEHR_RESERVE(merger->borders, merger->border_capacity, merger->border_count + 1UL))
-            return false;
-        merger->borders[merger->border_count++] = (lehr_term){own, other, 0};
+/* Adds edges that leave the latest component to its borders with earlier ones. */
+static bool add_crossings(lehr_merger *merger, const crossing *crossings, int count) {
+    const lehr_graph *graph = merger->graph;
+    int32_t own = merger->count - 1;
+    if (!LEHR_RESERVE(merger->borders, merger->border_capacity,
+                      merger->border_count + (size_t)count))
+        return false;
+    for (const crossing *at = crossings; at < crossings + count; at++) {
+        component *earlier = &merger->components[at->component];
+        bool unlike = lehr_bit(merger->state, at->site) !=
+                      lehr_bit(merger->state, graph->neighbour[at->edge]);
+        merger->borders[merger->border_count] = (lehr_term){own, at->component, 0};
+        merger->border_count += earlier->seen != own;
         earlier->seen = own;
-        earlier->border = 0;
+        earlier->border += lehr_negate_if(graph->weight[at->edge], unlike != (graph->scale < 0));
     }
-    earlier->border += energy;
     return true;
 }
 
-/* Labels the component of `seed` breadth first, and lists its borders with earlier ones. Sites
- * count from the window's start, and all outside it share the label after its last. */
+/* Labels the component of `seed` breadth first. Sites count from the window's start, and all
+ * outside it share the label after its last. The inner loop writes whether or not it keeps, since
+ * its branches could not be predicted. */
 static bool explore(lehr_merger *merger, int32_t seed) {
-    const lehr_graph *graph = merger->graph;
+    const size_t *first = merger->graph->first;
+    const int32_t *neighbour = merger->graph->neighbour;
     int32_t *label = merger->label, *queue = merger->queue;
-    int32_t own = merger->count, from = merger->from, sites = merger->sites, queued = 1;
-    bool side = differs(merger, from + seed);
-    if (!add_component(merger, side))
+    int32_t own = merger->count, side = label[seed], from = merger->from, queued = 1;
+    uint32_t sites = (uint32_t)merger->sites;
+    crossing crossings[CROSSINGS];
+    int crossed = 0;
+    if (!add_component(merger, side == DIFFERING))
         return false;
     label[seed] = own;
     queue[0] = seed;
     for (int32_t head = 0; head < queued; head++) {
         int32_t i = from + queue[head];
-        for (size_t e = graph->first[i]; e < graph->first[i + 1]; e++) {
-            int32_t j = graph->neighbour[e];
-            int32_t local = (uint32_t)(j - from) < (uint32_t)sites ? j - from : sites;
-            int32_t other = label[local];
-            bool joins = (other == UNLABELLED) & (differs(merger, j) == side);
-            label[local] = joins ? own : other;
-            queue[queued] = local;
+        for (size_t e = first[i], end = first[i + 1]; e < end; e++) {
+            uint32_t local = (uint32_t)(neighbour[e] - from);
+            local = local < sites ? local : sites;
+            int32_t other = label[local], joins = other == side;
+            label[local] = other + (-joins & (own - side));
+            queue[queued] = (int32_t)local;
             queued += joins;
-            if ((uint32_t)other >= (uint32_t)own)
-                continue;
-            bool unlike = lehr_bit(merger->state, i) != lehr_bit(merger->state, j);
-            if (!add_to_border(merger, own, other,
-                               lehr_negate_if(graph->weight[e], unlike != (graph->scale < 0))))
-                return false;
+            crossings[crossed] = (crossing){e, i, other};
+            crossed += (uint32_t)other < (uint32_t)own;
+            if (crossed == CROSSINGS) {
+                if (!add_crossings(merger, crossings, crossed))
+                    return false;
+                crossed = 0;
+            }
         }
     }
-    return true;
+    return add_crossings(merger, crossings, crossed);
 }
 
 static void join(component *end, uint32_t border, double energy, int change) {
@@ -121,13 +135,31 @@ static void join(component *end, uint32_t border, double energy, int change) {
     end->gain += change * energy;
 }
 
+/* Where one side is much the larger it is nearly all one component, not worth exploring. */
+static void label_sides(lehr_merger *merger) {
+    const uint64_t *state = merger->state + merger->from / 64,
+                   *donor = merger->donor + merger->from / 64;
+    int32_t *label = merger->label, sites = merger->sites, differing = 0;
+    for (int32_t i = 0; i < sites; i += 64)
+        differing += __builtin_popcountll(state[i / 64] ^ donor[i / 64]);
+    double LOPSIDED = atof(getenv("X_LOP") ?: "0.7");
+    int32_t labels[2] = {sites - differing > LOPSIDED * sites ? 0 : AGREEING,
+                         differing > LOPSIDED * sites ? 0 : DIFFERING};
+    for (int32_t i = 0; i < sites; i += 64) {
+        uint64_t unlike = state[i / 64] ^ donor[i / 64];
+        for (int32_t k = i; k < i + 64 && k < sites; k++, unlike >>= 1)
+            label[k] = labels[unlike & 1];
+    }
+    label[sites] = 0;
+}
+
 static bool find_components(lehr_merger *merger) {
-    memset(merger->label, UNLABELLED, (size_t)merger->sites * sizeof *merger->label);
-    merger->label[merger->sites] = 0;
+    const int32_t *label = merger->label, sites = merger->sites;
+    label_sides(merger);
     if (!add_component(merger, false))
         return false;
-    for (int32_t seed = 0; seed < merger->sites; seed++) {
-        if (merger->label[seed] != UNLABELLED)
+    for (int32_t seed = 0; seed < sites; seed++) {
+        if (label[seed] >= 0)
             continue;
         uint32_t first = merger->border_count;
         if (!explore(merger, seed))
@@ -135,6 +167,7 @@ static bool find_components(lehr_merger *merger) {
         for (uint32_t b = first; b < merger->border_count; b++) {
             lehr_term *border = &merger->borders[b];
             border->value = merger->components[border->j].border;
+            merger->components[border->j].border = 0;
             join(&merger->components[border->i], b, border->value, 1);
             join(&merger->components[border->j], b, border->value, 1);
         }
@@ -203,8 +236,12 @@ bool lehr_merge(lehr_merger *merger, uint64_t *state, const uint64_t *donor, int
         components[leaf].flip = parent_flips != worth_reversing(border->value, random);
     }
     bool mirror = ghost < LEHR_MERGE_WINDOW && components[merger->label[ghost]].flip;
-    for (int32_t i = 0; i < merger->sites; i++)
-        lehr_toggle(state, from + i, components[merger->label[i]].flip != mirror);
+    for (int32_t i = 0; i < merger->sites; i += 64) {
+        uint64_t flips = 0;
+        for (int32_t k = merger->sites - i < 64 ? merger->sites - i : 64; k-- > 0;)
+            flips = 2 * flips + (components[merger->label[i + k]].flip != mirror);
+        state[(from + i) / 64] ^= flips;
+    }
     return true;
 }
 

@@ -29,12 +29,13 @@ void lehr_spin_plan(const void *opaque, lehr_anneal *anneal) {
     sweeps = fmin(sweeps, left);
     double rounds = fmax(1, fmin(knob("X_ROUNDS", 100), sweeps / knob("X_LEAST", 8)));
     anneal->interval = (uint64_t)ceil(sweeps / rounds) * (uint64_t)sites;
-    anneal->quench = fmin(0.1, knob("X_QUENCH", 4) / sweeps);
+    anneal->quench = fmin(0.3, knob("X_QUENCH", 12) / sweeps);
+    anneal->quench_interval = (uint64_t)(sites * knob("X_QI", 1));
     anneal->linear = knob("X_LINEAR", 1);
     anneal->hot *= knob("X_HOT", 1);
     anneal->cold *= knob("X_COLD", 1);
     anneal->selection = knob("X_SEL", context->locality > 0.5 ? 0 : 1);
-    anneal->absorb_from = knob("X_FROM", context->locality > 0.5 ? 0.7 : 2);
+    anneal->absorb_from = knob("X_FROM", 1 - anneal->quench);
     anneal->absorbers = knob("X_ABS", 1);
     anneal->elite = knob("X_ELITE", 1);
 }

@@ -83,7 +83,7 @@ static lehr_removal remove_site(pass *next, int32_t site) {
         for (int a = 0; a < 3; a++) {
             int b = (a + 1) % 3, c = (a + 2) % 3;
             double half = fabs(graph->scale) / 2;
- double size = half * (fabs(weight[a]) + fabs(weight[b]) - fabs(weight[c]));
+            double size = half * (fabs(weight[a]) + fabs(weight[b]) - fabs(weight[c]));
             add_edge(next, neighbour[a], neighbour[b],
                      lehr_negate_if(size, (weight[a] > 0) == (weight[b] > 0)));
             next->offset -= half * fabs(weight[a]);
@@ -126,7 +126,8 @@ static void free_core(lehr_reduction *reduction) {
 static bool shrink(lehr_reduction *reduction, uint8_t *fate, int32_t leaving) {
     lehr_graph graph = reduction->core;
     int32_t sites = graph.sites - leaving;
-    pass next = {&graph, fate, .offset = graph.offset, .number = calloc((size_t)graph.sites + 1, sizeof *next.number),
+    pass next = {&graph, fate, .offset = graph.offset,
+                 .number = calloc((size_t)graph.sites + 1, sizeof *next.number),
                  .terms = calloc(graph.first[graph.sites + 1] / 2 + 1, sizeof *next.terms)};
     int32_t *original = calloc((size_t)sites + 1, sizeof *original);
     bool done = next.number && next.terms && original &&
@@ -141,7 +142,8 @@ static bool shrink(lehr_reduction *reduction, uint8_t *fate, int32_t leaving) {
         list_next_terms(reduction, &next);
         free_core(reduction);
         reduction->original = original;
-        done = lehr_graph_build(&reduction->core, LEHR_ISING, sites, next.terms, next.count, next.offset);
+        done = lehr_graph_build(&reduction->core, LEHR_ISING, sites, next.terms, next.count,
+                                next.offset);
     } else {
         free(original);
     }

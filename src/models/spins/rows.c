@@ -10,11 +10,21 @@
 /* Limits on a weight, which leave room to add several before widening. */
 enum { LARGEST_BYTE = 15, LARGEST_WORD = 8191 };
 
+static int bits_for(int32_t sites, bool exact, double coupling) {
+    if (!exact || coupling > LARGEST_BYTE)
+        return 16;
+    return coupling <= 1 && sites >= 512 ? 2 : 8; /* a smaller matrix is cached anyway */
+}
+
 static double cycles(const lehr_graph *graph) {
     double sites = graph->sites;
-    double row_bytes = graph->integral && graph->heaviest <= LARGEST_BYTE ? sites : 2 * sites;
+    double row_bytes = sites * fmax(4, bits_for(graph->sites, graph->integral, graph->heaviest)) / 8;
     /* About one step in twelve flips. Rows come more slowly once the matrix outgrows the caches. */
-    return 2 + (50 + row_bytes / (row_bytes * sites < 3e7 ? 20 : 4)) / 12;
+    return 2 + (80 + row_bytes / (row_bytes * sites < 3e7 ? 12 : 3)) / 12;
+}
+
+static size_t columns_of(const lehr_row_layout *layout) {
+    return (size_t)layout->bands * (size_t)lehr_panels_in_band(layout->bits) * LEHR_PANEL;
 }
 
 static double bytes(const lehr_graph *graph, int width) {
@@ -44,12 +54,14 @@ static void choose_unit(lehr_row_layout *layout) {
     bool exact = graph->integral && unit <= 1;
     layout->unit = exact ? 1 : unit;
     layout->error = !exact;
-    layout->bits = exact && coupling <= LARGEST_BYTE ? 8 : 16;
-    layout->run = (layout->bits == 8 ? INT8_MAX : INT16_MAX) /
+    layout->bits = bits_for(graph->sites, exact, coupling);
+    layout->run = (layout->bits == 16 ? INT16_MAX : INT8_MAX) /
                   (uint32_t)fmax(1, lehr_nearest_whole(coupling / layout->unit));
+    int32_t band = lehr_panels_in_band(layout->bits) * LEHR_PANEL;
+    layout->bands = (graph->sites + band - 1) / band;
 }
 
-static inline void add_row(lehr_row_layout *layout, int32_t site, int bits) {
+static inline __attribute__((always_inline)) void add_row(lehr_row_layout *layout, int32_t site, int bits) {
     const lehr_graph *graph = layout->graph;
     double factor = copysign(1 / layout->unit, graph->scale), error = 0;
     int32_t ghost = graph->sites, total = 0;
@@ -60,9 +72,12 @@ static inline void add_row(lehr_row_layout *layout, int32_t site, int bits) {
         uint32_t j = (uint32_t)graph->neighbour[e];
         if (j == (uint32_t)ghost)
             continue;
-        size_t at = (j / LEHR_PANEL * (size_t)ghost + (size_t)site) * LEHR_PANEL +
-                    (size_t)lehr_panel_slot((int)(j % LEHR_PANEL), bits);
-        if (bits == 8)
+        uint32_t panel = j / LEHR_PANEL, band = panel / (uint32_t)lehr_panels_in_band(bits);
+        size_t at = (band * (size_t)ghost + (size_t)site) * LEHR_PANEL +
+                    (size_t)lehr_panel_slot((int)(j % LEHR_PANEL), bits == 16 ? 16 : 8);
+        if (bits == 2)
+            ((uint8_t *)layout->matrix)[at] += (int)rounded * (1 << panel % 4 * 2);
+        else if (bits == 8)
             ((int8_t *)layout->matrix)[at] = (int8_t)rounded;
         else
             ((int16_t *)layout->matrix)[at] = (int16_t)rounded;
@@ -76,16 +91,18 @@ static void *layout_new(const lehr_graph *graph, lehr_simd simd, lehr_halt halt)
     lehr_row_layout *layout = malloc(sizeof *layout);
     if (!layout)
         return NULL;
-    *layout = (lehr_row_layout){.graph = graph,
-                                .kernel = LEHR_PICK_KERNEL(lehr_row_kernel, simd),
-                                .panels = (graph->sites + LEHR_PANEL - 1) / LEHR_PANEL};
+    *layout = (lehr_row_layout){graph, .kernel = LEHR_PICK_KERNEL(lehr_row_kernel, simd)};
     choose_unit(layout);
-    size_t columns = (size_t)layout->panels * LEHR_PANEL;
-    layout->matrix = lehr_alloc(columns * (size_t)graph->sites, (size_t)layout->bits / 8);
+    size_t columns = columns_of(layout), row_bytes = columns * (size_t)layout->bits / 8;
+    layout->matrix = lehr_alloc((size_t)graph->sites, row_bytes);
+    if (layout->matrix && layout->bits == 2)
+        memset(layout->matrix, 0x55, (size_t)graph->sites * row_bytes);
     layout->fields = lehr_alloc(columns, sizeof *layout->fields);
     bool sound = layout->matrix && layout->fields;
     for (int32_t i = 0; sound && i < graph->sites; i++) {
-        if (layout->bits == 8)
+        if (layout->bits == 2)
+ add_row(layout, i, 2);
+ else if (layout->bits == 8)
             add_row(layout, i, 8);
         else
             add_row(layout, i, 16);
@@ -113,9 +130,9 @@ static void *chains_new(const void *opaque, uint64_t seed, int first, int count,
     lehr_row_chain *chain = lehr_alloc(1, sizeof *chain);
     if (!chain)
         return NULL;
-    /* No panel falls more than a sweep behind. */
-    size_t columns = (size_t)layout->panels * LEHR_PANEL, ring = LEHR_PANEL;
-    while (ring < columns)
+    /* No band falls more than a sweep and a panel behind. */
+    size_t columns = columns_of(layout), ring = LEHR_PANEL;
+    while (ring < columns + LEHR_PANEL)
         ring *= 2;
     chain->layout = layout;
     chain->tiebreak = random;
@@ -123,7 +140,7 @@ static void *chains_new(const void *opaque, uint64_t seed, int first, int count,
     chain->state = lehr_alloc(lehr_state_words(layout->graph), sizeof *chain->state);
     chain->fields = lehr_alloc(columns, sizeof *chain->fields);
     chain->flips = lehr_alloc(ring, sizeof *chain->flips);
-    chain->seen = lehr_alloc((size_t)layout->panels, sizeof *chain->seen);
+    chain->seen = lehr_alloc((size_t)layout->bands, sizeof *chain->seen);
     if (!chain->state || !chain->fields || !chain->flips || !chain->seen) {
         chains_free(chain);
         return NULL;
@@ -140,7 +157,7 @@ static void load(void *opaque, const uint64_t *state) {
     lehr_row_chain *chain = opaque;
     const lehr_row_layout *layout = chain->layout;
     layout->kernel->catch_up(chain);
-    for (int32_t panel = 0; panel < layout->panels; panel++)
+    for (int32_t panel = 0; LEHR_PANEL * panel < layout->graph->sites; panel++)
         for (uint64_t unlike = state[panel] ^ chain->state[panel]; unlike; unlike &= unlike - 1)
             lehr_record_flip(chain, LEHR_PANEL * panel + __builtin_ctzll(unlike));
     layout->kernel->catch_up(chain);

@@ -1,8 +1,9 @@
 /* Dense graphs: one chain, which keeps every site's field, so that a refused flip costs almost
  * nothing and a taken one adds a row of narrow weights.
  *
- * The matrix is cut into panels of 64 columns. A flip updates only its own panel at once; each
- * other panel catches up when the sweep reaches it, summing many rows in registers. */
+ * The matrix is cut into panels of 64 columns. A panel's fields catch up with the flips only when
+ * the sweep reaches it, summing many rows in registers. That is bound by the caches, so weights of
+ * -1, 0 and 1 are stored plus one in 2 bits, and a band of four panels shares its bytes. */
 #ifndef LEHR_SPINS_ROWS_H
 #define LEHR_SPINS_ROWS_H
 
@@ -18,13 +19,17 @@ static inline int lehr_panel_slot(int column, int bits) {
     return column % words * (32 / bits) + column / words;
 }
 
+static inline int lehr_panels_in_band(int bits) {
+ return bits == 2 ? 4 : 1;
+}
+
 typedef struct lehr_row_layout {
     const lehr_graph *graph;
     const struct lehr_row_kernel *kernel;
-    void *matrix;    /* by panel, then row, then slot */
+    void *matrix;    /* by band, then row, then slot */
     int32_t *fields; /* when every spin is 1 */
-    int32_t panels;
-    int bits;      /* of a weight: 8 or 16 */
+    int32_t bands;
+    int bits;      /* of a weight: 2, 8 or 16 */
     uint32_t run;  /* this many weights add up without overflow */
     double unit;   /* weights are rounded to multiples of this */
     int32_t error; /* no field is wrong by more units than this; 0 if none is rounded */
@@ -42,7 +47,7 @@ typedef struct lehr_row_chain {
     uint64_t *state;
     int32_t *fields;     /* a site's spin times its field is half of what flipping it costs */
     lehr_flip *flips;    /* a ring of the latest */
-    uint32_t *seen;      /* how many flips each panel has added */
+    uint32_t *seen;      /* how many flips each band has added */
     uint32_t made, last; /* flips so far, and the ring's last index */
     double temperature;
     lehr_random *tiebreak;

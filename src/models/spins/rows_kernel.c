@@ -6,50 +6,73 @@
 /* Vectors in a panel of 32-bit values, and in one of 16-bit values. */
 enum { INT_VECTORS = 4 * LEHR_PANEL / WIDTH, WORD_VECTORS = INT_VECTORS / 2 };
 
+/* The width in which a matrix's weights are summed. */
+INLINE int sum_bits(int bits) {
+    return bits == 16 ? 16 : 8;
+}
+
 INLINE int vectors_in_row(int bits) {
-    return INT_VECTORS * bits / 32;
+    return INT_VECTORS * sum_bits(bits) / 32;
 }
 
-INLINE const vu32 *panel_rows(const lehr_row_layout *layout, int32_t panel, int bits) {
+INLINE const vu32 *band_rows(const lehr_row_layout *layout, int32_t band, int bits) {
     return (const vu32 *)layout->matrix +
-           (size_t)panel * (size_t)layout->graph->sites * (size_t)vectors_in_row(bits);
+           (size_t)band * (size_t)layout->graph->sites * (size_t)vectors_in_row(bits);
 }
 
-/* Adds a row times the spin that the site had. */
-INLINE void add_flip(vu32 *sum, const vu32 *rows, lehr_flip flip, int bits) {
+/* Adds one panel's part of a row, times the spin that the site had. With 2 bits that is one too
+ * many in every column. */
+INLINE void add_flip(vu32 *sum, const vu32 *rows, lehr_flip flip, int part, int bits) {
     vu32 mask = repeat(flip.mask);
     for (int v = 0; v < vectors_in_row(bits); v++) {
         vu32 row = rows[(size_t)flip.site * (size_t)vectors_in_row(bits) + (size_t)v] ^ mask;
-        sum[v] = bits == 8 ? (vu32)((vu8)sum[v] + ((vu8)row - (vu8)mask))
-                           : (vu32)((vu16)sum[v] + ((vu16)row - (vu16)mask));
+        if (bits == 2) /* 2 - w is its complement less 1 */
+            sum[v] += (row - (mask & 0x55555555)) >> 2 * part & 0x03030303;
+        else if (bits == 8)
+            sum[v] = (vu32)((vu8)sum[v] + ((vu8)row - (vu8)mask));
+        else
+            sum[v] = (vu32)((vu16)sum[v] + ((vu16)row - (vu16)mask));
     }
 }
 
-INLINE void add_to_fields(vi32 *fields, const vu32 *sum, int bits) {
-    for (int k = 0; k < 32 / bits; k++)
-        for (int v = 0; v < vectors_in_row(bits); v++)
-            fields[k * vectors_in_row(bits) + v] += 2 * unpack(sum[v], bits, k);
+/* `sum` is of `count` rows. */
+INLINE void add_to_fields(vi32 *fields, const vu32 *sum, uint32_t count, int bits) {
+    for (int v = 0; v < vectors_in_row(bits); v++) {
+        vu32 change = bits == 2 ? (vu32)((vu8)sum[v] - (uint8_t)count) : sum[v];
+        for (int k = 0; k < 32 / sum_bits(bits); k++)
+            fields[k * vectors_in_row(bits) + v] += 2 * unpack(change, sum_bits(bits), k);
+    }
 }
 
-INLINE void catch_up_panel(lehr_row_chain *chain, int32_t panel, int bits) {
-    const vu32 *rows = panel_rows(chain->layout, panel, bits);
+INLINE void catch_up_band(lehr_row_chain *chain, int32_t band, int bits) {
+    const vu32 *rows = band_rows(chain->layout, band, bits);
     const lehr_flip *flips = chain->flips;
+    int parts = lehr_panels_in_band(bits);
+    vi32 *fields = (vi32 *)chain->fields + INT_VECTORS * parts * band;
     uint32_t made = chain->made, last = chain->last, run = chain->layout->run;
-    for (uint32_t seen = chain->seen[panel]; seen != made;) {
-        vu32 sum[WORD_VECTORS] = {0};
-        for (uint32_t end = made - seen < run ? made : seen + run; seen != end; seen++)
-            add_flip(sum, rows, flips[seen & last], bits);
-        add_to_fields((vi32 *)chain->fields + INT_VECTORS * panel, sum, bits);
+    for (uint32_t seen = chain->seen[band]; seen != made;) {
+        vu32 sums[4][WORD_VECTORS];
+        for (int part = 0; part < parts; part++)
+            for (int v = 0; v < vectors_in_row(bits); v++)
+                sums[part][v] = (vu32){0};
+        uint32_t count = made - seen < run ? made - seen : run;
+        for (uint32_t end = seen + count; seen != end; seen++)
+            for (int part = 0; part < parts; part++)
+                add_flip(sums[part], rows, flips[seen & last], part, bits);
+        for (int part = 0; part < parts; part++)
+            add_to_fields(fields + INT_VECTORS * part, sums[part], count, bits);
     }
-    chain->seen[panel] = made;
+    chain->seen[band] = made;
 }
 
 static void catch_up(lehr_row_chain *chain) {
-    for (int32_t panel = 0; panel < chain->layout->panels; panel++)
-        if (chain->layout->bits == 8)
-            catch_up_panel(chain, panel, 8);
+    for (int32_t band = 0; band < chain->layout->bands; band++)
+        if (chain->layout->bits == 2)
+            catch_up_band(chain, band, 2);
+        else if (chain->layout->bits == 8)
+            catch_up_band(chain, band, 8);
         else
-            catch_up_panel(chain, panel, 16);
+            catch_up_band(chain, band, 16);
 }
 
 INLINE void draw_panel(lehr_row_chain *chain) {
@@ -126,37 +149,43 @@ static __attribute__((noinline)) bool settle(lehr_row_chain *chain, int32_t site
                       chain->tiebreak);
 }
 
-INLINE bool flips(lehr_row_chain *chain, int32_t site, heat now) {
+INLINE bool flips(lehr_row_chain *chain, int32_t site, int32_t field, heat now) {
     unsigned draw = chain->draws[lehr_panel_slot((int)((uint32_t)site % LEHR_PANEL), 16)];
-    double cost = lehr_negate_if(chain->fields[site], lehr_bit(chain->state, site));
+    double cost = lehr_negate_if(field, lehr_bit(chain->state, site));
     double surely = lehr_rough_minus_log((draw + 1) * (1.0 / LEHR_AWAKE)) - LEHR_ROUGH_ERROR;
     if (__builtin_expect(draw < LEHR_AWAKE && cost + chain->layout->error < now.units * surely, 1))
         return true;
     return settle(chain, site, cost, now.energy, draw);
 }
 
-/* Visits the sites of a panel whose bits are set in `ahead`. */
+/* Visits the sites of a panel whose bits are set in `ahead`, on a copy of their fields. */
 INLINE void visit(lehr_row_chain *chain, int32_t panel, uint64_t ahead, heat now, int bits) {
-    vi32 *fields = (vi32 *)chain->fields + INT_VECTORS * panel;
-    const vu32 *rows = panel_rows(chain->layout, panel, bits);
+    int32_t band = panel / lehr_panels_in_band(bits), part = panel % lehr_panels_in_band(bits);
+    const vu32 *rows = band_rows(chain->layout, band, bits);
     vf32 limits[INT_VECTORS];
     vu32 signs[INT_VECTORS];
+    union {
+        vi32 vectors[INT_VECTORS];
+        int32_t at[LEHR_PANEL];
+    } fields;
     if (ahead & 1)
         draw_panel(chain);
     find_limits(chain, now, limits);
     find_signs(chain->state[panel], signs);
-    catch_up_panel(chain, panel, bits);
-    for (uint64_t found = candidates(fields, signs, limits); found & ahead;) {
+    catch_up_band(chain, band, bits);
+    for (int v = 0; v < INT_VECTORS; v++)
+        fields.vectors[v] = ((const vi32 *)chain->fields)[INT_VECTORS * panel + v];
+    for (uint64_t found = candidates(fields.vectors, signs, limits); found & ahead;) {
         int column = __builtin_ctzll(found & ahead);
+        int32_t site = LEHR_PANEL * panel + column;
         ahead &= ~UINT64_C(1) << column;
-        if (!flips(chain, LEHR_PANEL * panel + column, now))
+        if (!flips(chain, site, fields.at[column], now))
             continue;
         vu32 row[WORD_VECTORS] = {0};
-        add_flip(row, rows, lehr_record_flip(chain, LEHR_PANEL * panel + column), bits);
-        add_to_fields(fields, row, bits);
-        found = candidates(fields, signs, limits);
+        add_flip(row, rows, lehr_record_flip(chain, site), part, bits);
+        add_to_fields(fields.vectors, row, 1, bits);
+        found = candidates(fields.vectors, signs, limits);
     }
-    chain->seen[panel] = chain->made;
 }
 
 static void sweep(lehr_row_chain *chain, int32_t position, int32_t steps) {
@@ -167,7 +196,9 @@ static void sweep(lehr_row_chain *chain, int32_t position, int32_t steps) {
         count = count < sites - position ? count : sites - position;
         count = count < steps ? count : steps;
         uint64_t ahead = UINT64_MAX >> (LEHR_PANEL - count) << column;
-        if (chain->layout->bits == 8)
+        if (chain->layout->bits == 2)
+ visit(chain, position / LEHR_PANEL, ahead, now, 2);
+ else if (chain->layout->bits == 8)
             visit(chain, position / LEHR_PANEL, ahead, now, 8);
         else
             visit(chain, position / LEHR_PANEL, ahead, now, 16);

@@ -21,6 +21,7 @@ typedef struct recipe {
     bool fields;
     bool hub; /* site 0 is also joined to all others */
     uint64_t seed;
+    bool distinct; /* no pair repeats: each site has edges to the next few, round a ring */
 } recipe;
 
 double random_weight(weights kind, lehr_random *random);

@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { SEED = 11, MOST_WORDS = 8 };
+enum { SEED = 11, MOST_WORDS = 9 };
 
 static const int never = 0;
 static const lehr_halt no_halt = {&never, &never};
@@ -152,13 +152,14 @@ static int mismatches(bool (*alike)(const lehr_graph *, const void *, int), cons
         {.sites = 300, .pairs = 700, .hub = true},
         {.sites = 128, .pairs = 400, .fields = true},
         {.sites = 70, .pairs = 1500},
+{.sites = 520, .pairs = 3120, .fields = true, .distinct = true},
     };
     int failures = 0;
     for (int kind = 0; kind < WEIGHT_KINDS; kind++)
-        for (int shape = 0; shape < 4; shape++) {
+        for (int shape = 0; shape < 5; shape++) {
             recipe made_of = shapes[shape];
             made_of.weights = (weights)kind;
-            made_of.seed = 4 * (uint64_t)kind + (uint64_t)shape;
+            made_of.seed = 5 * (uint64_t)kind + (uint64_t)shape;
             size_t count;
             lehr_term *terms = random_terms(made_of, &count);
             lehr_graph graph;
