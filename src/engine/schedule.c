@@ -242,11 +242,13 @@ bool lehr_close_round(lehr_run *run) {
     round->open = false;
     round->index++;
     course->at += round->end - round->begin;
-    if (!run->budget) {
+    /* A quench's own rounds are spent on exchanges, and say nothing of the speed of steps. */
+    if (!run->budget && !(course->anneal.quench_interval && round->stages[0].temperature == 0)) {
         course->steps = 0.7 * course->steps + (double)(round->end - round->begin);
         course->seconds = 0.7 * course->seconds + (run->seconds - course->clocked);
-        course->clocked = run->seconds;
     }
+    if (!run->budget)
+        course->clocked = run->seconds;
     if (course->anneal.until_alike && all_alike(run))
         lehr_end_anneal(run);
     return lehr_annealing(run);
