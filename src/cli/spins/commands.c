@@ -28,13 +28,13 @@ static lehr_problem *load_qubo(cli_call *call, lehr_error *error) {
 }
 
 static const lehr_option_info graph_flags[] = {
-    {"format", "gset|coo|mtx", "the file's format, if it does not show"},
+    {"format", "gset|coo|mtx", "The file's format, if it does not show"},
     {0},
 };
 
 static const lehr_option_info qubo_flags[] = {
-    {"format", "biqmac|mqlib|orlib|qbsolv|coo|mtx", "the file's format, if it does not show"},
-    {"problem", "N", "which problem of an OR-Library file, from 1"},
+    {"format", "biqmac|mqlib|orlib|qbsolv|coo|mtx", "The file's format, if it does not show"},
+    {"problem", "N", "Which problem of an OR-Library file, from 1"},
     {0},
 };
 
@@ -43,7 +43,7 @@ const cli_command cli_spin_commands[] = {
      .operands = "FILE",
      .least = 1,
      .most = 1,
-     .summary = "split a graph so that the edges between its two sides weigh most",
+     .summary = "Split a graph so that the edges between its two sides weigh most",
      .details =
          "FILE is a line \"vertices edges\" and then lines \"i j weight\", numbered from 1 as "
          "in Gset;\nor Matrix Market. The solution is each vertex's side, 0 or 1.",
@@ -54,7 +54,7 @@ const cli_command cli_spin_commands[] = {
      .operands = "FILE",
      .least = 1,
      .most = 1,
-     .summary = "minimise the sum of h_i s_i and J_ij s_i s_j over spins of -1 or 1",
+     .summary = "Minimise the sum of h_i s_i and J_ij s_i s_j over spins of -1 or 1",
      .details = "FILE has lines \"i j J\" and \"i i h\": numbered from 0 as dimod writes them, or "
                 "from 1 after\na line \"spins entries\". Matrix Market is read too.",
      .flags = graph_flags,
@@ -64,7 +64,7 @@ const cli_command cli_spin_commands[] = {
      .operands = "FILE",
      .least = 1,
      .most = 1,
-     .summary = "optimise a quadratic function of variables that are 0 or 1",
+     .summary = "Optimise a quadratic function of variables that are 0 or 1",
      .details =
          "FILE is dimod's COO, qbsolv's .qubo, Biq Mac's .sparse or Matrix Market, which are "
          "minimised;\nor MQLib's or the OR-Library's format, which are maximised.",

@@ -18,7 +18,7 @@ typedef struct lehr_spin_context {
 } lehr_spin_context;
 
 /* -- plan.c -- */
-void lehr_spin_defaults(lehr_spin_context *context, lehr_traits *traits);
+void lehr_spin_defaults(const lehr_spin_context *context, lehr_traits *traits);
 void lehr_spin_plan(const void *context, lehr_anneal *anneal);
 
 /* -- temperatures.c -- */

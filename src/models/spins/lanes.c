@@ -18,7 +18,7 @@ static double cycles(const lehr_graph *graph) {
     double sites = graph->sites;
     bool bytes = graph->integral && 2 * graph->total / sites <= INT8_MAX;
     double degree = (double)graph->first[graph->sites] / sites;
-    return bytes ? 14 + 1.2 * degree : 30 + 2 * degree;
+    return bytes ? 16 + 1.3 * degree : 45 + 2 * degree;
 }
 
 static double bytes(const lehr_graph *graph, int width) {

@@ -33,6 +33,8 @@ typedef struct lehr_merger {
     uint32_t border_count;
 } lehr_merger;
 
+#define LOPSIDED 0.75
+
 /* An edge from a site into a component that was labelled earlier. */
 typedef struct crossing {
     size_t edge;
@@ -142,7 +144,6 @@ static void label_sides(lehr_merger *merger) {
     int32_t *label = merger->label, sites = merger->sites, differing = 0;
     for (int32_t i = 0; i < sites; i += 64)
         differing += __builtin_popcountll(state[i / 64] ^ donor[i / 64]);
-    double LOPSIDED = atof(getenv("X_LOP") ?: "0.7");
     int32_t labels[2] = {sites - differing > LOPSIDED * sites ? 0 : AGREEING,
                          differing > LOPSIDED * sites ? 0 : DIFFERING};
     for (int32_t i = 0; i < sites; i += 64) {

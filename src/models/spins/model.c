@@ -13,8 +13,6 @@ static const lehr_sweeper *choose_sweeper(const lehr_graph *graph, const lehr_se
     /* Where each chain is a sample of its own, all of them count. */
     double chains = setup->chains ? fmin(setup->chains, 32) : 32;
     double worth = setup->sampling || setup->sweeps > 0 ? chains : fmin(chains, WORTH_OF_A_PACK);
-    if (getenv("X_ROWS"))
-        return atoi(getenv("X_ROWS")) ? &lehr_row_sweeper : &lehr_lane_sweeper;
     /* The matrix is slow to fill unless the graph fills a fair share of it. */
     bool dense = 16.0 * (double)graph->first[graph->sites] >= (double)graph->sites * graph->sites;
     return dense && worth * lehr_row_sweeper.cycles(graph) < lehr_lane_sweeper.cycles(graph)
@@ -47,7 +45,7 @@ static void describe(lehr_spin_context *context, lehr_traits *traits) {
     traits->pack_bytes = context->sweeper->bytes(graph, traits->width) +
                          2.0 * traits->width * (double)traits->state_size;
     traits->sweep = graph->sites ? (uint64_t)graph->sites : 1;
-    traits->step_seconds = context->cycles / 3e9;
+    traits->step_seconds = context->cycles / LEHR_CYCLES_A_SECOND;
     traits->tolerance =
         problem->whole && problem->magnitude < 0x1p48 ? 0 : 1e-12 * problem->magnitude;
     /* Reached only if every edge is satisfied. Rounded sums could claim that falsely. */

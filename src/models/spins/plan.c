@@ -1,41 +1,144 @@
-/* How a budget is spent: chains, the lengths of anneals, and the exchange within each. */
+/* How a budget is spent: the population, the lengths of anneals, and the exchange within each.
+ *
+ * Most graphs do best by population annealing. In planar lattices and their like, many short
+ * independent anneals that then merge round after round at zero temperature do far better.
+ * Work is counted here in sweeps of one pack. */
+#include "engine/maths.h"
 #include "models/spins/context.h"
 
 #include <math.h>
-#include <stdlib.h>
 
-static double knob(const char *name, double value) {
-    return getenv(name) ? atof(getenv(name)) : value;
+enum { LANES = 32, MOST_CHAINS = 1024, MOST_ROUNDS = 100, QUENCH_SWEEPS = 4 };
+
+/* Above the first locality merging is the main search; above the second it is worth a share. */
+#define PLANAR 0.7
+#define LOCAL 0.35
+/* Processor cycles: for a default run, and for a merge to visit an edge from one end. */
+#define DEFAULT_CYCLES 1e10
+#define MERGE_CYCLES 16
+/* A default population's spins take no more memory than this, unless it is the smallest. */
+#define POPULATION_BYTES 1.5e9
+
+static bool in_rows(const lehr_spin_context *context) {
+    return context->sweeper == &lehr_row_sweeper;
 }
 
-void lehr_spin_defaults(lehr_spin_context *context, lehr_traits *traits) {
-    bool rows = context->sweeper == &lehr_row_sweeper;
-    double sites = (double)traits->sweep;
-    traits->chains = context->setup.seconds > 0 ? 1 : rows ? 4 : 64;
-    traits->exchange = rows ? LEHR_EXCHANGE_NONE : LEHR_EXCHANGE_POPULATION;
-    double sweeps = fmax(100, fmin(20 * sites, 3e9 / (context->cycles * sites)));
-    traits->steps = (uint64_t)(sweeps * sites) * (rows ? 4 : 64);
+static double pack_size(const lehr_spin_context *context) {
+    return in_rows(context) ? 1 : LANES;
+}
+
+static double sites_of(const lehr_spin_context *context) {
+    return fmax(1, context->graph->sites);
+}
+
+static bool merges(const lehr_spin_context *context) {
+    const lehr_setup *setup = &context->setup;
+    return !setup->plain && setup->exchange != LEHR_EXCHANGE_NONE;
+}
+
+static bool planar(const lehr_spin_context *context) {
+    return context->locality > PLANAR && merges(context);
+}
+
+/* The work of one round in which every chain merges. */
+static double merge_work(const lehr_spin_context *context) {
+    double degree = (double)context->graph->first[context->graph->sites] / sites_of(context);
+    return pack_size(context) * MERGE_CYCLES * (1 + degree) / context->cycles;
+}
+
+/* Each round doubles a chain's ancestors, and good parts need some more to spread. */
+static double rounds_to_converge(double chains) {
+    return floor(3 * lehr_log(chains) / M_LN2) - 2;
+}
+
+/* The population that leaves each chain a long enough anneal. A run with a target wants its first
+ * answers early, so it takes fewer. */
+static double population(const lehr_spin_context *context, double work) {
+    double each = fmax(3000, 3 * sites_of(context));
+    if (planar(context))
+        each = context->setup.seconds > 0 ? 60 * merge_work(context) : 1500;
+    double packs = floor(work / each / (context->setup.has_target ? 32 : 1));
+    if (packs > 4) /* so that they share evenly among the usual numbers of threads */
+        packs = ldexp(1, ilogb(packs));
+    return fmin(MOST_CHAINS, packs * pack_size(context));
+}
+
+void lehr_spin_defaults(const lehr_spin_context *context, lehr_traits *traits) {
+    const lehr_setup *setup = &context->setup;
+    double sites = sites_of(context), sweep_cycles = sites * context->cycles;
+    double least = in_rows(context) ? 8 : setup->seconds > 0 ? LANES : 2 * LANES;
+    double work =
+        least / pack_size(context) *
+        fmax(100, fmin(50 * sites, DEFAULT_CYCLES * pack_size(context) / least / sweep_cycles));
+    traits->steps = (uint64_t)(work * sites * pack_size(context));
+    if (setup->steps)
+        work = (double)setup->steps / sites / pack_size(context);
+    else if (setup->seconds > 0)
+        work = setup->seconds * setup->workers * LEHR_CYCLES_A_SECOND / sweep_cycles;
+    double packs_that_fit = fmax(1, floor(POPULATION_BYTES / traits->pack_bytes));
+    traits->most_chains = (int)fmin(1e6, packs_that_fit * traits->width);
+    traits->exchange = LEHR_EXCHANGE_POPULATION;
+    bool sized = setup->sweeps == 0 && setup->exchange != LEHR_EXCHANGE_TEMPERING &&
+                 setup->exchange != LEHR_EXCHANGE_NONE;
+    double most =
+        floor(POPULATION_BYTES / context->sweeper->bytes(context->graph, (int)pack_size(context)));
+    traits->chains =
+        (int)fmax(least, sized ? fmin(population(context, work), most * pack_size(context)) : 0);
+}
+
+/* Anneals grow, so that a good answer comes early and most of the budget goes to the last. */
+static double sweeps_in(const lehr_spin_context *context, uint64_t index) {
+    bool hurried = context->setup.has_target;
+    double sweeps = !planar(context) ? 32 : hurried ? 128 : 1500;
+    for (; index > 0 && sweeps < 1e15; index--)
+        sweeps *= hurried ? 2 : 5;
+    return sweeps;
+}
+
+/* As many as the chains need, within the share of an anneal that merging deserves. */
+static double merge_rounds(const lehr_spin_context *context, double sweeps, int chains) {
+    double share = planar(context) ? 2 : context->locality > LOCAL ? 0.3 : 0.05;
+    double rounds = fmin(rounds_to_converge(chains), floor(share * sweeps / merge_work(context)));
+    return merges(context) ? fmax(0, rounds) : 0;
+}
+
+static void plan_quench(const lehr_spin_context *context, double sweeps, lehr_anneal *anneal) {
+    double rounds = merge_rounds(context, sweeps, anneal->chains);
+    double quench = rounds > 0 ? fmax(rounds + 1, QUENCH_SWEEPS) : QUENCH_SWEEPS;
+    anneal->quench = fmin(0.2, (quench + 0.5) / sweeps);
+    anneal->absorb_from = 2;
+    if (rounds == 0)
+        return;
+    /* By the clock the share is one of time, with room for the estimate to be wrong. */
+    if (anneal->steps == 0 && context->setup.seconds > 0)
+        anneal->quench = fmin(0.65, 2 * rounds * merge_work(context) / sweeps);
+    anneal->quench_interval = (uint64_t)(floor(quench / (rounds + 1)) * sites_of(context));
+    anneal->absorb_from = 1 - anneal->quench;
+    anneal->until_alike = anneal->chains >= LANES;
 }
 
 void lehr_spin_plan(const void *opaque, lehr_anneal *anneal) {
     const lehr_spin_context *context = opaque;
-    double sites = fmax(1, context->graph->sites), left = (double)anneal->left / sites;
-    double sweeps = knob("X_FIRST", 32);
-    for (uint64_t k = 0; k < anneal->index && sweeps < left; k++)
-        sweeps *= knob("X_GROW", 3);
-    anneal->steps = (uint64_t)(sweeps * sites);
-    if (context->setup.sweeps > 0)
+    const lehr_setup *setup = &context->setup;
+    double sites = sites_of(context), left = (double)anneal->left / sites;
+    double sweeps = sweeps_in(context, anneal->index), next = sweeps_in(context, anneal->index + 1);
+    double merging =
+        setup->seconds > 0 ? merge_work(context) * merge_rounds(context, next, anneal->chains) : 0;
+    if (setup->sweeps > 0 || setup->scheduled || sweeps + next + 2 * merging > left)
         sweeps = left;
-    sweeps = fmin(sweeps, left);
-    double rounds = fmax(1, fmin(knob("X_ROUNDS", 100), sweeps / knob("X_LEAST", 8)));
-    anneal->interval = (uint64_t)ceil(sweeps / rounds) * (uint64_t)sites;
-    anneal->quench = fmin(0.3, knob("X_QUENCH", 12) / sweeps);
-    anneal->quench_interval = (uint64_t)(sites * knob("X_QI", 1));
-    anneal->linear = knob("X_LINEAR", 1);
-    anneal->hot *= knob("X_HOT", 1);
-    anneal->cold *= knob("X_COLD", 1);
-    anneal->selection = knob("X_SEL", context->locality > 0.5 ? 0 : 1);
-    anneal->absorb_from = knob("X_FROM", 1 - anneal->quench);
-    anneal->absorbers = knob("X_ABS", 1);
-    anneal->elite = knob("X_ELITE", 1);
+    else
+        anneal->steps = (uint64_t)(sweeps * sites);
+
+    /* A round's end costs about a sweep, and some microseconds. */
+    double interval = ceil(fmax(sweeps / MOST_ROUNDS, fmax(8, 2000 / sites)));
+    if (sweeps < left || interval * MOST_ROUNDS > 2 * sweeps)
+        anneal->interval = (uint64_t)(interval * sites);
+    plan_quench(context, sweeps, anneal);
+    anneal->selection = planar(context) ? 0 : in_rows(context) ? 0.4 : 1;
+    if (planar(context)) { /* merging settles the large scales, and wants the small ones right */
+        anneal->hot *= 0.8;
+        anneal->cold *= 0.7;
+    }
+    /* Cold steps are cheap in rows, and weights of many scales need each to have its turn. */
+    anneal->linear = !in_rows(context) && anneal->hot < 30 * anneal->cold;
 }

@@ -18,7 +18,8 @@ static int bits_for(int32_t sites, bool exact, double coupling) {
 
 static double cycles(const lehr_graph *graph) {
     double sites = graph->sites;
-    double row_bytes = sites * fmax(4, bits_for(graph->sites, graph->integral, graph->heaviest)) / 8;
+    double row_bytes =
+        sites * fmax(4, bits_for(graph->sites, graph->integral, graph->heaviest)) / 8;
     /* About one step in twelve flips. Rows come more slowly once the matrix outgrows the caches. */
     return 2 + (80 + row_bytes / (row_bytes * sites < 3e7 ? 12 : 3)) / 12;
 }
@@ -29,6 +30,21 @@ static size_t columns_of(const lehr_row_layout *layout) {
 
 static double bytes(const lehr_graph *graph, int width) {
     return 24.0 * width * (graph->sites + LEHR_PANEL);
+}
+
+/* Weights as 64-bit integers are finer than a sum of doubles, and add up the same in any order. So
+ * an energy can follow from the last, by the sites that changed, and yet not depend on the path. */
+static double fine_units(const lehr_graph *graph) {
+    return ldexp(1, 59 - ilogb(graph->total));
+}
+
+static int64_t fine_site_sum(const lehr_graph *graph, const uint64_t *state, int32_t site) {
+    double units = lehr_negate_if(fine_units(graph), lehr_bit(state, site));
+    int64_t sum = 0;
+    for (size_t e = graph->first[site]; e < graph->first[site + 1]; e++)
+        sum += (int64_t)(units *
+                         lehr_negate_if(graph->weight[e], lehr_bit(state, graph->neighbour[e])));
+    return sum;
 }
 
 static void layout_free(void *opaque) {
@@ -61,7 +77,8 @@ static void choose_unit(lehr_row_layout *layout) {
     layout->bands = (graph->sites + band - 1) / band;
 }
 
-static inline __attribute__((always_inline)) void add_row(lehr_row_layout *layout, int32_t site, int bits) {
+static inline __attribute__((always_inline)) void add_row(lehr_row_layout *layout, int32_t site,
+                                                          int bits) {
     const lehr_graph *graph = layout->graph;
     double factor = copysign(1 / layout->unit, graph->scale), error = 0;
     int32_t ghost = graph->sites, total = 0;
@@ -101,13 +118,16 @@ static void *layout_new(const lehr_graph *graph, lehr_simd simd, lehr_halt halt)
     bool sound = layout->matrix && layout->fields;
     for (int32_t i = 0; sound && i < graph->sites; i++) {
         if (layout->bits == 2)
- add_row(layout, i, 2);
- else if (layout->bits == 8)
+            add_row(layout, i, 2);
+        else if (layout->bits == 8)
             add_row(layout, i, 8);
         else
             add_row(layout, i, 16);
         sound = i % 256 < 255 || !lehr_halted(halt);
     }
+    double units = layout->error ? fine_units(graph) : 0;
+    for (size_t e = 0; sound && layout->error && e < graph->first[graph->sites + 1]; e++)
+        layout->fine_sum += (int64_t)(units * graph->weight[e]);
     if (sound)
         return layout;
     layout_free(layout);
@@ -117,6 +137,7 @@ static void *layout_new(const lehr_graph *graph, lehr_simd simd, lehr_halt halt)
 static void chains_free(void *opaque) {
     lehr_row_chain *chain = opaque;
     free(chain->state);
+    free(chain->measured);
     free(chain->fields);
     free(chain->flips);
     free(chain->seen);
@@ -138,10 +159,12 @@ static void *chains_new(const void *opaque, uint64_t seed, int first, int count,
     chain->tiebreak = random;
     chain->last = (uint32_t)ring - 1;
     chain->state = lehr_alloc(lehr_state_words(layout->graph), sizeof *chain->state);
+    chain->measured = lehr_alloc(lehr_state_words(layout->graph), sizeof *chain->measured);
+    chain->fine_sum = layout->fine_sum / 2;
     chain->fields = lehr_alloc(columns, sizeof *chain->fields);
     chain->flips = lehr_alloc(ring, sizeof *chain->flips);
     chain->seen = lehr_alloc((size_t)layout->bands, sizeof *chain->seen);
-    if (!chain->state || !chain->fields || !chain->flips || !chain->seen) {
+    if (!chain->state || !chain->measured || !chain->fields || !chain->flips || !chain->seen) {
         chains_free(chain);
         return NULL;
     }
@@ -179,20 +202,33 @@ static void sweep(void *opaque, int32_t position, int32_t steps, uint64_t *accep
     *accepted += chain->made - before;
 }
 
-static void energies(void *opaque, double *energy) {
-    lehr_row_chain *chain = opaque;
+static double sum_from_changes(lehr_row_chain *chain) {
     const lehr_graph *graph = chain->layout->graph;
-    if (chain->layout->error) {
-        *energy = lehr_graph_energy(graph, chain->state);
-        return;
-    }
+    for (int32_t w = 0; 64 * w < graph->sites; w++)
+        while (chain->measured[w] != chain->state[w]) {
+            int32_t site = 64 * w + __builtin_ctzll(chain->measured[w] ^ chain->state[w]);
+            chain->fine_sum -= 2 * fine_site_sum(graph, chain->measured, site);
+            lehr_toggle(chain->measured, site, true);
+        }
+    return (double)chain->fine_sum / fine_units(graph);
+}
+
+static double sum_from_fields(lehr_row_chain *chain) {
+    const lehr_graph *graph = chain->layout->graph;
     chain->layout->kernel->catch_up(chain);
     int64_t costs = 0;
     for (int32_t i = 0; i < graph->sites; i++)
         costs += (int64_t)chain->fields[i] * (1 - 2 * lehr_bit(chain->state, i));
-    double sum = lehr_site_sum(graph, chain->state, graph->sites) -
-                 copysign(1, graph->scale) * (double)costs;
-    *energy = graph->offset + graph->scale * (sum / 2);
+    return (lehr_site_sum(graph, chain->state, graph->sites) -
+            copysign(1, graph->scale) * (double)costs) /
+           2;
+}
+
+static void energies(void *opaque, double *energy) {
+    lehr_row_chain *chain = opaque;
+    const lehr_graph *graph = chain->layout->graph;
+    double sum = chain->layout->error ? sum_from_changes(chain) : sum_from_fields(chain);
+    *energy = graph->offset + graph->scale * sum;
 }
 
 static void archive_chain(void *opaque, lehr_archive *archive) {

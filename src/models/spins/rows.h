@@ -20,7 +20,7 @@ static inline int lehr_panel_slot(int column, int bits) {
 }
 
 static inline int lehr_panels_in_band(int bits) {
- return bits == 2 ? 4 : 1;
+    return bits == 2 ? 4 : 1;
 }
 
 typedef struct lehr_row_layout {
@@ -29,10 +29,11 @@ typedef struct lehr_row_layout {
     void *matrix;    /* by band, then row, then slot */
     int32_t *fields; /* when every spin is 1 */
     int32_t bands;
-    int bits;      /* of a weight: 2, 8 or 16 */
-    uint32_t run;  /* this many weights add up without overflow */
-    double unit;   /* weights are rounded to multiples of this */
-    int32_t error; /* no field is wrong by more units than this; 0 if none is rounded */
+    int bits;         /* of a weight: 2, 8 or 16 */
+    uint32_t run;     /* this many weights add up without overflow */
+    double unit;      /* weights are rounded to multiples of this */
+    int32_t error;    /* no field is wrong by more units than this; 0 if none is rounded */
+    int64_t fine_sum; /* of all the weights, from both ends, in fine units */
 } lehr_row_layout;
 
 typedef struct lehr_flip {
@@ -49,6 +50,9 @@ typedef struct lehr_row_chain {
     lehr_flip *flips;    /* a ring of the latest */
     uint32_t *seen;      /* how many flips each band has added */
     uint32_t made, last; /* flips so far, and the ring's last index */
+    /* With rounded weights, the state last measured and its sum over edges in fine units. */
+    uint64_t *measured;
+    int64_t fine_sum;
     double temperature;
     lehr_random *tiebreak;
 } lehr_row_chain;

@@ -197,8 +197,8 @@ static void sweep(lehr_row_chain *chain, int32_t position, int32_t steps) {
         count = count < steps ? count : steps;
         uint64_t ahead = UINT64_MAX >> (LEHR_PANEL - count) << column;
         if (chain->layout->bits == 2)
- visit(chain, position / LEHR_PANEL, ahead, now, 2);
- else if (chain->layout->bits == 8)
+            visit(chain, position / LEHR_PANEL, ahead, now, 2);
+        else if (chain->layout->bits == 8)
             visit(chain, position / LEHR_PANEL, ahead, now, 8);
         else
             visit(chain, position / LEHR_PANEL, ahead, now, 16);

@@ -7,6 +7,7 @@
 #include "models/spins/graph.h"
 
 #define LEHR_MOST_LANES 64
+#define LEHR_CYCLES_A_SECOND 3e9
 /* Streams for set-up come before these. */
 #define LEHR_SWEEPER_STREAM (LEHR_STREAM_MODEL + 1)
 

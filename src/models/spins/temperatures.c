@@ -1,11 +1,9 @@
 /* Default temperatures, from what flips cost at a local minimum. */
 #include "engine/calibrate.h"
-#include "engine/maths.h"
 #include "engine/memory.h"
 #include "models/spins/context.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 enum { MOST_SWEEPS = 6, SAMPLES = 400, STEPS_PER_CHECK = 256 };
@@ -45,6 +43,25 @@ static void descend(const lehr_graph *graph, uint64_t *state, double *sums, lehr
     }
 }
 
+static int ascending(const void *a, const void *b) {
+    double x = *(const double *)a, y = *(const double *)b;
+    return (x > y) - (x < y);
+}
+
+/* Good states form while the share of such flips that is taken falls from 12% to 0.1%. */
+static void choose_ends(double *costs, size_t count, double *hot, double *cold) {
+    double upper = lehr_temperature_for(costs, count, 0.12);
+    if (upper == 0)
+        return;
+    /* Stiff sites must melt too, however many soft ones there are. */
+    qsort(costs, count, sizeof *costs, ascending);
+    *hot = fmax(upper, costs[count * 9 / 10] / 15);
+    /* Real weights give a few costs near zero, which the quench can settle. */
+    *cold = fmax(lehr_temperature_for(costs, count, 0.001),
+                 lehr_temperature_for(costs, count, 0.02) / 3);
+    *cold = fmax(*cold, 1e-12 * *hot);
+}
+
 lehr_status lehr_spin_calibrate(const void *opaque, const void *start, lehr_slice *slice,
                                 double *hot, double *cold) {
     (void)start;
@@ -64,20 +81,8 @@ lehr_status lehr_spin_calibrate(const void *opaque, const void *start, lehr_slic
         int64_t count = graph->sites < SAMPLES ? graph->sites : SAMPLES;
         for (int64_t k = 0; k < count; k++)
             costs[k] = -2 * graph->scale * sums[graph->sites * k / count];
-        double upper = lehr_temperature_for(costs, (size_t)count, 0.12);
-        double lower = lehr_temperature_for(costs, (size_t)count, 0.001);
-        if (getenv("X_SHOW")) {
-            fprintf(stderr, "n %d loc %.2f guess %.3g cyc %.0f rows %.1f:", graph->sites,
-                    context->locality, *hot, context->cycles, lehr_row_sweeper.cycles(graph));
-            double r[] = {.2, .12, .06, .02, .005, .001};
-            for (int k = 0; k < 6; k++)
-                fprintf(stderr, " %.3g", lehr_temperature_for(costs, count, r[k]));
-            fprintf(stderr, "\n");
-        }
-        if (slice->taken >= (uint64_t)graph->sites && lower > 0) {
-            *hot = upper;
-            *cold = lower;
-        }
+        if (slice->taken >= (uint64_t)graph->sites)
+            choose_ends(costs, (size_t)count, hot, cold);
     }
     free(state);
     free(sums);

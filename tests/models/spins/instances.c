@@ -33,10 +33,10 @@ lehr_term *random_terms(recipe made_of, size_t *count) {
     for (int32_t k = 0; k < made_of.pairs; k++) {
         uint32_t i = lehr_random_below(&random, sites);
         uint32_t j = (i + 1 + lehr_random_below(&random, sites - 1)) % sites;
- if (made_of.distinct) {
- i = (uint32_t)k % sites;
- j = (i + 1 + 37 * ((uint32_t)k / sites)) % sites;
-}
+        if (made_of.distinct) {
+            i = (uint32_t)k % sites;
+            j = (i + 1 + 37 * ((uint32_t)k / sites)) % sites;
+        }
         terms[made++] =
             (lehr_term){(int32_t)i, (int32_t)j, random_weight(made_of.weights, &random)};
     }

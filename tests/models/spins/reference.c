@@ -152,7 +152,7 @@ static int mismatches(bool (*alike)(const lehr_graph *, const void *, int), cons
         {.sites = 300, .pairs = 700, .hub = true},
         {.sites = 128, .pairs = 400, .fields = true},
         {.sites = 70, .pairs = 1500},
-{.sites = 520, .pairs = 3120, .fields = true, .distinct = true},
+        {.sites = 520, .pairs = 3120, .fields = true, .distinct = true},
     };
     int failures = 0;
     for (int kind = 0; kind < WEIGHT_KINDS; kind++)
