@@ -129,8 +129,9 @@ void lehr_spin_plan(const void *opaque, lehr_anneal *anneal) {
     else
         anneal->steps = (uint64_t)(sweeps * sites);
 
-    /* A round's end costs about a sweep, and some microseconds. */
-    double interval = ceil(fmax(sweeps / MOST_ROUNDS, fmax(8, 2000 / sites)));
+    /* A round's end costs about a sweep, and some microseconds; but only there are samples taken. */
+    double shortest = setup->sampling ? 1 : fmax(8, 2000 / sites);
+    double interval = ceil(fmax(sweeps / MOST_ROUNDS, shortest));
     if (sweeps < left || interval * MOST_ROUNDS > 2 * sweeps)
         anneal->interval = (uint64_t)(interval * sites);
     plan_quench(context, sweeps, anneal);

@@ -97,7 +97,8 @@ TEST(a_merge_is_no_worse_than_either_state) {
     assert_true(better > 500);
 }
 
-/* The donor's one domain costs more than the state's, but it runs round it. */
+/* The donor's domain costs more than the state's, but it runs round it. The two differ in half of
+ * all sites, so that both sides are explored. */
 TEST(a_merge_undoes_nested_domains_in_every_window) {
     enum { SIDE = 400 };
     lehr_problem *problem = torus(SIDE, SIGNS, 0);
@@ -107,7 +108,7 @@ TEST(a_merge_undoes_nested_domains_in_every_window) {
     for (int32_t i = 0; i < graph->sites; i++) {
         int ring = (int)fmax(abs(i / SIDE % 350 - 20), abs(i % SIDE - 20));
         lehr_toggle(state, i, ring < 3);
-        lehr_toggle(donor, i, ring < 9);
+        lehr_toggle(donor, i, ring < 9 || i % SIDE >= SIDE / 2);
     }
     lehr_random random = {{1, 2, 3, 4}};
     lehr_merger *merger = lehr_merger_new(graph);
