@@ -12,6 +12,7 @@ typedef struct lehr_custom_context {
     double sign;
     uint64_t seed, size;
     uint64_t window; /* most steps that are repeated to save a copy of the state */
+    lehr_simd simd;
     bool check;
 } lehr_custom_context;
 

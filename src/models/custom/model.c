@@ -59,6 +59,7 @@ static void *prepare(const lehr_problem *problem, const lehr_setup *setup, lehr_
                                      .seed = setup->seed,
                                      .size = (uint64_t)size,
                                      .window = bytes > LARGE_STATE ? bytes / BYTES_PER_STEP : 0,
+                                     .simd = setup->simd,
                                      .check = setup->check};
     /* A step of the simple form costs in proportion to the size. */
     double steps = user->perturb ? fmin(1e5 + 5e3 * size, 1e4 + 4e9 / size)

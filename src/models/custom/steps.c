@@ -114,13 +114,19 @@ static void sharpen(lehr_walker *walker) {
     }
 }
 
-HOT attempt incremental_step(lehr_walker *walker, const lehr_custom_context *context,
-                             double temperature, uint64_t step) {
+HOT bool cancels(double delta, double energy) {
+    return fabs(delta) > CANCELLATION * fabs(energy);
+}
+
+HOT double propose(lehr_walker *walker, const lehr_custom_context *context, double sign) {
+    return sign * context->user.propose(walker->state, &walker->step);
+}
+
+/* Takes or refuses the move that has been proposed. */
+HOT attempt judge(lehr_walker *walker, const lehr_custom_context *context, double delta,
+                  double temperature, uint64_t step) {
     const lehr_custom_problem *user = &context->user;
-    if (walker->at_best && context->window)
-        mark(walker, &walker->before);
     double allowed = allowance(walker, temperature);
-    double delta = context->sign * user->propose(walker->state, &walker->step);
     if (walker->step.no_move) {
         walker->step.no_move = false;
         return (attempt){0, false};
@@ -141,11 +147,56 @@ HOT attempt incremental_step(lehr_walker *walker, const lehr_custom_context *con
         walker->now.energy += delta;
         if (user->violations)
             walker->now.violations = user->violations(walker->state, user->user);
-        if (fabs(delta) > CANCELLATION * fabs(walker->now.energy) || walker->blurred)
+        if (cancels(delta, walker->now.energy) || walker->blurred)
             sharpen(walker);
     }
     note_record(walker);
     return (attempt){delta, true};
+}
+
+HOT attempt incremental_step(lehr_walker *walker, const lehr_custom_context *context,
+                             double temperature, uint64_t step) {
+    if (walker->at_best && context->window)
+        mark(walker, &walker->before);
+    return judge(walker, context, propose(walker, context, context->sign), temperature, step);
+}
+
+HOT bool can_coast(const lehr_walker *walker) {
+    return !(walker->at_best | walker->blurred | is_lost(walker)) &&
+           !walker->context->user.violations;
+}
+
+/* Most steps need nothing but the rule, and beside a cheap move the bookkeeping costs a fifth of
+ * their time. Takes such steps, and returns with the next move proposed, for `judge`. */
+HOT double coast(lehr_walker *walker, const lehr_slice *slice, double sign, uint64_t *step,
+                 uint64_t *accepted) {
+    const lehr_custom_context *context = walker->context;
+    const double temperature = slice->temperature[0];
+    const lehr_halt halt = slice->halt;
+    uint64_t used = walker->thresholds.drawn % LEHR_THRESHOLDS, left = slice->steps - *step;
+    const float *first = walker->thresholds.batch + used, *next = first;
+    const float *last = first + (left < LEHR_THRESHOLDS - used ? left : LEHR_THRESHOLDS - used) - 1;
+    for (;; next++) {
+        double delta = propose(walker, context, sign);
+        if (next != last && !walker->step.no_move && !lehr_halted(halt)) {
+            if (delta > temperature * *next) {
+                if (context->user.undo)
+                    context->user.undo(walker->state, &walker->step);
+                continue;
+            }
+            double energy = walker->now.energy + delta;
+            if (energy >= walker->lowest.energy && !cancels(delta, energy)) {
+                walker->now.energy = energy;
+                ++*accepted;
+                if (context->user.commit)
+                    context->user.commit(walker->state, &walker->step);
+                continue;
+            }
+        }
+        walker->thresholds.drawn += (uint64_t)(next - first);
+        *step += (uint64_t)(next - first);
+        return delta;
+    }
 }
 
 double lehr_walker_probe(lehr_walker *walker, double temperature) {
@@ -171,9 +222,9 @@ static void settle_best(lehr_walker *walker, double temperature) {
                              .state = walker->best,
                              .now = walker->anchor_score,
                              .lowest = {-INFINITY, INT64_MIN}};
-        again.thresholds.key = walker->thresholds.key;
+        again.thresholds = walker->thresholds;
         again.thresholds.drawn = walker->anchor.drawn;
-        lehr_thresholds_fill(&again.thresholds);
+        again.thresholds.fill(&again.thresholds);
         again.step.random = &again.random;
         again.step.scratch = walker->anchor.scratch;
         for (uint64_t step = 0; step < walker->owed; step++)
@@ -218,8 +269,15 @@ HOT lehr_outcome walk(lehr_walker *walker, lehr_slice *slice, form kind) {
     uint64_t step = 0, steps = slice->steps, accepted = 0;
     while (step < steps) {
         double before = kind == CHECKED ? lehr_custom_score(context, walker->state).energy : 0;
-        attempt move = kind == SIMPLE ? simple_step(walker, temperature)
-                                      : incremental_step(walker, context, temperature, step);
+        attempt move;
+        if (kind == INCREMENTAL && can_coast(walker)) {
+            double delta = context->sign > 0 ? coast(walker, slice, 1, &step, &accepted)
+                                             : coast(walker, slice, -1, &step, &accepted);
+            move = judge(walker, context, delta, temperature, step);
+        } else {
+            move = kind == SIMPLE ? simple_step(walker, temperature)
+                                  : incremental_step(walker, context, temperature, step);
+        }
         step++;
         accepted += move.taken;
         if (kind == CHECKED && !verify(walker, before, move, slice->error))

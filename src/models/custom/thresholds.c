@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-void lehr_thresholds_fill(lehr_thresholds *thresholds) {
+void LEHR_KERNEL(lehr_thresholds_fill)(lehr_thresholds *thresholds) {
     lehr_random seeded;
     lehr_random_seed(&seeded, thresholds->key, thresholds->drawn / LEHR_THRESHOLDS);
     lehr_random random = seeded;

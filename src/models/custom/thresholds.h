@@ -3,23 +3,29 @@
 #ifndef LEHR_MODELS_CUSTOM_THRESHOLDS_H
 #define LEHR_MODELS_CUSTOM_THRESHOLDS_H
 
+#include "engine/simd.h"
+
 #include <lehr/random.h>
 
-enum { LEHR_THRESHOLDS = 128 };
+enum { LEHR_THRESHOLDS = 256 };
 
-/* The key and the count of draws fix all later values. */
-typedef struct lehr_thresholds {
-    uint64_t key, drawn;
-    float batch[LEHR_THRESHOLDS];
-} lehr_thresholds;
+typedef struct lehr_thresholds lehr_thresholds;
 
 /* Makes the batch that holds draw number `drawn`: -log(u) to single precision, with u >= 2^-32. */
-void lehr_thresholds_fill(lehr_thresholds *thresholds);
+typedef void lehr_fill_fn(lehr_thresholds *thresholds);
+LEHR_DECLARE_KERNEL(lehr_fill_fn, lehr_thresholds_fill);
+
+/* The key and the count of draws fix all later values. */
+struct lehr_thresholds {
+    lehr_fill_fn *fill;
+    uint64_t key, drawn;
+    float batch[LEHR_THRESHOLDS];
+};
 
 static inline double lehr_next_threshold(lehr_thresholds *thresholds) {
     float value = thresholds->batch[thresholds->drawn % LEHR_THRESHOLDS];
     if (++thresholds->drawn % LEHR_THRESHOLDS == 0)
-        lehr_thresholds_fill(thresholds);
+        thresholds->fill(thresholds);
     return value;
 }
 

@@ -10,7 +10,8 @@ static const lehr_score UNKNOWN = {INFINITY, INT64_MAX};
 void lehr_walker_seed(lehr_walker *walker, uint64_t stream) {
     lehr_random_seed(&walker->random, walker->context->seed, stream);
     walker->thresholds.key = lehr_random_bits(&walker->random);
-    lehr_thresholds_fill(&walker->thresholds);
+    walker->thresholds.fill = LEHR_PICK_KERNEL(lehr_thresholds_fill, walker->context->simd);
+    walker->thresholds.fill(&walker->thresholds);
 }
 
 void *lehr_walker_new(const void *opaque, int first, int count) {
@@ -100,7 +101,7 @@ void lehr_walker_archive(void *pack, lehr_archive *archive) {
     lehr_walker *walker = pack;
     lehr_archive_random(archive, &walker->random);
     LEHR_ARCHIVE(archive, walker->thresholds.drawn);
-    lehr_thresholds_fill(&walker->thresholds);
+    walker->thresholds.fill(&walker->thresholds);
     lehr_archive_score(archive, &walker->now);
     lehr_archive_score(archive, &walker->lowest);
     lehr_archive_flag(archive, &walker->evaluated);

@@ -26,9 +26,10 @@ TEST(a_stored_checkpoint_opens) {
 }
 
 TEST(thresholds_are_minus_log_of_uniform_draws) {
-    lehr_thresholds thresholds = {.key = 9};
+    lehr_thresholds thresholds = {LEHR_PICK_KERNEL(lehr_thresholds_fill, lehr_simd_best()),
+                                  .key = 9};
     lehr_random random;
-    lehr_thresholds_fill(&thresholds);
+    thresholds.fill(&thresholds);
     for (uint64_t pair = 0; pair < 100000; pair++) {
         if (2 * pair % LEHR_THRESHOLDS == 0)
             lehr_random_seed(&random, 9, 2 * pair / LEHR_THRESHOLDS);
