@@ -21,12 +21,39 @@ foreach family : ['spins', 'tour', 'assignment', 'table']
   subdir('formats' / family)
 endforeach
 
+catalogue = files('solid/catalogue.c')
+fuzz_targets = files('fuzz/targets.c') + catalogue
+unit_tests += {
+  'allocations': files('solid/test_allocations.c') + catalogue,
+  'endurance': files('solid/test_endurance.c') + catalogue,
+}
+wrapped = []
+foreach name : ['malloc', 'calloc', 'realloc', 'reallocarray', 'aligned_alloc', 'strdup', 'vasprintf']
+  wrapped += '-Wl,--wrap=' + name
+endforeach
+extras = {'allocations': declare_dependency(link_args: wrapped)}
+if jansson.found()
+  unit_tests += {'findings': files('fuzz/test_findings.c') + fuzz_targets}
+  extras += {'findings': cli_dep}
+  if cc.get_id() == 'clang'
+    executable(
+      'fuzzer',
+      'fuzz/fuzzer.c',
+      fuzz_targets,
+      c_args: test_arguments,
+      link_args: '-fsanitize=fuzzer',
+      dependencies: [test_support, cli_dep],
+      build_by_default: false,
+    )
+  endif
+endif
+
 foreach name, sources : unit_tests
   program = executable(
     'test_' + name,
     sources,
     c_args: test_arguments,
-    dependencies: test_support,
+    dependencies: [test_support, extras.get(name, [])],
     build_by_default: false,
   )
   test(name, program, timeout: 300)

@@ -1,0 +1,100 @@
+/* Fails each of lehr's own allocations in turn. The linker sends them here; under the address
+ * sanitizer, any leak on the way out fails the test too. */
+#include "solid/catalogue.h"
+#include "support/support.h"
+
+#include <errno.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Allocations to go until the one that fails; negative once it has, or while none should. */
+static atomic_long countdown = -1;
+
+static bool fails(void) {
+    if (countdown < 0 || countdown-- != 0)
+        return false;
+    errno = ENOMEM;
+    return true;
+}
+
+// NOLINTBEGIN(bugprone-reserved-identifier, bugprone-macro-parentheses): the linker's names
+#define WRAP(type, name, failure, parameters, arguments)                                           \
+    type __real_##name parameters;                                                                 \
+    type __wrap_##name parameters;                                                                 \
+    type __wrap_##name parameters {                                                                \
+        return fails() ? failure : __real_##name arguments;                                        \
+    }
+WRAP(void *, malloc, NULL, (size_t size), (size))
+WRAP(void *, calloc, NULL, (size_t count, size_t size), (count, size))
+WRAP(void *, realloc, NULL, (void *old, size_t size), (old, size))
+WRAP(void *, reallocarray, NULL, (void *old, size_t count, size_t size), (old, count, size))
+WRAP(void *, aligned_alloc, NULL, (size_t alignment, size_t size), (alignment, size))
+WRAP(char *, strdup, NULL, (const char *text), (text))
+WRAP(int, vasprintf, -1, (char **text, const char *format, va_list list), (text, format, list))
+// NOLINTEND(bugprone-reserved-identifier, bugprone-macro-parentheses)
+
+static unsigned char saved[1 << 20];
+static size_t saved_size;
+
+static bool save(const void *bytes, size_t size, void *user) {
+    (void)user;
+    saved_size = size;
+    return size <= sizeof saved && memcpy(saved, bytes, size);
+}
+
+static lehr_result *make_and_solve(const catalogued *entry, const lehr_options *options,
+                                   lehr_error *error) {
+    lehr_problem *problem = entry->make(error);
+    lehr_result *result = lehr_solve(problem, options, error);
+    lehr_problem_free(problem);
+    return result;
+}
+
+static void fail_each(const catalogued *entry, const lehr_options *options) {
+    for (long turn = 0;; turn++) {
+        lehr_error error = {0};
+        countdown = turn;
+        lehr_result *result = make_and_solve(entry, options, &error);
+        bool failed = atomic_exchange(&countdown, -1) < 0;
+        if (failed ? result || error.status != LEHR_ERROR_MEMORY : !result)
+            fail_msg("%s, allocation %ld: %s", entry->name, turn,
+                     result ? "no error" : error.message);
+        lehr_result_free(result);
+        if (!failed) {
+            assert_true(turn > 20);
+            return;
+        }
+    }
+}
+
+static void a_run_and_its_resumption_fail_cleanly(void **state) {
+    static unsigned char source[sizeof saved];
+    const catalogued *entry = *state;
+    const char *extra = entry == CATALOGUE ? "exchange=tempering" : "exchange=population";
+    lehr_options *options =
+        options_from("seed=1 steps=%g chains=2 threads=1 history=4 %s", entry->steps, extra);
+    lehr_set_checkpoint(options, NULL, 0, save, NULL);
+    fail_each(entry, options);
+    lehr_set_checkpoint(options, memcpy(source, saved, saved_size), saved_size, NULL, NULL);
+    fail_each(entry, options);
+    lehr_options_free(options);
+}
+
+TEST(samples_starts_and_pins_fail_cleanly) {
+    lehr_options *options = options_from(
+        "seed=1 steps=2000 chains=3 threads=2 samples=3 pin=on start=0,1,0,1,0,1,0,1,0,1,0,1");
+    fail_each(&CATALOGUE[2], options);
+    lehr_options_free(options);
+}
+
+int main(void) {
+    struct CMUnitTest tests[1 + CATALOGUE_SIZE] = {
+        cmocka_unit_test(samples_starts_and_pins_fail_cleanly)};
+    for (int i = 0; i < CATALOGUE_SIZE; i++)
+        tests[1 + i] = (struct CMUnitTest){.name = CATALOGUE[i].name,
+                                           .test_func = a_run_and_its_resumption_fail_cleanly,
+                                           .initial_state = (void *)&CATALOGUE[i]};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
