@@ -19,6 +19,9 @@ add_project_arguments(
   language: 'c',
 )
 
+# As a subproject, lehr would otherwise inherit its parent's standard.
+c17 = ['c_std=c17']
+
 public_include = include_directories('include')
 private_include = include_directories('include', 'src')
 
@@ -38,6 +41,8 @@ summary(
     'CSV tables (libcsv)': libcsv.found(),
     'formulas (muparser)': muparser.found(),
     'MPI': mpi.found(),
+    'Fortran module': fortran,
+    'Python package': python_headers.found(),
   },
   bool_yn: true,
 )

@@ -39,6 +39,7 @@ if kernel_sources.length() > 0
       c_args: arguments + ['-DLEHR_TARGET=' + target],
       include_directories: private_include,
       gnu_symbol_visibility: 'hidden',
+      override_options: c17,
     )
   endforeach
 endif
@@ -52,6 +53,7 @@ lehr_objects = static_library(
   dependencies: library_dependencies,
   include_directories: private_include,
   gnu_symbol_visibility: 'hidden',
+  override_options: c17,
 )
 lehr_private = declare_dependency(
   link_with: lehr_objects,
@@ -64,17 +66,43 @@ liblehr = library(
   link_whole: lehr_objects,
   dependencies: library_dependencies,
   version: meson.project_version(),
-  install: not get_option('python'),
+  install: not get_option('wheel'),
 )
 lehr_dep = declare_dependency(link_with: liblehr, include_directories: public_include)
 meson.override_dependency('lehr', lehr_dep)
 
-jansson = dependency('jansson', required: get_option('command'))
+# A parent project gets the library alone, unless it asks for more.
+wanted = {}
+foreach part : ['command', 'mpi', 'fortran', 'python']
+  wanted += {part: get_option(part).disable_auto_if(meson.is_subproject())}
+endforeach
+
+# The command is left out only on request, never for want of jansson.
+jansson = dependency('jansson', required: wanted['command'].allowed() ? true : wanted['command'])
 muparser = dependency('muparser', required: get_option('formulas'))
 if jansson.found()
   subdir('cli')
 endif
-mpi = dependency('mpi', language: 'c', required: get_option('mpi'))
+
+mpi = dependency('mpi', language: 'c', required: wanted['mpi'])
 if mpi.found()
   subdir('mpi')
+endif
+
+fortran = add_languages('fortran', native: false, required: wanted['fortran'])
+if fortran
+  subdir('fortran')
+endif
+
+python = import('python').find_installation('python3', pure: false, required: wanted['python'])
+python_headers = dependency('', required: false)
+if python.found()
+  python_headers = python.dependency(version: '>=3.10', required: wanted['python'])
+endif
+if python_headers.found()
+  subdir('python')
+endif
+
+if not get_option('wheel')
+  subdir('install')
 endif

@@ -26,6 +26,13 @@ cli_objects = static_library(
   c_args: cli_arguments,
   dependencies: cli_dependencies,
   include_directories: private_include,
+  override_options: c17,
 )
 cli_dep = declare_dependency(link_with: cli_objects, dependencies: [cli_dependencies, lehr_private])
-lehr_command = executable('lehr', 'main.c', dependencies: cli_dep, install: true)
+lehr_command = executable(
+  'lehr',
+  'main.c',
+  dependencies: cli_dep,
+  override_options: c17,
+  install: true,
+)

@@ -5,12 +5,21 @@ liblehr_mpi = library(
   dependencies: [lehr_dep, mpi],
   include_directories: private_include,
   gnu_symbol_visibility: 'hidden',
+  override_options: c17,
   version: meson.project_version(),
   install: true,
+  install_rpath: '$ORIGIN',
 )
 lehr_mpi_dep = declare_dependency(link_with: liblehr_mpi, dependencies: [lehr_dep, mpi])
 meson.override_dependency('lehr-mpi', lehr_mpi_dep)
 
 if jansson.found()
-  executable('lehr-mpi', 'main.c', mpi_sources, dependencies: [cli_dep, mpi], install: true)
+  executable(
+    'lehr-mpi',
+    'main.c',
+    mpi_sources,
+    dependencies: [cli_dep, mpi],
+    override_options: c17,
+    install: true,
+  )
 endif

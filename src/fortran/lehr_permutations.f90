@@ -1,0 +1,192 @@
+! Tours, cycles, assignments and queens. Solutions count from 1, or as their file does.
+module lehr_permutations
+    use, intrinsic :: iso_fortran_env, only: real64
+    use lehr_c
+    use lehr_settings, only: lehr_options
+    use lehr_results, only: lehr_result
+    use lehr_solving, only: solve_and_free
+    implicit none
+    private
+    public :: lehr_tsp, lehr_tsp_matrix, lehr_hamilton, lehr_qap, lehr_queens
+
+    interface lehr_tsp
+        module procedure tsp_coordinates, tsp_file
+    end interface
+    interface lehr_hamilton
+        module procedure hamilton_edges, hamilton_file
+    end interface
+    interface lehr_qap
+        module procedure qap_matrices, qap_file
+    end interface
+
+    abstract interface
+        type(c_ptr) function reader(path, format, error) bind(c)
+            import
+            character(kind=c_char), intent(in) :: path(*)
+            character(kind=c_char), intent(in), optional :: format(*)
+            type(c_error), intent(inout) :: error
+        end function
+    end interface
+    procedure(reader), bind(c, name='lehr_tsp_read') :: c_tsp_read
+    procedure(reader), bind(c, name='lehr_hamilton_read') :: c_hamilton_read
+
+    interface
+        type(c_ptr) function c_tsp_coordinates(coordinates, cities, dimensions, metric, error) &
+            bind(c, name='lehr_tsp_coordinates')
+            import
+            real(c_double), intent(in) :: coordinates(*)
+            integer(c_size_t), value :: cities, dimensions
+            character(kind=c_char), intent(in), optional :: metric(*)
+            type(c_error), intent(inout) :: error
+        end function
+        type(c_ptr) function c_tsp_matrix(distances, cities, error) bind(c, name='lehr_tsp_matrix')
+            import
+            real(c_double), intent(in) :: distances(*)
+            integer(c_size_t), value :: cities
+            type(c_error), intent(inout) :: error
+        end function
+        type(c_ptr) function c_hamilton(ends, edges, nodes, error) bind(c, name='lehr_hamilton')
+            import
+            integer(c_int32_t), intent(in) :: ends(*)
+            integer(c_size_t), value :: edges, nodes
+            type(c_error), intent(inout) :: error
+        end function
+        integer(c_int) function c_fix_edges(problem, ends, edges, error) &
+            bind(c, name='lehr_tour_fix_edges')
+            import
+            type(c_ptr), value :: problem
+            integer(c_int32_t), intent(in) :: ends(*)
+            integer(c_size_t), value :: edges
+            type(c_error), intent(inout) :: error
+        end function
+        type(c_ptr) function c_qap(flow, distance, n, error) bind(c, name='lehr_qap')
+            import
+            real(c_double), intent(in) :: flow(*), distance(*)
+            integer(c_size_t), value :: n
+            type(c_error), intent(inout) :: error
+        end function
+        type(c_ptr) function c_qap_read(path, error) bind(c, name='lehr_qap_read')
+            import
+            character(kind=c_char), intent(in) :: path(*)
+            type(c_error), intent(inout) :: error
+        end function
+        type(c_ptr) function c_queens(n, first, error) bind(c, name='lehr_queens')
+            import
+            integer(c_size_t), value :: n
+            integer(c_int), value :: first
+            type(c_error), intent(inout) :: error
+        end function
+    end interface
+
+contains
+
+    ! City k is at coordinates(:, k), which has 2 or 3 values.
+    type(lehr_result) function tsp_coordinates(coordinates, options, metric, fixed_edges) &
+        result(found)
+        real(real64), intent(in) :: coordinates(:, :)
+        type(lehr_options), intent(in), optional :: options
+        character(*), intent(in), optional :: metric
+        integer, intent(in), optional :: fixed_edges(:, :)
+        character(kind=c_char), allocatable :: named(:)
+        type(c_error) :: error
+        type(c_ptr) :: problem
+        call to_c(metric, named)
+        problem = c_tsp_coordinates(coordinates, size(coordinates, 2, c_size_t), &
+                                    size(coordinates, 1, c_size_t), named, error)
+        call solve_tour(problem, size(coordinates, 2), fixed_edges, error, options, found)
+    end function
+
+    ! distances(i, j) is the cost of going from i to j.
+    type(lehr_result) function lehr_tsp_matrix(distances, options, fixed_edges) result(found)
+        real(real64), intent(in) :: distances(:, :)
+        type(lehr_options), intent(in), optional :: options
+        integer, intent(in), optional :: fixed_edges(:, :)
+        type(c_error) :: error
+        type(c_ptr) :: problem
+        call require_size(error, 'size(distances, 2)', size(distances, 2), size(distances, 1))
+        problem = c_null_ptr
+        if (error%status == lehr_ok) &
+            problem = c_tsp_matrix(transpose(distances), size(distances, 1, c_size_t), error)
+        call solve_tour(problem, size(distances, 1), fixed_edges, error, options, found)
+    end function
+
+    type(lehr_result) function hamilton_edges(n, edges, options, fixed_edges) result(found)
+        integer, intent(in) :: n, edges(:, :)
+        type(lehr_options), intent(in), optional :: options
+        integer, intent(in), optional :: fixed_edges(:, :)
+        type(c_error) :: error
+        type(c_ptr) :: problem
+        call require_pairs(error, 'edges', edges, n)
+        problem = c_null_ptr
+        if (error%status == lehr_ok) &
+            problem = c_hamilton(edges - 1, size(edges, 2, c_size_t), int(n, c_size_t), error)
+        call solve_tour(problem, n, fixed_edges, error, options, found)
+    end function
+
+    subroutine solve_tour(problem, n, fixed_edges, error, options, found)
+        type(c_ptr), intent(in) :: problem
+        integer, intent(in) :: n
+        integer, intent(in), optional :: fixed_edges(:, :)
+        type(c_error), intent(inout) :: error
+        type(lehr_options), intent(in), optional :: options
+        type(lehr_result), intent(out) :: found
+        if (present(fixed_edges)) then
+            call require_pairs(error, 'fixed_edges', fixed_edges, n)
+            if (error%status == lehr_ok) error%status = &
+                c_fix_edges(problem, fixed_edges - 1, size(fixed_edges, 2, c_size_t), error)
+        end if
+        call solve_and_free(problem, error, options, found, 1)
+    end subroutine
+
+    type(lehr_result) function tsp_file(path, options, format) result(found)
+        character(*), intent(in) :: path
+        type(lehr_options), intent(in), optional :: options
+        character(*), intent(in), optional :: format
+        character(kind=c_char), allocatable :: named(:)
+        type(c_error) :: error
+        call to_c(format, named)
+        call solve_and_free(c_tsp_read(trim(path)//c_null_char, named, error), error, options, &
+                            found, 0)
+    end function
+
+    type(lehr_result) function hamilton_file(path, options, format) result(found)
+        character(*), intent(in) :: path
+        type(lehr_options), intent(in), optional :: options
+        character(*), intent(in), optional :: format
+        character(kind=c_char), allocatable :: named(:)
+        type(c_error) :: error
+        call to_c(format, named)
+        call solve_and_free(c_hamilton_read(trim(path)//c_null_char, named, error), error, &
+                            options, found, 0)
+    end function
+
+    ! Minimises sum(flow * distance(p, p)) over permutations p.
+    type(lehr_result) function qap_matrices(flow, distance, options) result(found)
+        real(real64), intent(in) :: flow(:, :), distance(:, :)
+        type(lehr_options), intent(in), optional :: options
+        type(c_error) :: error
+        type(c_ptr) :: problem
+        call require_size(error, 'size(flow, 2)', size(flow, 2), size(flow, 1))
+        call require_size(error, 'size(distance, 1)', size(distance, 1), size(flow, 1))
+        call require_size(error, 'size(distance, 2)', size(distance, 2), size(flow, 1))
+        problem = c_null_ptr
+        if (error%status == lehr_ok) &
+            problem = c_qap(transpose(flow), transpose(distance), size(flow, 1, c_size_t), error)
+        call solve_and_free(problem, error, options, found, 1)
+    end function
+
+    type(lehr_result) function qap_file(path, options) result(found)
+        character(*), intent(in) :: path
+        type(lehr_options), intent(in), optional :: options
+        type(c_error) :: error
+        call solve_and_free(c_qap_read(trim(path)//c_null_char, error), error, options, found, 0)
+    end function
+
+    ! The solution is each row's column.
+    type(lehr_result) function lehr_queens(n, options) result(found)
+        integer, intent(in) :: n
+        type(lehr_options), intent(in), optional :: options
+        type(c_error) :: error
+        call solve_and_free(c_queens(int(max(n, 0), c_size_t), 1, error), error, options, found, 0)
+    end function
+end module

@@ -1,0 +1,49 @@
+! The one solve that every problem goes through.
+module lehr_solving
+    use lehr_c
+    use lehr_settings, only: lehr_options, apply
+    use lehr_results, only: lehr_result, copy_result, copy_failure
+    implicit none
+    private
+    public :: solve, solve_and_free
+
+contains
+
+    ! Reports `error` if that holds a failure already. With `shift`, a solution is whole numbers,
+    ! which the caller counts that much higher than the problem does.
+    subroutine solve(problem, error, options, found, shift)
+        type(c_ptr), intent(in) :: problem
+        type(c_error), intent(inout) :: error
+        type(lehr_options), target, intent(in), optional :: options
+        type(lehr_result), intent(out) :: found
+        integer, intent(in), optional :: shift
+        type(c_ptr) :: handle, address
+        type(c_result), pointer :: answer
+        integer :: start_shift
+        start_shift = 0
+        if (present(shift)) start_shift = shift
+        handle = c_options_new()
+        if (.not. c_associated(handle)) call fail(error, lehr_error_memory, 'out of memory')
+        if (error%status == lehr_ok .and. present(options)) &
+            call apply(options, handle, start_shift, error)
+        address = c_null_ptr
+        if (error%status == lehr_ok) address = c_solve(problem, handle, error)
+        if (c_associated(address)) then
+            call c_f_pointer(address, answer)
+            call copy_result(answer, found, error, shift)
+        end if
+        if (error%status /= lehr_ok) call copy_failure(error, found)
+        call c_result_free(address)
+        call c_options_free(handle)
+    end subroutine
+
+    subroutine solve_and_free(problem, error, options, found, shift)
+        type(c_ptr), intent(in) :: problem
+        type(c_error), intent(inout) :: error
+        type(lehr_options), target, intent(in), optional :: options
+        type(lehr_result), intent(out) :: found
+        integer, intent(in), optional :: shift
+        call solve(problem, error, options, found, shift)
+        call c_problem_free(problem)
+    end subroutine
+end module

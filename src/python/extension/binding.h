@@ -1,0 +1,67 @@
+/* lehr._core, the C side of the Python package; _core.pyi describes it.
+ *
+ * Arrays cross as plain buffers. The Python side gives them their type, order and length, so this
+ * side needs nothing of NumPy. */
+#ifndef LEHR_PYTHON_BINDING_H
+#define LEHR_PYTHON_BINDING_H
+
+#define PY_SSIZE_T_CLEAN
+#include <Python.h>
+
+#include <lehr.h>
+
+/* A problem, and the state of the one solve that it gets. Its callbacks have it as `user`. */
+typedef struct py_problem {
+    lehr_problem *problem;
+    lehr_control control;
+    PyObject *callbacks; /* a tuple, or NULL */
+    PyObject *raised;    /* the first exception from a callback, after which no more are made */
+    bool interpreted;    /* its steps call Python, so the solve keeps the interpreter lock */
+    struct py_compiled {
+        void *address, *user;
+        bool count_first;
+    } value, gradient;
+} py_problem;
+
+#define COUNT(buffer, type) ((size_t)(buffer).len / sizeof(type))
+
+/* module.c */
+/* Sets the exception that matches the error, and returns NULL. */
+PyObject *py_raise(const lehr_error *error);
+/* A capsule with a zeroed py_problem, which keeps a reference to `callbacks` unless it is NULL. */
+PyObject *py_problem_new(PyObject *callbacks, py_problem **self);
+/* Gives a capsule its problem and returns it; or if that is NULL, drops it and raises. */
+PyObject *py_problem_adopt(PyObject *capsule, lehr_problem *problem, const lehr_error *error);
+/* Both of those, for a problem without callbacks. */
+PyObject *py_built_in(lehr_problem *problem, const lehr_error *error);
+/* A converter for "O&". */
+int py_problem_from(PyObject *capsule, void *self);
+
+/* solve.c */
+extern PyMethodDef py_solve_methods[];
+/* Keeps the pending exception for the solve to raise, and cancels the run. */
+void py_abandon(py_problem *self);
+/* Calls one of the problem's callbacks, with arguments as for Py_BuildValue. NULL on failure. */
+PyObject *py_call(py_problem *self, int callback, const char *format, ...);
+/* Consumes such an answer, and gives its value or NaN. */
+double py_number(py_problem *self, PyObject *answer);
+
+/* fields.c */
+PyObject *py_fields(const lehr_field *fields, size_t count);
+/* A writable copy. With NULL values it is left to be filled. */
+PyObject *py_doubles(const double *values, size_t count);
+/* The strings of a tuple, which must outlive them. Free the array with PyMem_Free. */
+const char **py_texts(PyObject *tuple);
+
+/* step.c */
+extern PyTypeObject py_step_type;
+/* Points a Step at a callback's lehr_step, or at NULL once the callback has returned. */
+void py_step_bind(PyObject *object, lehr_step *step);
+
+/* moves.c: the Python object in a result's state, borrowed. */
+PyObject *py_state(const void *state);
+
+extern PyMethodDef py_model_methods[], py_function_methods[], py_move_methods[],
+    py_network_methods[];
+
+#endif

@@ -1,0 +1,61 @@
+/* A result's fields as Python values. */
+#include "binding.h"
+
+PyObject *py_doubles(const double *values, size_t count) {
+    return PyByteArray_FromStringAndSize((const char *)values,
+                                         (Py_ssize_t)(count * sizeof *values));
+}
+
+const char **py_texts(PyObject *tuple) {
+    Py_ssize_t count = PyTuple_Size(tuple);
+    const char **texts = count < 0 ? NULL : PyMem_Calloc((size_t)count + 1, sizeof *texts);
+    if (!texts && count >= 0)
+        PyErr_NoMemory();
+    for (Py_ssize_t i = 0; texts && i < count; i++)
+        if (!PyArg_Parse(PyTuple_GET_ITEM(tuple, i), "s", &texts[i])) {
+            PyMem_Free(texts);
+            return NULL;
+        }
+    return texts;
+}
+
+/* Text may quote a file's name, which need not be UTF-8. */
+static PyObject *text(const char *bytes) {
+    return PyUnicode_DecodeUTF8(bytes, (Py_ssize_t)strlen(bytes), "surrogateescape");
+}
+
+static PyObject *text_list(const lehr_field *field) {
+    PyObject *list = PyList_New((Py_ssize_t)field->count);
+    for (size_t i = 0; list && i < field->count; i++) {
+        PyObject *item = text(field->texts[i]);
+        if (item)
+            PyList_SET_ITEM(list, (Py_ssize_t)i, item);
+        else
+            Py_CLEAR(list);
+    }
+    return list;
+}
+
+static PyObject *value_of(const lehr_field *field) {
+    static const char *const DTYPES[] = {
+        [LEHR_REAL] = "float64", [LEHR_INTEGER] = "int64", [LEHR_FLAG] = "bool"};
+    if (field->type == LEHR_TEXT)
+        return field->rank ? text_list(field) : text(field->texts[0]);
+    if (field->rank)
+        return Py_BuildValue("Nsn", py_doubles(field->numbers, field->count), DTYPES[field->type],
+                             (Py_ssize_t)(field->rank == 2 ? field->columns : 0));
+    return field->type == LEHR_INTEGER ? PyLong_FromLongLong(field->integer)
+           : field->type == LEHR_FLAG  ? PyBool_FromLong(field->numbers[0] != 0)
+                                       : PyFloat_FromDouble(field->numbers[0]);
+}
+
+PyObject *py_fields(const lehr_field *fields, size_t count) {
+    PyObject *dict = PyDict_New();
+    for (size_t i = 0; dict && i < count; i++) {
+        PyObject *value = value_of(&fields[i]);
+        if (!value || PyDict_SetItemString(dict, fields[i].name, value))
+            Py_CLEAR(dict);
+        Py_XDECREF(value);
+    }
+    return dict;
+}

@@ -1,0 +1,133 @@
+/* The built-in models, from arrays and from files. Reading lets other threads run. */
+#include "binding.h"
+
+static PyObject *spins(PyObject *Py_UNUSED(module), PyObject *arguments) {
+    int kind;
+    Py_ssize_t size;
+    Py_buffer linear, rows, columns, values;
+    double offset;
+    if (!PyArg_ParseTuple(arguments, "inz*y*y*y*d", &kind, &size, &linear, &rows, &columns, &values,
+                          &offset))
+        return NULL;
+    lehr_error error;
+    size_t count = COUNT(values, double);
+    PyThreadState *thread = PyEval_SaveThread();
+    lehr_problem *problem =
+        kind == LEHR_MAXCUT
+            ? lehr_maxcut((size_t)size, count, rows.buf, columns.buf, values.buf, &error)
+            : (kind == LEHR_ISING ? lehr_ising : lehr_qubo)((size_t)size, linear.buf, count,
+                                                            rows.buf, columns.buf, values.buf,
+                                                            offset, &error);
+    PyEval_RestoreThread(thread);
+    PyBuffer_Release(&linear);
+    PyBuffer_Release(&rows);
+    PyBuffer_Release(&columns);
+    PyBuffer_Release(&values);
+    return py_built_in(problem, &error);
+}
+
+static PyObject *read_spins(PyObject *Py_UNUSED(module), PyObject *arguments) {
+    int kind, number;
+    const char *path, *format;
+    if (!PyArg_ParseTuple(arguments, "iyzi", &kind, &path, &format, &number))
+        return NULL;
+    lehr_error error;
+    PyThreadState *thread = PyEval_SaveThread();
+    lehr_problem *problem = lehr_read_spins((lehr_spin_kind)kind, path, format, number, &error);
+    PyEval_RestoreThread(thread);
+    return py_built_in(problem, &error);
+}
+
+static PyObject *tsp(PyObject *Py_UNUSED(module), PyObject *arguments) {
+    Py_buffer values;
+    Py_ssize_t cities, dimensions;
+    const char *metric;
+    if (!PyArg_ParseTuple(arguments, "y*nnz", &values, &cities, &dimensions, &metric))
+        return NULL;
+    lehr_error error;
+    lehr_problem *problem = dimensions ? lehr_tsp_coordinates(values.buf, (size_t)cities,
+                                                              (size_t)dimensions, metric, &error)
+                                       : lehr_tsp_matrix(values.buf, (size_t)cities, &error);
+    PyBuffer_Release(&values);
+    return py_built_in(problem, &error);
+}
+
+static PyObject *hamilton(PyObject *Py_UNUSED(module), PyObject *arguments) {
+    Py_buffer ends;
+    Py_ssize_t nodes;
+    if (!PyArg_ParseTuple(arguments, "y*n", &ends, &nodes))
+        return NULL;
+    lehr_error error;
+    lehr_problem *problem =
+        lehr_hamilton(ends.buf, COUNT(ends, int32_t) / 2, (size_t)nodes, &error);
+    PyBuffer_Release(&ends);
+    return py_built_in(problem, &error);
+}
+
+static PyObject *read_tour(PyObject *Py_UNUSED(module), PyObject *arguments) {
+    int graph;
+    const char *path, *format;
+    if (!PyArg_ParseTuple(arguments, "pyz", &graph, &path, &format))
+        return NULL;
+    lehr_error error;
+    PyThreadState *thread = PyEval_SaveThread();
+    lehr_problem *problem = (graph ? lehr_hamilton_read : lehr_tsp_read)(path, format, &error);
+    PyEval_RestoreThread(thread);
+    return py_built_in(problem, &error);
+}
+
+static PyObject *fix_edges(PyObject *Py_UNUSED(module), PyObject *arguments) {
+    py_problem *self;
+    Py_buffer ends;
+    if (!PyArg_ParseTuple(arguments, "O&y*", py_problem_from, &self, &ends))
+        return NULL;
+    lehr_error error;
+    lehr_status status =
+        lehr_tour_fix_edges(self->problem, ends.buf, COUNT(ends, int32_t) / 2, &error);
+    PyBuffer_Release(&ends);
+    return status ? py_raise(&error) : Py_NewRef(Py_None);
+}
+
+static PyObject *qap(PyObject *Py_UNUSED(module), PyObject *arguments) {
+    Py_buffer flow, distance;
+    Py_ssize_t size;
+    if (!PyArg_ParseTuple(arguments, "y*y*n", &flow, &distance, &size))
+        return NULL;
+    lehr_error error;
+    lehr_problem *problem = lehr_qap(flow.buf, distance.buf, (size_t)size, &error);
+    PyBuffer_Release(&flow);
+    PyBuffer_Release(&distance);
+    return py_built_in(problem, &error);
+}
+
+static PyObject *read_qap(PyObject *Py_UNUSED(module), PyObject *arguments) {
+    const char *path;
+    if (!PyArg_ParseTuple(arguments, "y", &path))
+        return NULL;
+    lehr_error error;
+    PyThreadState *thread = PyEval_SaveThread();
+    lehr_problem *problem = lehr_qap_read(path, &error);
+    PyEval_RestoreThread(thread);
+    return py_built_in(problem, &error);
+}
+
+static PyObject *queens(PyObject *Py_UNUSED(module), PyObject *count) {
+    size_t size = PyLong_AsSize_t(count);
+    if (PyErr_Occurred())
+        return NULL;
+    lehr_error error;
+    return py_built_in(lehr_queens(size, 0, &error), &error);
+}
+
+PyMethodDef py_model_methods[] = {
+    {"spins", spins, METH_VARARGS, NULL},
+    {"read_spins", read_spins, METH_VARARGS, NULL},
+    {"tsp", tsp, METH_VARARGS, NULL},
+    {"hamilton", hamilton, METH_VARARGS, NULL},
+    {"read_tour", read_tour, METH_VARARGS, NULL},
+    {"fix_edges", fix_edges, METH_VARARGS, NULL},
+    {"qap", qap, METH_VARARGS, NULL},
+    {"read_qap", read_qap, METH_VARARGS, NULL},
+    {"queens", queens, METH_O, NULL},
+    {0},
+};

@@ -1,0 +1,156 @@
+/* A Python class's own moves. To the library, a state is a box that holds one Python object. */
+#include "binding.h"
+
+#include <stdlib.h>
+
+enum { INITIAL, COPY, EVALUATE, PERTURB, PROPOSE, COMMIT, UNDO, VIOLATIONS, SAVE, LOAD, STEP };
+
+typedef struct box {
+    PyObject *object;
+} box;
+
+PyObject *py_state(const void *state) {
+    return ((const box *)state)->object;
+}
+
+/* Consumes the object. After a failed call there is none, and the box stays as it was. */
+static void fill(void *state, PyObject *object) {
+    if (object)
+        Py_SETREF(((box *)state)->object, object);
+}
+
+static void *create(void *Py_UNUSED(user)) {
+    box *state = malloc(sizeof *state);
+    if (state)
+        state->object = Py_NewRef(Py_None);
+    return state;
+}
+
+static void destroy(void *state, void *Py_UNUSED(user)) {
+    Py_DECREF(py_state(state));
+    free(state);
+}
+
+static void copy(void *to, const void *from, void *user) {
+    fill(to, py_call(user, COPY, "(O)", py_state(from)));
+}
+
+static PyObject *call_with_step(int callback, const void *state, lehr_step *step) {
+    py_problem *self = step->user;
+    PyObject *object = PyTuple_GET_ITEM(self->callbacks, STEP);
+    py_step_bind(object, step);
+    PyObject *answer = state ? py_call(self, callback, "(OO)", py_state(state), object)
+                             : py_call(self, callback, "(O)", object);
+    py_step_bind(object, NULL);
+    return answer;
+}
+
+static void initialize(void *state, lehr_step *step) {
+    fill(state, call_with_step(INITIAL, NULL, step));
+}
+
+static double evaluate(const void *state, void *user) {
+    return py_number(user, py_call(user, EVALUATE, "(O)", py_state(state)));
+}
+
+/* A move changes its state in place, or returns another. */
+static void move(int callback, void *state, lehr_step *step) {
+    PyObject *answer = call_with_step(callback, state, step);
+    if (answer == Py_None)
+        Py_DECREF(answer);
+    else
+        fill(state, answer);
+}
+
+static void perturb(void *state, lehr_step *step) {
+    move(PERTURB, state, step);
+}
+
+static void commit(void *state, lehr_step *step) {
+    move(COMMIT, state, step);
+}
+
+static void undo(void *state, lehr_step *step) {
+    move(UNDO, state, step);
+}
+
+static double propose(void *state, lehr_step *step) {
+    PyObject *answer = call_with_step(PROPOSE, state, step);
+    if (!step->no_move)
+        return py_number(step->user, answer);
+    Py_XDECREF(answer);
+    return 0;
+}
+
+static int64_t violations(const void *state, void *user) {
+    PyObject *answer = py_call(user, VIOLATIONS, "(O)", py_state(state));
+    long long count = answer ? PyLong_AsLongLong(answer) : INT64_MAX;
+    if (count == -1 && PyErr_Occurred()) {
+        py_abandon(user);
+        count = INT64_MAX;
+    }
+    Py_XDECREF(answer);
+    return count;
+}
+
+static size_t save(const void *state, void *bytes, size_t capacity, void *user) {
+    PyObject *answer = py_call(user, SAVE, "(O)", py_state(state));
+    Py_buffer saved = {0};
+    if (answer && PyObject_GetBuffer(answer, &saved, PyBUF_SIMPLE))
+        py_abandon(user);
+    /* A size that differs between two calls fails the checkpoint, so the last good one stays. */
+    size_t size = saved.obj ? (size_t)saved.len : capacity + 1;
+    if (saved.obj && bytes && size <= capacity)
+        memcpy(bytes, saved.buf, size);
+    PyBuffer_Release(&saved);
+    Py_XDECREF(answer);
+    return size;
+}
+
+static bool load(void *state, const void *bytes, size_t size, void *user) {
+    PyObject *answer = py_call(user, LOAD, "(y#)", bytes, (Py_ssize_t)size);
+    fill(state, answer);
+    return answer != NULL;
+}
+
+static bool has(const py_problem *self, int callback) {
+    return PyTuple_GET_ITEM(self->callbacks, callback) != Py_None;
+}
+
+static PyObject *custom(PyObject *Py_UNUSED(module), PyObject *arguments) {
+    PyObject *methods;
+    Py_ssize_t size;
+    const char *fingerprint;
+    int reversible;
+    if (!PyArg_ParseTuple(arguments, "Onzp", &methods, &size, &fingerprint, &reversible))
+        return NULL;
+    PyObject *step = Py_BuildValue("(N)", PyType_GenericAlloc(&py_step_type, 0));
+    PyObject *callbacks = step ? PySequence_Concat(methods, step) : NULL;
+    py_problem *self;
+    PyObject *capsule = callbacks ? py_problem_new(callbacks, &self) : NULL;
+    Py_XDECREF(step);
+    Py_XDECREF(callbacks);
+    if (!capsule)
+        return NULL;
+    self->interpreted = true;
+    lehr_custom_problem description = {.user = self,
+                                       .create = create,
+                                       .copy = copy,
+                                       .destroy = destroy,
+                                       .initialize = has(self, INITIAL) ? initialize : NULL,
+                                       .evaluate = has(self, EVALUATE) ? evaluate : NULL,
+                                       .perturb = has(self, PERTURB) ? perturb : NULL,
+                                       .propose = has(self, PROPOSE) ? propose : NULL,
+                                       .commit = has(self, COMMIT) ? commit : NULL,
+                                       .undo = has(self, UNDO) ? undo : NULL,
+                                       .violations = has(self, VIOLATIONS) ? violations : NULL,
+                                       .save = has(self, SAVE) ? save : NULL,
+                                       .load = has(self, LOAD) ? load : NULL,
+                                       .size = (size_t)size,
+                                       .reversible = reversible,
+                                       .fingerprint = fingerprint};
+    lehr_error error;
+    return py_problem_adopt(capsule, lehr_custom(&description, &error), &error);
+}
+
+PyMethodDef py_move_methods[] = {{"custom", custom, METH_VARARGS, NULL}, {0}};

@@ -1,0 +1,49 @@
+"""Parallel simulated annealing.
+
+Every solver takes lehr's options as keywords; OPTIONS names and describes them.
+"""
+
+from typing import TYPE_CHECKING, Any
+
+from ._core import OPTIONS, VERSION, Step
+from ._dual_annealing import dual_annealing
+from ._functions import fit, minimize
+from ._models import hamilton, ising, maxcut, qap, qubo, queens, tsp
+from ._moves import anneal
+from ._network import predict, train
+from ._result import Result, load
+from ._solve import Progress
+
+__version__ = VERSION
+__all__ = [
+    "OPTIONS",
+    "Progress",
+    "Result",
+    "Step",
+    "anneal",
+    "dual_annealing",
+    "fit",
+    "hamilton",
+    "ising",
+    "load",
+    "maxcut",
+    "minimize",
+    "predict",
+    "qap",
+    "qubo",
+    "queens",
+    "train",
+    "tsp",
+]
+
+if TYPE_CHECKING:
+    from ._sampler import Sampler as Sampler
+else:
+
+    def __getattr__(name: str) -> Any:
+        # dimod is optional, and slow to import.
+        if name != "Sampler":
+            raise AttributeError(f"module 'lehr' has no attribute {name!r}")
+        from ._sampler import Sampler
+
+        return Sampler

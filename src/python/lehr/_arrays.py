@@ -1,0 +1,130 @@
+"""From what users hold to the arrays that the library takes."""
+
+import os
+from typing import Any, NamedTuple, Protocol, TypeAlias, TypeGuard
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Reals: TypeAlias = NDArray[np.float64]
+Indices: TypeAlias = NDArray[np.int32]
+Path: TypeAlias = str | os.PathLike[str]
+
+LARGEST_INDEX = 2**31 - 2
+
+
+class Sparse(Protocol):
+    """A SciPy sparse matrix or array."""
+
+    def tocoo(self) -> Any: ...
+
+
+Matrix: TypeAlias = ArrayLike | Sparse
+
+
+class Entries(NamedTuple):
+    """The non-zero entries of a square matrix, row after row."""
+
+    size: int
+    rows: Indices
+    columns: Indices
+    values: Reals
+
+
+def is_path(value: object) -> TypeGuard[Path]:
+    return isinstance(value, str | os.PathLike)
+
+
+def is_sparse(value: object) -> TypeGuard[Sparse]:
+    return hasattr(value, "tocoo")
+
+
+def _real(value: Any, name: str) -> Any:
+    if value.dtype.kind == "c":
+        raise TypeError(f"{name} must be real, not complex")
+    return value.astype(np.float64, copy=False)
+
+
+def reals(value: Any, name: str, dimensions: int | None = None) -> Reals:
+    if is_sparse(value):
+        value = _real(value.tocoo(), name).toarray()
+    elif isinstance(value, np.ma.MaskedArray) and value.mask.any():
+        raise ValueError(f"{name} has masked entries: fill them first")
+    array: Reals = np.asarray(_real(np.asarray(value), name), order="C")
+    if dimensions is not None and array.ndim != dimensions:
+        raise ValueError(f"{name} must be {dimensions}-dimensional, not of shape {array.shape}")
+    return array if array.flags.aligned else array.copy()
+
+
+def vector(value: Any, name: str, length: int) -> Reals:
+    """A list, row or column of the given length."""
+    array = reals(value, name)
+    if array.size != length or max(array.shape, default=1) != max(length, array.ndim > 1):
+        raise ValueError(f"{name} must have {length} values, not the shape {array.shape}")
+    return array.ravel()
+
+
+def _side(shape: tuple[int, ...], name: str) -> int:
+    if len(shape) != 2 or shape[0] != shape[1]:
+        raise ValueError(f"{name} must be a square matrix, not of shape {shape}")
+    if shape[0] > LARGEST_INDEX:
+        raise ValueError(f"{name} has {shape[0]} rows, which is more than lehr can index")
+    return shape[0]
+
+
+def square(value: Any, name: str) -> Reals:
+    array = reals(value, name)
+    _side(array.shape, name)
+    return array
+
+
+def indices(value: Any, name: str) -> Indices:
+    array = reals(value, name)
+    sound = (array >= 0) & (array <= LARGEST_INDEX) & (array == np.floor(array))
+    if not sound.all():
+        raise ValueError(f"{name} must hold whole numbers from 0, not {array[~sound][0]:.15g}")
+    return array.astype(np.int32)
+
+
+def pairs(value: ArrayLike, name: str) -> Indices:
+    array = indices(value, name)
+    if array.size and array.shape[1:] != (2,):
+        raise ValueError(f"{name} must be rows of two nodes, not of shape {array.shape}")
+    return array.reshape(-1, 2)
+
+
+def entries(matrix: Any, name: str) -> Entries:
+    if is_sparse(matrix):
+        stored = _real(matrix.tocoo(), name)
+        size = _side(stored.shape, name)
+        stored = stored.tocsr().tocoo()  # sorts, and adds up duplicates
+        kept = stored.data != 0
+        rows, columns, values = stored.row[kept], stored.col[kept], stored.data[kept]
+    else:
+        dense = square(matrix, name)
+        size = len(dense)
+        rows, columns = np.nonzero(dense)
+        values = dense[rows, columns]
+    for k in np.flatnonzero(~np.isfinite(values))[:1]:
+        raise ValueError(f"{name}[{rows[k]}, {columns[k]}] is {values[k]}, which is not finite")
+    return Entries(size, rows.astype(np.int32), columns.astype(np.int32), values)
+
+
+def edges(matrix: Any, name: str) -> Entries:
+    """Each pair once, whether the matrix has it in one triangle or both."""
+    size, rows, columns, values = entries(matrix, name)
+    low, high = np.minimum(rows, columns), np.maximum(rows, columns)
+    pair = low.astype(np.int64) * size + high
+    order = np.argsort(pair, kind="stable")
+    twins = np.flatnonzero(np.diff(pair[order]) == 0)
+    first, second = order[twins], order[twins + 1]
+    # A matrix that was computed in single precision is symmetric only to its rounding.
+    differ = ~np.isclose(values[first], values[second], rtol=1e-6, atol=0)
+    for k, mirror in zip(first[differ][:1], second[differ][:1], strict=True):
+        raise ValueError(
+            f"{name}[{rows[k]}, {columns[k]}] is {values[k]:.15g} but its mirror image is "
+            f"{values[mirror]:.15g}, and a pair has one weight: make the matrix symmetric or "
+            "triangular"
+        )
+    kept = np.delete(order, twins + 1)
+    return Entries(size, low[kept], high[kept], values[kept])

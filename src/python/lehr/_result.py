@@ -1,0 +1,126 @@
+"""Results, in memory and as the JSON that the command writes."""
+
+import json
+import math
+import os
+import pathlib
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from . import _core
+from ._arrays import Path
+
+MESSAGES = {
+    "steps": "Took all its steps",
+    "time": "Used all its time",
+    "target": "Reached the target",
+    "stall": "Stopped improving",
+    "solved": "Found a solution that cannot be bettered",
+    "cancelled": "Was cancelled",
+    "paused": "Paused with a checkpoint",
+}
+
+
+class Result(dict[str, Any]):
+    """What a run reports: a dict whose keys are also attributes, like SciPy's OptimizeResult.
+
+    It has the keys of the command's JSON result, such as `objective`, `solution`, `stop`, `seed`
+    and `history`, and SciPy's `x`, `fun`, `nfev`, `nit`, `success`, `status` and `message`.
+    """
+
+    def __getattr__(self, name: str) -> Any:
+        try:
+            return self[name]
+        except KeyError:
+            raise AttributeError(name) from None
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        self[name] = value
+
+    def __dir__(self) -> list[str]:
+        return [*self, "save"]
+
+    def __repr__(self) -> str:
+        summary = ("message", "success", "fun", "x", "nfev", "seconds", "seed", "warning")
+        shown = [key for key in summary if key in self] if "stop" in self else list(self)
+        width = max(map(len, shown), default=0)
+        with np.printoptions(threshold=12, precision=6, linewidth=86):
+            lines = [
+                f"{key:>{width}}: " + str(self[key]).replace("\n", "\n" + " " * (width + 2))
+                for key in shown
+            ]
+        return "\n".join(lines)
+
+    def save(self, path: Path) -> None:
+        """Writes JSON as the command's --output does. A state of your own is left out."""
+        kept = {key: value for key, value in self.items() if key not in ("x", "state")}
+        _core.write_file(os.fsencode(path), json.dumps(_plain(kept)).encode() + b"\n")
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return {key: _plain(item) for key, item in value.items()}
+    if isinstance(value, np.ndarray):
+        return np.where(np.isfinite(value), value.astype(object), np.array(None)).tolist()
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def _in_scipys_style(result: Result) -> Result:
+    finished = result["stop"] not in ("cancelled", "paused")
+    success = finished and result["feasible"]
+    result.update(
+        x=result.get("solution", result.get("state")),
+        fun=result["objective"],
+        nfev=result["steps"],
+        nit=result["rounds"],
+        success=success,
+        status=0 if success else 1 if finished else 2,
+        message=MESSAGES[result["stop"]]
+        + ("" if result["feasible"] else ", with no valid solution"),
+    )
+    if "calls" in result:
+        result["njev"] = result["calls"]["gradient"]
+    return result
+
+
+def from_fields(fields: dict[str, Any]) -> Result:
+    result = Result()
+    for name, value in fields.items():
+        if type(value) is tuple and name != "state":
+            doubles, dtype, columns = value
+            value = np.frombuffer(doubles).astype(dtype, copy=False)
+            value = value.reshape(-1, columns) if columns else value
+        *parents, key = name.split(".")
+        parent = result
+        for step in parents:
+            parent = parent.setdefault(step, Result())
+        parent[key] = value
+    return _in_scipys_style(result)
+
+
+def _revived(fields: dict[str, Any]) -> Result:
+    for key, value in fields.items():
+        if isinstance(value, list) and not (value and isinstance(value[0], str | dict)):
+            array = np.array(value)
+            fields[key] = array.astype(float) if array.dtype == object else array  # null is NaN
+    return Result(fields)
+
+
+def load(path: Path) -> Result:
+    """Reads a result that the command or Result.save wrote. Of --repeat's trials, gives the best."""
+    text = pathlib.Path(path).read_text(encoding="utf-8-sig").strip()
+    decoder, trials = json.JSONDecoder(object_hook=_revived), []
+    try:
+        while text:
+            document, end = decoder.raw_decode(text)
+            text = text[end:].lstrip()
+            if isinstance(document, Result) and "stop" in document:
+                trials.append(_in_scipys_style(document))
+    except (ValueError, TypeError, KeyError) as error:
+        raise ValueError(f"{path} is not a result of lehr: {error}") from None
+    if not trials:
+        raise ValueError(f"{path} holds no result of lehr")
+    sign = 1 if trials[0].sense == "min" else -1
+    return min(trials, key=lambda trial: (not trial.feasible, sign * (trial.objective or 0)))

@@ -1,0 +1,36 @@
+# The library is linked in, so a wheel needs no install of it.
+python.extension_module(
+  '_core',
+  extension_sources,
+  dependencies: [python_headers.as_system(), lehr_private],
+  link_args: cc.get_supported_link_arguments('-Wl,--exclude-libs,ALL'),
+  gnu_symbol_visibility: 'hidden',
+  override_options: c17,
+  install: get_option('wheel'),
+  subdir: 'lehr',
+)
+
+package = files(
+  '__init__.py',
+  '_arrays.py',
+  '_compiled.py',
+  '_core.pyi',
+  '_dual_annealing.py',
+  '_functions.py',
+  '_models.py',
+  '_moves.py',
+  '_network.py',
+  '_result.py',
+  '_sampler.py',
+  '_solve.py',
+  'plot.py',
+  'py.typed',
+)
+if get_option('wheel')
+  python.install_sources(package, subdir: 'lehr')
+else
+  # With these copies the package can be imported from the build folder.
+  foreach source : package
+    import('fs').copyfile(source)
+  endforeach
+endif
