@@ -18,6 +18,7 @@ PROGRAMS = [
 ]
 OUTPUTS = {
     "partition.c": r"the heaps differ by 2\n",
+    "cut.c": r"cut 4 after \S+ s, with sides( [01]){5}\n",
     "from_gsl.c": r"-0.998 at x = 1.05\n",
     "timetable.c": r"feasible, with 1?\d back-to-back exams\n",
     "vector.cpp": r"0 1 2 3 4 5 6 7 8 9 \n",
@@ -64,12 +65,19 @@ def test_commands_run(page, build, folder):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda path: path.name)
 def test_links_lead_somewhere(page):
-    for target in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text()):
-        assert (page.parent / target).exists(), target
+    for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+        linked = page.parent / (target or page.name)
+        assert linked.exists(), target
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", linked.read_text().lower(), re.M)
+            assert anchor in [re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings]
 
 
-def test_the_quoted_example_is_the_file():
-    assert (EXAMPLES / "partition.c").read_text() in (ROOT / "docs/custom.md").read_text()
+@pytest.mark.parametrize(
+    ("name", "page"), [("partition.c", "custom"), ("cut.c", "c-api"), ("requeue.sh", "batch-jobs")]
+)
+def test_a_quoted_example_is_the_file(name, page):
+    assert (EXAMPLES / name).read_text() in (ROOT / f"docs/{page}.md").read_text()
 
 
 def test_the_reference_is_the_commands_own_help(lehr):
