@@ -130,6 +130,7 @@ class Bench:
 
     repeats: int | None
     only: list[str]
+    instances: list[tuple[str, str]]  # the user's own: kind and file
     tables: list[Table] = field(default_factory=list)
 
     def seeds(self, default: int) -> range:
@@ -167,11 +168,19 @@ def main(sections: Mapping[str, Callable[[Bench], None]]) -> None:
     parser.add_argument("sections", nargs="*", help=f"any of: {', '.join(sections)}")
     parser.add_argument("--repeats", type=int, help="seeds or pairs for each figure")
     parser.add_argument("--only", nargs="+", default=[], help="just these instances")
+    parser.add_argument(
+        "--instance",
+        nargs=2,
+        action="append",
+        default=[],
+        metavar=("KIND", "FILE"),
+        help="for the suite wide: a file of your own; may be repeated",
+    )
     parser.add_argument("--json", type=Path, help="also write the tables to this file")
     arguments = parser.parse_args()
     if unknown := set(arguments.sections) - set(sections):
         parser.error(f"no such section: {', '.join(unknown)}")
-    bench, described = Bench(arguments.repeats, arguments.only), machine()
+    bench, described = Bench(arguments.repeats, arguments.only, arguments.instance), machine()
     print(", ".join(f"{key}: {value}" for key, value in described.items()))
     for name in arguments.sections or sections:
         try:
