@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import instances
-from common import Bench, scratch
+from common import BUILD, Bench, scratch
 
 SEED = 2718
 SIZES = ("tiny", "ordinary", "large")
@@ -16,6 +16,7 @@ class Workload:
     kind: str  # the command that solves it
     name: str
     operand: Path | int  # a file, or the number of queens or of a function's variables
+    size: str  # one of SIZES, or "own"
 
 
 # Each kind's sizes, and the writer of its file.
@@ -34,6 +35,7 @@ KINDS: dict[str, tuple[tuple[int, int, int], Callable[[Path, int], Path] | None]
 # What `instances.decay` is fitted with.
 EQUATION = "y = a*exp(-b*x)*cos(c*x + d)"
 BOUNDS = {"a": (0, 10), "b": (0, 2), "c": (0, 30), "d": (-3.2, 3.2)}
+LEVY_BOX = (-25.0, 55.0)
 
 
 def workloads(bench: Bench, *kinds: str) -> Iterator[Workload]:
@@ -43,11 +45,22 @@ def workloads(bench: Bench, *kinds: str) -> Iterator[Workload]:
             if kind not in KINDS or kind == "fit" or not KINDS[kind][1]:
                 raise SystemExit(f"--instance cannot compare on a file of the kind {kind}")
             if kind in (kinds or KINDS):
-                yield Workload(kind, Path(file).name, Path(file))
+                yield Workload(kind, Path(file).name, Path(file), "own")
         return
     for kind in bench.chosen(KINDS) or KINDS:
         counts, write = KINDS[kind]
         for size, count in zip(SIZES, counts, strict=True):
             if kind in (kinds or KINDS) and size in (bench.chosen(SIZES) or SIZES):
                 operand = write(scratch() / f"{kind}-{count}", count) if write else count
-                yield Workload(kind, f"{kind} {count}", operand)
+                yield Workload(kind, f"{kind} {count}", operand, size)
+
+
+def arguments(work: Workload) -> list[object]:
+    """The command that solves a workload."""
+    if work.kind == "minimize":
+        plugin = f"--plugin={BUILD}/bench/function/function_suite.so:suite_levy"
+        return [work.kind, plugin, f"--dim={work.operand}", "--bounds={}:{}".format(*LEVY_BOX)]
+    if work.kind == "fit":
+        bounds = (f"--var={name}={low}:{high}" for name, (low, high) in BOUNDS.items())
+        return [work.kind, work.operand, EQUATION, *bounds]
+    return [work.kind, work.operand]
