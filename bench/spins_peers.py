@@ -37,21 +37,23 @@ class Read:
 class Model:
     """A Gset graph, a Biq Mac .sparse file, or dimod's COO with its vartype."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, maximize: bool = False) -> None:
         with gzip.open(path, "rt") if path.suffix == ".gz" else path.open() as file:
             header, entries = file.readline(), np.loadtxt(file, ndmin=2)
         coo, sparse = header.startswith("#"), path.suffix == ".sparse"
         i, j = entries[:, :2].T.astype(int) - (not coo)
         values, pair = entries[:, 2], i != j
         self.size = int(max(i.max(), j.max())) + 1 if coo else int(header.split()[0])
-        self.sign = 1 if coo or sparse else -1  # the energy is the objective times this
-        factor = 1 if coo else 2 if sparse else 0.5
+        cut = not (coo or sparse)
+        self.sign = -1 if cut or maximize else 1  # the energy is the objective times this
+        factor = 1 if coo else 2 if sparse else -0.5
         self.bqm: Any = dimod.BinaryQuadraticModel.from_numpy_vectors(
             np.bincount(i[~pair], values[~pair], self.size).astype(float),
             (i[pair], j[pair], factor * values[pair]),
-            0 if self.sign > 0 else -values.sum() / 2,
+            values.sum() / 2 if cut else 0,
             "BINARY" if sparse or "BINARY" in header else "SPIN",
         ).change_vartype("SPIN", inplace=False)
+        self.bqm.scale(self.sign)
 
     @cached_property
     def betas(self) -> Any:
@@ -97,7 +99,7 @@ def anneal(peer: str, model: Model, sweeps: int, reads: int, seed: int) -> list[
     share = (time.process_time() - cpu) / (time.perf_counter() - wall)
     ends = accumulate(samples.info["list_exec_times"] / 1e6)
     return [
-        Read(share * end, model.sign * float(energy))
+        Read(share * float(end), model.sign * float(energy))
         for end, energy in zip(ends, samples.record.energy, strict=True)
     ]
 

@@ -15,6 +15,7 @@ typedef struct lehr_spin_context {
     void *layout;    /* NULL if no step will be taken: the core is empty, or time ran out */
     double cycles;   /* for a pack to visit a site */
     double locality; /* see lehr_locality */
+    double weak;     /* see lehr_weak_weight */
 } lehr_spin_context;
 
 /* -- plan.c -- */

@@ -2,7 +2,7 @@
  * Flipping whole components reaches either state, their mirror images and every mixture, and is
  * itself a small spin problem (Houdayer and Martin's renormalisation, 1999). In a planar graph the
  * components nest like a tree, which is solved exactly by peeling leaves; what remains is solved
- * greedily. */
+ * greedily. Weak edges may be left out of the components, though never out of the energy. */
 #include "models/spins/merge.h"
 
 #include "engine/memory.h"
@@ -22,6 +22,7 @@ typedef struct component {
 
 typedef struct lehr_merger {
     const lehr_graph *graph;
+    double weak;
     int32_t *label, *queue;
     component *components;
     lehr_term *borders;
@@ -29,6 +30,7 @@ typedef struct lehr_merger {
 
     /* The merge under way. */
     const uint64_t *state, *donor;
+    double lightest; /* edge that holds a component together */
     int32_t from, sites, count;
     uint32_t border_count;
 } lehr_merger;
@@ -43,14 +45,15 @@ typedef struct crossing {
 
 /* The labels of sites that are in no component yet. */
 enum { AGREEING = -1, DIFFERING = -2 };
-enum { CROSSINGS = 256, BALL = 512, BALLS = 7 };
+enum { CROSSINGS = 256 };
 
-lehr_merger *lehr_merger_new(const lehr_graph *graph) {
+lehr_merger *lehr_merger_new(const lehr_graph *graph, double weak) {
     lehr_merger *merger = calloc(1, sizeof *merger);
     if (!merger)
         return NULL;
     size_t window = graph->sites < LEHR_MERGE_WINDOW ? (size_t)graph->sites + 1 : LEHR_MERGE_WINDOW;
     merger->graph = graph;
+    merger->weak = weak;
     merger->label = calloc(window + 1, sizeof *merger->label);
     merger->queue = calloc(window + 1, sizeof *merger->queue);
     if (merger->label && merger->queue)
@@ -98,7 +101,8 @@ static bool add_crossings(lehr_merger *merger, const crossing *crossings, int co
 /* Labels the component of `seed` breadth first. Sites count from the window's start, and all
  * outside it share the label after its last. The inner loop writes whether or not it keeps, since
  * its branches could not be predicted. */
-static bool explore(lehr_merger *merger, int32_t seed) {
+static inline __attribute__((always_inline)) bool explore(lehr_merger *merger, int32_t seed,
+                                                          bool parting) {
     const size_t *first = merger->graph->first;
     const int32_t *neighbour = merger->graph->neighbour;
     int32_t *label = merger->label, *queue = merger->queue;
@@ -116,6 +120,8 @@ static bool explore(lehr_merger *merger, int32_t seed) {
             uint32_t local = (uint32_t)(neighbour[e] - from);
             local = local < sites ? local : sites;
             int32_t other = label[local], joins = other == side;
+            if (parting)
+                joins &= fabs(merger->graph->weight[e]) >= merger->lightest;
             label[local] = other + (-joins & (own - side));
             queue[queued] = (int32_t)local;
             queued += joins;
@@ -163,7 +169,7 @@ static bool find_components(lehr_merger *merger) {
         if (label[seed] >= 0)
             continue;
         uint32_t first = merger->border_count;
-        if (!explore(merger, seed))
+        if (!(merger->lightest > 0 ? explore(merger, seed, true) : explore(merger, seed, false)))
             return false;
         for (uint32_t b = first; b < merger->border_count; b++) {
             lehr_term *border = &merger->borders[b];
@@ -197,17 +203,22 @@ static int32_t peel_leaves(lehr_merger *merger) {
     return peeled;
 }
 
-/* Components of one side share no border, so each decides alone. */
+/* Each component of a side decides in turn. They share borders only along weak edges. */
 static void flip_side(lehr_merger *merger, bool side, lehr_random *random) {
     component *components = merger->components;
-    for (int32_t c = 1; c < merger->count; c++)
-        if (components[c].degree > 0 && components[c].differs == side)
-            components[c].flip = worth_reversing(components[c].gain, random);
-    for (uint32_t b = 0; b < merger->border_count; b++) {
-        component *one = &components[merger->borders[b].i];
-        component *other = &components[merger->borders[b].j];
-        if (one->degree > 0 && other->degree > 0 && one->flip != other->flip)
-            (one->flip ? other : one)->gain -= 2 * merger->borders[b].value;
+    const lehr_term *borders = merger->borders, *end = borders + merger->border_count;
+    for (int32_t c = 1; c < merger->count; c++) {
+        component *own = &components[c];
+        const lehr_term *first = borders;
+        while (borders < end && borders->i == c)
+            borders++;
+        if (own->degree == 0 || own->differs != side)
+            continue;
+        for (const lehr_term *border = first; border < borders; border++)
+            own->gain -= 2 * border->value * components[border->j].flip;
+        own->flip = worth_reversing(own->gain, random);
+        for (const lehr_term *border = first; own->flip && border < borders; border++)
+            components[border->j].gain -= 2 * border->value;
     }
 }
 
@@ -217,6 +228,7 @@ bool lehr_merge(lehr_merger *merger, uint64_t *state, const uint64_t *donor, int
     int32_t ghost = merger->graph->sites;
     merger->state = state;
     merger->donor = donor;
+    merger->lightest = merger->weak > 0 ? merger->weak * lehr_random_uniform(random) : 0;
     merger->from = from;
     merger->sites = ghost < LEHR_MERGE_WINDOW          ? ghost + 1
                     : ghost - from < LEHR_MERGE_WINDOW ? ghost - from
@@ -243,37 +255,5 @@ bool lehr_merge(lehr_merger *merger, uint64_t *state, const uint64_t *donor, int
             flips = 2 * flips + (components[merger->label[i + k]].flip != mirror);
         state[(from + i) / 64] ^= flips;
     }
-    return true;
-}
-
-/* Grows a ball breadth first until it holds `size` sites, and returns the share of them whose
- * neighbours are all in it. */
-static double inner_share(const lehr_graph *graph, int32_t centre, int32_t size, uint64_t *inside) {
-    int32_t ball[BALL] = {centre}, count = 1, inner = 0;
-    lehr_toggle(inside, centre, true);
-    for (; inner < count && count < size; inner++) {
-        int32_t i = ball[inner];
-        for (size_t e = graph->first[i]; e < graph->first[i + 1] && count < size; e++) {
-            int32_t j = graph->neighbour[e];
-            if (j != graph->sites && !lehr_bit(inside, j)) {
-                lehr_toggle(inside, j, true);
-                ball[count++] = j;
-            }
-        }
-    }
-    for (int32_t k = 0; k < count; k++)
-        lehr_toggle(inside, ball[k], true);
-    return (double)inner / count;
-}
-
-bool lehr_locality(const lehr_graph *graph, double *locality) {
-    uint64_t *inside = calloc(lehr_state_words(graph), sizeof *inside);
-    if (!inside)
-        return false;
-    int32_t size = graph->sites / 4 < BALL ? graph->sites / 4 : BALL;
-    *locality = 0;
-    for (int64_t k = 0; k < BALLS; k++)
-        *locality += inner_share(graph, (int32_t)(graph->sites * k / BALLS), size, inside) / BALLS;
-    free(inside);
     return true;
 }

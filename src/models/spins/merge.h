@@ -11,18 +11,14 @@
 
 typedef struct lehr_merger lehr_merger;
 
-/* Working space for one thread; NULL if out of memory. */
-lehr_merger *lehr_merger_new(const lehr_graph *graph);
+/* Working space for one thread; NULL if out of memory. Components may part at edges lighter than
+ * `weak`. */
+lehr_merger *lehr_merger_new(const lehr_graph *graph, double weak);
 void lehr_merger_free(lehr_merger *merger);
 
 /* Improves `state` from `donor`, in the window that starts at site `from`. The energy never rises.
  * False if out of memory. */
 bool lehr_merge(lehr_merger *merger, uint64_t *state, const uint64_t *donor, int32_t from,
                 lehr_random *random);
-
-/* How well merging can work, from 0 to 1: the share of a ball of sites that lies inside its
- * surface. It is near 0 in random graphs, where two states differ in one giant component, and
- * above a half in lattices. False if out of memory. */
-bool lehr_locality(const lehr_graph *graph, double *locality);
 
 #endif

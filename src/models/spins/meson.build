@@ -9,6 +9,7 @@ library_sources += files(
   'problem.c',
   'reduce.c',
   'rows.c',
+  'shape.c',
   'temperatures.c',
 )
 kernel_sources += files('lanes_kernel.c', 'rows_kernel.c')

@@ -1,7 +1,7 @@
 /* The spin problems as the engine sees them. */
 #include "engine/memory.h"
 #include "models/spins/context.h"
-#include "models/spins/merge.h"
+#include "models/spins/shape.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -65,6 +65,7 @@ static bool lay_out(lehr_spin_context *context) {
         return true;
     context->sweeper = choose_sweeper(context->graph, setup);
     context->cycles = context->sweeper->cycles(context->graph);
+    context->weak = lehr_weak_weight(context->graph);
     context->layout = context->sweeper->layout_new(context->graph, setup->simd, setup->halt);
     return (context->layout || lehr_halted(setup->halt)) &&
            lehr_locality(context->graph, &context->locality);

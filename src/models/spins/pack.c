@@ -108,7 +108,7 @@ static lehr_outcome merge_donors(spin_pack *pack, lehr_slice *slice) {
     for (int c = 0; c < pack->count; c++)
         while (pack->chain[c].unmerged > 0) {
             if (!pack->merger)
-                pack->merger = lehr_merger_new(pack->context->graph);
+                pack->merger = lehr_merger_new(pack->context->graph, pack->context->weak);
             int32_t from = (pack->chain[c].unmerged - 1) / LEHR_MERGE_WINDOW * LEHR_MERGE_WINDOW;
             store(pack);
             states_replaced(pack);

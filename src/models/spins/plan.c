@@ -51,13 +51,12 @@ static double rounds_to_converge(double chains) {
     return floor(3 * lehr_log(chains) / M_LN2) - 2;
 }
 
-/* The population that leaves each chain a long enough anneal. A run with a target wants its first
- * answers early, so it takes fewer. */
+/* The population that leaves each chain a long enough anneal. */
 static double population(const lehr_spin_context *context, double work) {
     double each = fmax(3000, 3 * sites_of(context));
     if (planar(context))
         each = context->setup.seconds > 0 ? 60 * merge_work(context) : 1500;
-    double packs = floor(work / each / (context->setup.has_target ? 32 : 1));
+    double packs = floor(work / each);
     if (packs > 4) /* so that they share evenly among the usual numbers of threads */
         packs = ldexp(1, ilogb(packs));
     return fmin(MOST_CHAINS, packs * pack_size(context));
@@ -78,7 +77,9 @@ void lehr_spin_defaults(const lehr_spin_context *context, lehr_traits *traits) {
     double packs_that_fit = fmax(1, floor(POPULATION_BYTES / traits->pack_bytes));
     traits->most_chains = (int)fmin(1e6, packs_that_fit * traits->width);
     traits->exchange = LEHR_EXCHANGE_POPULATION;
-    bool sized = setup->sweeps == 0 && setup->exchange != LEHR_EXCHANGE_TEMPERING &&
+    /* With a target the budget is only a limit, and the smallest population gets there first. */
+    bool sized = setup->sweeps == 0 && !setup->has_target &&
+                 setup->exchange != LEHR_EXCHANGE_TEMPERING &&
                  setup->exchange != LEHR_EXCHANGE_NONE;
     double most =
         floor(POPULATION_BYTES / context->sweeper->bytes(context->graph, (int)pack_size(context)));
@@ -89,15 +90,22 @@ void lehr_spin_defaults(const lehr_spin_context *context, lehr_traits *traits) {
 /* Anneals grow, so that a good answer comes early and most of the budget goes to the last. */
 static double sweeps_in(const lehr_spin_context *context, uint64_t index) {
     bool hurried = context->setup.has_target;
-    double sweeps = !planar(context) ? 32 : hurried ? 128 : 1500;
+    double sweeps = !planar(context) ? 32 : hurried ? 200 : 1500;
     for (; index > 0 && sweeps < 1e15; index--)
         sweeps *= hurried ? 2 : 5;
     return sweeps;
 }
 
-/* As many as the chains need, within the share of an anneal that merging deserves. */
+/* The most work that merging deserves, against that of the anneal before it. */
+static double merge_share(const lehr_spin_context *context) {
+    if (planar(context))
+        return context->setup.has_target ? 8 : 2;
+    return context->weak > 0 ? 1 : context->locality > LOCAL ? 0.3 : 0.05;
+}
+
+/* As many as the chains need, within that share. */
 static double merge_rounds(const lehr_spin_context *context, double sweeps, int chains) {
-    double share = planar(context) ? 2 : context->locality > LOCAL ? 0.3 : 0.05;
+    double share = merge_share(context);
     double rounds = fmin(rounds_to_converge(chains), floor(share * sweeps / merge_work(context)));
     return merges(context) ? fmax(0, rounds) : 0;
 }
@@ -129,7 +137,8 @@ void lehr_spin_plan(const void *opaque, lehr_anneal *anneal) {
     else
         anneal->steps = (uint64_t)(sweeps * sites);
 
-    /* A round's end costs about a sweep, and some microseconds; but only there are samples taken. */
+    /* A round's end costs about a sweep, and some microseconds; but only there are samples taken.
+     */
     double shortest = setup->sampling ? 1 : fmax(8, 2000 / sites);
     double interval = ceil(fmax(sweeps / MOST_ROUNDS, shortest));
     if (sweeps < left || interval * MOST_ROUNDS > 2 * sweeps)

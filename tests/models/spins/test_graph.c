@@ -2,6 +2,7 @@
 #include "models/spins/merge.h"
 #include "models/spins/problem.h"
 #include "models/spins/reduce.h"
+#include "models/spins/shape.h"
 #include "problems.h"
 
 #include <math.h>
@@ -82,7 +83,7 @@ TEST(a_merge_is_no_worse_than_either_state) {
         made_of.pairs *= 4;
         lehr_problem *problem = random_problem(LEHR_ISING, made_of);
         lehr_graph graph = lehr_reduction_of(graph_of(problem), seed % 7 < 3 ? -1 : 1).core;
-        lehr_merger *merger = lehr_merger_new(&graph);
+        lehr_merger *merger = lehr_merger_new(&graph, 0);
         uint64_t state, donor;
         lehr_random_state(&graph, &random, &state);
         lehr_random_state(&graph, &random, &donor);
@@ -95,6 +96,27 @@ TEST(a_merge_is_no_worse_than_either_state) {
         lehr_problem_free(problem);
     }
     assert_true(better > 500);
+}
+
+TEST(a_merge_that_parts_at_weak_edges_never_raises_the_energy) {
+    lehr_random random;
+    lehr_random_seed(&random, 2, 0);
+    for (uint64_t seed = 0; seed < 200; seed++) {
+        recipe made_of = {40, 60 + 3 * (int32_t)seed, GAUSSIAN, seed % 2, .seed = seed};
+        lehr_problem *problem = random_problem(LEHR_ISING, made_of);
+        const lehr_graph *graph = graph_of(problem);
+        lehr_merger *merger = lehr_merger_new(graph, 2 * graph->heaviest);
+        uint64_t state, donor;
+        lehr_random_state(graph, &random, &state);
+        for (int round = 0; round < 30; round++) {
+            double before = lehr_graph_energy(graph, &state);
+            lehr_random_state(graph, &random, &donor);
+            assert_true(lehr_merge(merger, &state, &donor, 0, &random));
+            assert_true(lehr_graph_energy(graph, &state) <= before + rounding(graph));
+        }
+        lehr_merger_free(merger);
+        lehr_problem_free(problem);
+    }
 }
 
 /* The donor's domain costs more than the state's, but it runs round it. The two differ in half of
@@ -111,7 +133,7 @@ TEST(a_merge_undoes_nested_domains_in_every_window) {
         lehr_toggle(donor, i, ring < 9 || i % SIDE >= SIDE / 2);
     }
     lehr_random random = {{1, 2, 3, 4}};
-    lehr_merger *merger = lehr_merger_new(graph);
+    lehr_merger *merger = lehr_merger_new(graph, 0);
     for (int32_t from = 0; from < graph->sites; from += LEHR_MERGE_WINDOW) {
         assert_true(lehr_graph_energy(graph, state) > -2.0 * graph->sites);
         assert_true(lehr_merge(merger, state, donor, from, &random));
@@ -139,6 +161,7 @@ int main(void) {
         cmocka_unit_test(the_graph_has_the_problems_objective),
         cmocka_unit_test(elimination_keeps_every_energy_and_the_least),
         cmocka_unit_test(a_merge_is_no_worse_than_either_state),
+        cmocka_unit_test(a_merge_that_parts_at_weak_edges_never_raises_the_energy),
         cmocka_unit_test(a_merge_undoes_nested_domains_in_every_window),
         cmocka_unit_test(lattices_are_local_and_random_graphs_are_not),
     };

@@ -135,6 +135,25 @@ TEST(merging_beats_independent_chains_on_a_lattice) {
     lehr_problem_free(problem);
 }
 
+/* The graph is complete, so only its weak edges can part two states' differences. */
+TEST(merging_beats_independent_chains_on_a_long_range_chain) {
+    enum { SITES = 150 };
+    lehr_term *terms = test_calloc(SITES * SITES / 2, sizeof *terms);
+    lehr_random random = {{1, 2, 3, 4}};
+    size_t count = 0;
+    for (int32_t i = 0; i < SITES; i++)
+        for (int32_t j = 0; j < i; j++)
+            terms[count++] = (lehr_term){i, j, lehr_random_normal(&random) / pow(i - j, 3)};
+    lehr_problem *problem = problem_from_terms(LEHR_ISING, SITES, terms, count);
+    lehr_result *merged = solve_with(problem, "seed=1 steps=1e7");
+    lehr_result *apart = solve_with(problem, "seed=1 steps=1e7 exchange=none");
+    assert_true(merged->objective < apart->objective - 0.3);
+    lehr_result_free(merged);
+    lehr_result_free(apart);
+    lehr_problem_free(problem);
+    test_free(terms);
+}
+
 TEST(samples_are_the_lowest_distinct_states) {
     enum { SITES = 8, WANTED = 5 };
     size_t count;
@@ -198,6 +217,7 @@ int main(void) {
         cmocka_unit_test(extreme_coefficients_are_kept),
         cmocka_unit_test(a_giant_hub_is_exact),
         cmocka_unit_test(merging_beats_independent_chains_on_a_lattice),
+        cmocka_unit_test(merging_beats_independent_chains_on_a_long_range_chain),
         cmocka_unit_test(samples_are_the_lowest_distinct_states),
         cmocka_unit_test(bad_arrays_are_named),
         cmocka_unit_test(bad_solutions_are_named),

@@ -1,0 +1,219 @@
+"""Max-Cut, Ising and QUBO against dwave-samplers, OpenJij and the best known values."""
+
+import os
+import re
+import subprocess
+import time
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from pathlib import Path
+from statistics import mean, median
+from typing import Any
+
+import instances
+import spins_instances as families
+from common import LEHR, Bench, best_known, data, geometric_mean, lehr, main, scratch, spread
+from spins_peers import PEERS, Model, anneal, dwave_rate, sweep_seconds, within
+
+GSET = [f"G{n}.txt" for n in (1, 6, 11, 14, 18, 22, 27, 32, 35, 39, 43, 48, 51, 55, 57, 58, 60)]
+GSET += ["G65.txt", "G70.txt", "G81.txt"]
+K2000 = "K2000.txt.gz"
+# These copies have the OR-Library's sign, so their listed value is minus their maximum.
+REVERSED = ("bqp1000-2.sparse", "bqp1000-5.sparse")
+
+# The better peer, and the anneals into which it best splits 10 s: see the section `sweeps`.
+RIVALS = {
+    "maxcut/G14.txt": ("OpenJij", 10),
+    "maxcut/G22.txt": ("OpenJij", 100),
+    "maxcut/G35.txt": ("OpenJij", 10),
+    "maxcut/G55.txt": ("OpenJij", 1),
+    "maxcut/G70.txt": ("OpenJij", 1),
+    "maxcut/G81.txt": ("OpenJij", 1),
+    f"maxcut/{K2000}": ("OpenJij", 1),
+    "maxcut/t3g7_5555": ("OpenJij", 1000),
+    "qubo/bqp1000-2.sparse": ("OpenJij", 100),
+}
+
+FRESH: dict[str, Callable[[Path], Path]] = {
+    "maxcut random": partial(instances.graph, nodes=4000, degree=8),
+    "maxcut hubs": partial(families.hubs, nodes=5000, links=4),
+    "maxcut torus": partial(instances.torus, side=120),
+    "maxcut square": partial(families.lattice, side=100, dimensions=2),
+    "maxcut cubic": partial(families.lattice, side=14, dimensions=3),
+    "maxcut complete": partial(families.complete, nodes=700),
+    "ising fields": partial(instances.quadratic, nodes=5000, degree=6, vartype="SPIN"),
+    "qubo beasley": partial(families.beasley, variables=2500),
+    "qubo independent": partial(families.independent_set, nodes=3000, degree=10),
+    "qubo salesman": partial(families.salesman, cities=20),
+}
+
+
+def solve(path: Path, *flags: object) -> dict[str, Any]:
+    """A public instance, whose folder names its kind."""
+    return lehr(path.parent.name, path, *flags, *["--maximize"] * (path.name in REVERSED))
+
+
+def rate_pairs(kind: str, path: Path, seeds: range) -> list[tuple[float, float]]:
+    """Both solvers' attempts a second, with the peer following the temperatures that lehr took."""
+    model, pairs = Model(path), []
+    sweeps = max(300, 1e9 // (2 * model.bqm.num_interactions + 12 * model.size) // 4)
+    for seed in seeds:
+        flags = ("--moves", "plain", "--sweeps", sweeps, "--threads", 1, "--seed", seed)
+        result = lehr(kind, path, *flags)
+        temperatures = [t for t in result["history"]["temperature"] if t > 0]
+        each = max(1, int(sweeps / 6 / len(temperatures)))
+        pairs.append(
+            (result["steps"] / result["seconds"], dwave_rate(model, temperatures, each, seed))
+        )
+    return pairs
+
+
+def rates(bench: Bench) -> None:
+    table = bench.table("Million attempts a second", "instance", "lehr", "dwave-samplers", "ratio")
+
+    def add(name: str, kind: str, path: Path) -> float:
+        pairs = rate_pairs(kind, path, bench.seeds(9))
+        ratio = spread(ours / theirs for ours, theirs in pairs)
+        table.add(name, *(median(side) / 1e6 for side in zip(*pairs, strict=True)), ratio)
+        return ratio.median
+
+    for name in bench.chosen(["gaussian-6", "gaussian-20"]):
+        path = instances.quadratic(scratch() / name, 5000, int(name.split("-")[1]), "SPIN")
+        add(name, "ising", path)
+    for name in bench.chosen([K2000]):
+        add(name, "maxcut", data(f"maxcut/{name}"))
+    if names := bench.chosen(f"G{n}.txt" for n in (1, 14, 22, 55, 70, 81)):
+        ratios = [add(name, "maxcut", data(f"maxcut/{name}")) for name in names]
+        table.add("Gset, geometric mean", "", "", geometric_mean(ratios))
+
+
+def sweeps(bench: Bench) -> None:
+    table = bench.table("The peers in 10 s", "instance", "peer", "anneals", "value", "reached, s")
+    for name in bench.chosen(RIVALS):
+        model = Model(data(name), Path(name).name in REVERSED)
+        for peer in PEERS:
+            for anneals in (1, 10, 100, 1000):
+                read = within(peer, model, 10, anneals, 100)
+                table.add(name, peer, anneals, read.objective, read.seconds)
+
+
+def race_on(name: str, seeds: range) -> list[tuple[float, float, float]]:
+    """For each seed the peer's value and time, and lehr's median time to that value."""
+    path, (peer, anneals) = data(name), RIVALS[name]
+    model = Model(path, path.name in REVERSED)
+    length, rows = round(10 / anneals / sweep_seconds(peer, model)), []
+    for seed in seeds:
+        read = model.best(anneal(peer, model, length, anneals, seed))
+        flags = ("--threads", 1, "--time", 10, "--target", round(read.objective))
+        runs = [solve(path, *flags, "--seed", 10 * seed + k) for k in range(5)]
+        ours = median(run["seconds"] if run["stop"] == "target" else float("inf") for run in runs)
+        rows.append((read.objective, read.seconds, ours))
+    return rows
+
+
+def race(bench: Bench) -> None:
+    """Two instances run at a time, on one thread each."""
+    columns = "instance", "peer", "value", "peer, s", "lehr, s", "ratio"
+    table, ratios = bench.table("Time to the value of the better peer's 10 s", *columns), []
+    names = bench.chosen(RIVALS)
+    with ProcessPoolExecutor(2) as pool:
+        races = pool.map(partial(race_on, seeds=bench.seeds(3)), names)
+        for name, rows in zip(names, races, strict=True):
+            values, theirs, ours = zip(*rows, strict=True)
+            ratios.append(spread(a / b for a, b in zip(theirs, ours, strict=True)))
+            peer = "{} x {}".format(*RIVALS[name])
+            table.add(name, peer, spread(values), median(theirs), median(ours), ratios[-1])
+    table.add("geometric mean", "", "", "", "", geometric_mean(r.median for r in ratios))
+
+
+def gset(bench: Bench) -> None:
+    table = bench.table("Gset, 10 s on two threads", "graph", "best known", "lehr", "gap, %")
+    best, gaps = best_known("maxcut"), []
+    for name in bench.chosen(GSET):
+        flags = ("--time", 10, "--threads", 2)
+        cuts = spread(
+            solve(data(f"maxcut/{name}"), *flags, "--seed", seed)["objective"]
+            for seed in bench.seeds(3)
+        )
+        gaps.append(100 * (1 - cuts.median / best[name]))
+        table.add(name, best[name], cuts, gaps[-1])
+    table.add("mean", "", "", mean(gaps))
+
+
+def k2000(bench: Bench) -> None:
+    table = bench.table("K2000, 20 s on two threads", "seed", "cut", "reached, s")
+    for seed in bench.seeds(10):
+        result = solve(data(f"maxcut/{K2000}"), "--time", 20, "--threads", 2, "--seed", seed)
+        table.add(seed, result["objective"], result["best_seconds"])
+
+
+def others(bench: Bench) -> None:
+    table = bench.table("Other instances, 1 s", "instance", "best known", "lehr", "reached, s")
+    for folder in ("maxcut", "qubo"):
+        best = best_known(folder)
+        for name in bench.chosen(name for name in best if name not in (*GSET, K2000)):
+            # qbsolv's copies of these are to be maximised, though its format is minimised.
+            flags = ("--time", 1, *["--maximize"] * name.endswith(".qubo"))
+            runs = [solve(data(f"{folder}/{name}"), *flags, "--seed", s) for s in bench.seeds(3)]
+            table.add(
+                name,
+                abs(best[name]) if name in REVERSED else best[name],
+                spread(run["objective"] for run in runs),
+                median(run["best_seconds"] for run in runs),
+            )
+
+
+def fresh_on(name: str, folder: Path, seeds: range) -> list[str]:
+    kind, family = name.split()
+    path = FRESH[name](folder / family)
+    model = Model(path)
+    theirs = [[within(peer, model, 2, 1, seed).objective for seed in seeds] for peer in PEERS]
+    ours = [
+        [lehr(kind, path, "--threads", 1, "--time", t, "--seed", s)["objective"] for s in seeds]
+        for t in (0.05, 0.3, 2)
+    ]
+    return [f"{median(values):.7g}" for values in theirs + ours]
+
+
+def fresh(bench: Bench) -> None:
+    """Two instances run at a time, on one thread each."""
+    columns = *(f"{peer}, 2 s" for peer in PEERS), "lehr, 0.05 s", "lehr, 0.3 s", "lehr, 2 s"
+    table, names = bench.table("Generated instances", "family", *columns), bench.chosen(FRESH)
+    with ProcessPoolExecutor(2) as pool:
+        rows = pool.map(partial(fresh_on, folder=scratch(), seeds=bench.seeds(3)), names)
+        for name, row in zip(names, rows, strict=True):
+            table.add(name, *row)
+
+
+def measured(path: Path, *flags: str) -> tuple[float, float, float, int]:
+    """A run's cut, seconds solving, other seconds and peak bytes. JSON would list every spin."""
+    start = time.perf_counter()
+    command = [str(LEHR), "maxcut", str(path), "--threads=2", "--seed=1", "--quiet", *flags]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as run:
+        peak = os.wait4(run.pid, 0)[2].ru_maxrss * 1024
+        whole, text = time.perf_counter() - start, run.communicate()[0]
+    cut, solving = map(float, re.findall(r"(?:cut:|steps in) (\S+)", text))
+    return cut, solving, whole - solving, peak
+
+
+def lattice(bench: Bench) -> None:
+    columns = "spins", "reading, MB/s", "ns a spin and sweep", "default run, s", "cut", "peak, GB"
+    table = bench.table("Square lattices, 64 chains on two threads", *columns)
+    for side in map(int, bench.chosen(["316", "1000", "3163"])):
+        path = families.large_torus(scratch() / "lattice", side)
+        short, long = (measured(path, f"--sweeps={n}", "--exchange=none") for n in (20, 60))
+        cut, seconds, reading, peak = measured(path)
+        table.add(
+            side * side,
+            path.stat().st_size / 1e6 / median([short[2], long[2], reading]),
+            1e9 * (long[1] - short[1]) / 40 / side**2,
+            seconds,
+            cut,
+            peak / 1e9,
+        )
+
+
+if __name__ == "__main__":
+    sections = (rates, race, gset, k2000, others, fresh, lattice, sweeps)
+    main({section.__name__: section for section in sections})

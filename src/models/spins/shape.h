@@ -1,0 +1,16 @@
+/* What a graph's shape says about merging, judged from a few of its sites. */
+#ifndef LEHR_SPINS_SHAPE_H
+#define LEHR_SPINS_SHAPE_H
+
+#include "models/spins/graph.h"
+
+/* How well merging can work, from 0 to 1: the share of a ball of sites that lies inside its
+ * surface. It is near 0 in random graphs, where two states differ in one giant component, and
+ * above a half in lattices. False if out of memory. */
+bool lehr_locality(const lehr_graph *graph, double *locality);
+
+/* Where sites have a few strong couplings among many weak ones, as when couplings fall off with
+ * distance, a weight between the two kinds; otherwise 0. */
+double lehr_weak_weight(const lehr_graph *graph);
+
+#endif
