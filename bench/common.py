@@ -152,12 +152,13 @@ def machine() -> dict[str, object]:
     lines = Path("/proc/cpuinfo").read_text().splitlines()
     models = [line.split(":")[1].strip() for line in lines if line.startswith("model name")]
     topology = json.loads(subprocess.check_output([LEHR, "topology", "--json"]))
-    compiler = json.loads((BUILD / "compile_commands.json").read_text())[0]["command"].split()[0]
+    command = json.loads((BUILD / "compile_commands.json").read_text())[0]["command"]
+    compiler = command.split(" -")[0].split()
     return {
         "cpu": models[0] if models else platform.machine(),
         "threads": topology["threads"],
         "simd": topology["simd"],
-        "compiler": subprocess.check_output([compiler, "--version"], text=True).splitlines()[0],
+        "compiler": subprocess.check_output([*compiler, "--version"], text=True).splitlines()[0],
         "system": f"{platform.system()} {platform.machine()}",
     }
 

@@ -1,5 +1,6 @@
 """The best peer's answer to each workload, on one thread, and when it first had it."""
 
+import itertools
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -27,16 +28,23 @@ class Mark:
 spin_model = cache(spins_peers.Model)
 
 
+@cache
+def spin_costs(peer: str, model: spins_peers.Model) -> tuple[float, float]:
+    """The seconds of a call that does next to nothing on a prebuilt model, and of a sweep."""
+    sweep, began = spins_peers.sweep_seconds(peer, model), time.process_time()
+    spins_peers.anneal(peer, model, 2, 1, 1)
+    return time.process_time() - began, sweep
+
+
 def spins(work: Workload, seconds: float, seed: int) -> Mark:
-    """Each peer tries a few long anneals, and many short ones."""
-    model = spin_model(work.operand)
-    reads = {
-        spins_peers.within(peer, model, seconds, anneals, seed): peer
-        for peer in spins_peers.PEERS
-        for anneals in (2, 100)
-    }
-    best = model.best(sorted(reads, key=lambda read: read.seconds))
-    return Mark(reads[best], best.objective, best.seconds)
+    """Each peer tries two long anneals, and thirty short ones."""
+    model, marks = spin_model(work.operand), []
+    for peer, reads in itertools.product(spins_peers.PEERS, (2, 30)):
+        call, sweep = spin_costs(peer, model)
+        sweeps = max(2, round(seconds / reads / sweep))
+        best = model.best(spins_peers.anneal(peer, model, sweeps, reads, seed))
+        marks.append(Mark(peer, best.objective, call + best.seconds))
+    return min(marks, key=lambda mark: (round(model.sign * mark.objective, 6), mark.seconds))
 
 
 run_lkh = cache(tours.run_lkh)  # elkai fixes its seed

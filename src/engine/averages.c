@@ -58,5 +58,7 @@ void lehr_series_archive(lehr_series *series, lehr_archive *archive) {
     LEHR_ARCHIVE_ARRAY(archive, series->squares, LEHR_BLOCKS);
     LEHR_ARCHIVE(archive, series->block);
     LEHR_ARCHIVE(archive, series->doublings);
+    for (int b = 0; b < LEHR_BLOCKS; b++)
+        lehr_archive_require(archive, series->count[b] >= 0 && series->count[b] <= 0x1p53);
     lehr_archive_require(archive, series->block < LEHR_BLOCKS && series->doublings < 60);
 }

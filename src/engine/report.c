@@ -102,7 +102,7 @@ static void add_details(lehr_run *run, lehr_fields *fields) {
     double tallies[LEHR_TALLIES];
     lehr_packs_tally(run, tallies);
     for (int t = 0; t < LEHR_TALLIES && run->model->tallies[t]; t++)
-        lehr_add_integer(fields, run->model->tallies[t], (int64_t)tallies[t]);
+        lehr_add_integer(fields, run->model->tallies[t], (int64_t)fmin(tallies[t], 9e18));
     if (run->ladder.rungs) {
         lehr_ladder_report(&run->ladder, run->setup.sign, fields);
         lehr_add_flag(fields, "ladder.equilibrium", run->traits.reversible);

@@ -145,8 +145,10 @@ void lehr_ladder_archive(lehr_ladder *ladder, lehr_archive *archive) {
         lehr_rung *rung = &ladder->rung[r];
         double *members[] = {&rung->temperature, &rung->moves,  &rung->accepted, &rung->offers,
                              &rung->swaps,       &rung->trials, &rung->rejection};
-        for (size_t i = 0; i < sizeof members / sizeof *members; i++)
+        for (size_t i = 0; i < sizeof members / sizeof *members; i++) {
             LEHR_ARCHIVE(archive, *members[i]);
+            lehr_archive_require(archive, *members[i] >= 0 && isfinite(*members[i]));
+        }
         lehr_series_archive(&rung->energies, archive);
     }
     lehr_archive_flag(archive, &ladder->placing);

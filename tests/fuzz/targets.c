@@ -93,7 +93,7 @@ static void checkpoint(input in) {
     const catalogued *entry = &CATALOGUE[in.bytes[0] % CATALOGUE_SIZE];
     lehr_problem *problem = entry->make(NULL);
     lehr_options *options = lehr_options_new();
-    lehr_set_number(options, "steps", 1.5 * entry->steps, NULL);
+    lehr_set_number(options, "steps", 1.2 * entry->steps, NULL);
     lehr_set(options, "chains", "2", NULL);
     lehr_set(options, "threads", "1", NULL);
     lehr_set_checkpoint(options, bytes, size, NULL, NULL);

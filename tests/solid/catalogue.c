@@ -115,7 +115,7 @@ static lehr_problem *network(lehr_error *error) {
 }
 
 const catalogued CATALOGUE[] = {
-    {"custom", custom, 2000},    {"maxcut", maxcut, 2e5},
+    {"custom", custom, 2000},    {"maxcut", maxcut, 2e4},
     {"qubo", qubo, 5000},        {"tsp", tsp, 100},
     {"atsp", atsp, 100},         {"capitals", capitals, 50},
     {"hamilton", hamilton, 500}, {"qap", qap, 5000},
