@@ -20,7 +20,7 @@ typedef struct lehr_training {
     const char *weights;    /* "real" (or NULL), or "ternary": -1, 0 or 1 times a gain per unit */
     const char *task;       /* "classify", "regress", or "auto" (or NULL) to tell from the labels */
     double holdout;         /* the share of rows kept out of training, to be scored [0.2] */
-    double decay;           /* the penalty on squared weights, or NaN for the task's own [NaN] */
+    double decay;           /* the penalty on squared weights, or NaN to tell from the rows [NaN] */
 } lehr_training;
 
 LEHR_API lehr_training lehr_training_defaults(void);

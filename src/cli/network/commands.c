@@ -14,7 +14,7 @@ static const lehr_option_info TRAIN_FLAGS[] = {
     {"weights", "real|ternary", "Ternary weights are -1, 0 or 1, times a gain for each unit"},
     {"task", "auto|classify|regress", "With auto, words and a few whole numbers are classes"},
     {"holdout", "SHARE", "Share of the rows kept out of training, to be scored (default: 0.2)"},
-    {"decay", "X", "Penalty on squared weights (default: 0.01, or to regress from the data)"},
+    {"decay", "X", "Penalty on squared weights (default: from how noisy the labels look)"},
     {0},
 };
 

@@ -7,8 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const float FIRST_STRIDE = 0.3F;
-
 /* Two of each hidden unit's sum and value, two of each output's sum, and the scratch. */
 static size_t arrays_of(const lehr_shape *shape) {
     return 4 * (shape->units - shape->inputs) - 2 * shape->outputs + 2;
@@ -17,7 +15,7 @@ static size_t arrays_of(const lehr_shape *shape) {
 double lehr_network_chain_bytes(const lehr_network_problem *problem) {
     const lehr_shape *shape = &problem->shape;
     return sizeof(float) * ((double)arrays_of(shape) * (double)problem->training.rows.stride +
-                            2 * (double)shape->parameters);
+                            5 * (double)shape->parameters);
 }
 
 static bool activity_init(lehr_activity *activity, const lehr_network_problem *problem,
@@ -39,6 +37,17 @@ static bool activity_init(lehr_activity *activity, const lehr_network_problem *p
     return true;
 }
 
+/* A weight's first steps are about half of its first size. */
+static void set_strides(lehr_network_chain *chain) {
+    const lehr_shape *shape = &chain->trainer->problem->shape;
+    size_t i = 0;
+    for (const lehr_layer *layer = shape->layer + 1; layer <= shape->layer + shape->last; layer++)
+        for (; i < layer->weights + layer->size * layer[-1].size; i++)
+            chain->stride[i] = 0.5F / sqrtf((float)layer[-1].size);
+    for (; i < shape->parameters; i++)
+        chain->stride[i] = 0.2F;
+}
+
 lehr_network_chain *lehr_network_chain_new(const lehr_trainer *trainer, uint64_t stream) {
     const lehr_network_problem *problem = trainer->problem;
     size_t parameters = problem->shape.parameters, stride = problem->training.rows.stride;
@@ -46,7 +55,7 @@ lehr_network_chain *lehr_network_chain_new(const lehr_trainer *trainer, uint64_t
     if (!chain)
         return NULL;
     chain->trainer = trainer;
-    chain->parameters = lehr_alloc(2 * parameters, sizeof(float));
+    chain->parameters = lehr_alloc(5 * parameters, sizeof(float));
     float *memory = chain->memory = lehr_alloc(arrays_of(&problem->shape), stride * sizeof(float));
     if (!chain->parameters || !memory || !activity_init(&chain->now, problem, &memory) ||
         !activity_init(&chain->trial, problem, &memory)) {
@@ -56,8 +65,11 @@ lehr_network_chain *lehr_network_chain_new(const lehr_trainer *trainer, uint64_t
     chain->change = memory;
     chain->spare = memory + stride;
     chain->stride = chain->parameters + parameters;
-    for (size_t i = 0; i < parameters; i++)
-        chain->stride[i] = FIRST_STRIDE;
+    chain->mean = chain->stride + parameters;
+    chain->last_mean = chain->mean + parameters;
+    chain->kept = chain->last_mean + parameters;
+    chain->leap = 1;
+    set_strides(chain);
     lehr_random_seed(&chain->random, trainer->seed, stream);
     return chain;
 }
@@ -98,7 +110,8 @@ void lehr_network_chain_move(lehr_network_chain *chain, const float *parameters)
                chain->trainer->problem->shape.parameters * sizeof *parameters);
     else
         randomise(chain);
-    lehr_network_chain_refresh(chain);
+    chain->sweeps = 0;
+    lehr_network_keep_all(chain, lehr_network_try_all(chain));
 }
 
 void lehr_archive_parameters(lehr_archive *archive, const lehr_shape *shape, float *parameters) {
@@ -113,6 +126,10 @@ void lehr_network_chain_archive(lehr_network_chain *chain, lehr_archive *archive
     const lehr_shape *shape = &problem->shape;
     lehr_archive_parameters(archive, shape, chain->parameters);
     LEHR_ARCHIVE_ARRAY(archive, chain->stride, shape->parameters);
+    LEHR_ARCHIVE_ARRAY(archive, chain->mean, shape->parameters);
+    LEHR_ARCHIVE_ARRAY(archive, chain->last_mean, shape->parameters);
+    LEHR_ARCHIVE(archive, chain->sweeps);
+    LEHR_ARCHIVE(archive, chain->leap);
     LEHR_ARCHIVE(archive, chain->next);
     lehr_archive_require(archive, chain->next < shape->parameters);
     lehr_archive_random(archive, &chain->random);

@@ -10,6 +10,7 @@ typedef struct lehr_trainer {
     const lehr_units *units;
     uint64_t seed;
     bool sampling; /* proposals learn nothing, which makes them reversible */
+    bool leaps;
 } lehr_trainer;
 
 /* Every unit's rows. An accepted move swaps the pointers of the units that it changed. */
@@ -23,12 +24,16 @@ typedef struct lehr_network_chain {
     float *parameters;
     float *stride; /* per parameter: the size and direction of its next proposal */
     uint64_t next; /* the parameter whose turn it is */
+    /* For leaps: the parameters' means over this window of sweeps so far, and over the last. */
+    float *mean, *last_mean;
+    uint64_t sweeps;
+    float leap; /* in units of the difference of the means */
     lehr_random random;
     double energy, squares;
 
     lehr_activity now, trial;
     float *change, *spare; /* rows of scratch */
-    float *memory;
+    float *memory, *kept;  /* `kept` holds the parameters during a leap */
 } lehr_network_chain;
 
 double lehr_network_chain_bytes(const lehr_network_problem *problem);
@@ -40,8 +45,19 @@ void lehr_network_chain_move(lehr_network_chain *chain, const float *parameters)
 void lehr_network_chain_archive(lehr_network_chain *chain, lehr_archive *archive);
 void lehr_archive_parameters(lehr_archive *archive, const lehr_shape *shape, float *parameters);
 
-/* Computes every unit and the energy afresh, which drops the rounding that moves have left. */
-void lehr_network_chain_refresh(lehr_network_chain *chain);
+/* A parameter's place. `source` is the unit that a weight comes from; otherwise it is `unit`. */
+typedef struct lehr_site {
+    size_t layer, unit, source;
+} lehr_site;
+
+/* Computes the trial rows once one parameter has changed by `shift`, and returns the loss. */
+double lehr_network_try_site(lehr_network_chain *chain, lehr_site at, float shift);
+/* Computes them all from the parameters alone, and returns the energy. */
+double lehr_network_try_all(lehr_network_chain *chain);
+/* These make such a trial the present state. */
+void lehr_network_keep_site(lehr_network_chain *chain, lehr_site at);
+void lehr_network_keep_all(lehr_network_chain *chain, double energy);
+
 lehr_outcome lehr_network_chain_advance(lehr_network_chain *chain, lehr_slice *slice);
 
 #endif

@@ -82,6 +82,14 @@ static double step_seconds(const lehr_network_problem *problem) {
     return 3e-8 + passes * (5e-9 + 1.3e-10 * (double)problem->training.rows.stride);
 }
 
+/* In units of one row's loss. Jumps need more heat; a regression with much would let its weights
+ * wander off, since their penalty levels off. */
+static double first_temperature(const lehr_network_problem *problem) {
+    if (problem->shape.ternary || problem->shape.activation == LEHR_STEP)
+        return problem->classes ? 3 : 1.5;
+    return problem->classes ? 1.5 : 0.15;
+}
+
 static void *prepare(const lehr_problem *base, const lehr_setup *setup, lehr_traits *traits,
                      lehr_error *error) {
     const lehr_network_problem *problem = (const lehr_network_problem *)base;
@@ -91,7 +99,7 @@ static void *prepare(const lehr_problem *base, const lehr_setup *setup, lehr_tra
         return NULL;
     }
     *trainer = (lehr_trainer){problem, LEHR_PICK_KERNEL(lehr_network_units, setup->simd),
-                              setup->seed, setup->sampling};
+                              setup->seed, setup->sampling, !setup->sampling && !setup->plain};
     size_t parameters = problem->shape.parameters;
     double rows = (double)problem->training.rows.count;
     traits->state_size = parameters * sizeof(float);
@@ -99,8 +107,8 @@ static void *prepare(const lehr_problem *base, const lehr_setup *setup, lehr_tra
     traits->pack_bytes = lehr_network_chain_bytes(problem);
     traits->step_seconds = step_seconds(problem);
     traits->steps = (uint64_t)fmin(10000 * (double)parameters, 3 / traits->step_seconds);
-    traits->hot = 1 / rows;
-    traits->cold = 0.001 / rows;
+    traits->hot = first_temperature(problem) / rows;
+    traits->cold = traits->hot / 500;
     traits->tolerance = problem->classes ? 1e-5 : 1e-3;
     traits->reversible = setup->sampling;
     return trainer;
@@ -148,8 +156,11 @@ static lehr_outcome advance(void *pack, lehr_slice *slice) {
     return lehr_network_chain_advance(pack, slice);
 }
 
+/* Rounding in a running sum can put a row on the wrong side of a step. */
 static void measure(void *pack, lehr_score *now, lehr_score *best) {
-    *now = *best = (lehr_score){.energy = ((lehr_network_chain *)pack)->energy};
+    lehr_network_chain *chain = pack;
+    bool steps = chain->trainer->problem->shape.activation == LEHR_STEP;
+    *now = *best = (lehr_score){.energy = steps ? lehr_network_try_all(chain) : chain->energy};
 }
 
 static void get(void *pack, int index, bool best, void *state) {

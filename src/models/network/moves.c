@@ -1,18 +1,13 @@
-/* Proposing a change to one parameter, and carrying it through the network. */
+/* The moves of a chain: a step of one parameter, and now and then a leap of them all. */
 #include "engine/metropolis.h"
 #include "models/network/chain.h"
 
-#include <stdlib.h>
+static const float LEAST_STRIDE = 1e-6F, MOST_STRIDE = 4, LEAST_LEAP = 0.2F, MOST_LEAP = 4;
 
-static const float LEAST_STRIDE = 1e-6F, MOST_STRIDE = 4;
+enum { WINDOW = 8 }; /* sweeps between leaps */
 
-/* A parameter's place. `source` is the unit that a weight comes from; otherwise it is `unit`. */
-typedef struct site {
-    size_t layer, unit, source;
-} site;
-
-static site site_of(const lehr_shape *shape, size_t index) {
-    site at = {.layer = shape->last};
+static lehr_site site_of(const lehr_shape *shape, size_t index) {
+    lehr_site at = {.layer = shape->last};
     if (index >= shape->weights) {
         at.unit = at.source =
             shape->inputs + (index - shape->weights) % (shape->units - shape->inputs);
@@ -28,93 +23,8 @@ static site site_of(const lehr_shape *shape, size_t index) {
     return at;
 }
 
-/* Computes a unit's trial rows, from sum + scale * input. */
-static void try_unit(lehr_network_chain *chain, size_t unit, const float *sum, float scale,
-                     const float *input, float *change) {
-    const lehr_network_problem *problem = chain->trainer->problem;
-    const lehr_shape *shape = &problem->shape;
-    size_t rows = problem->training.rows.stride, first_output = shape->units - shape->outputs;
-    lehr_unit_pass pass = {.new_sum = chain->trial.sum[unit],
-                           .sum = sum,
-                           .input = input,
-                           .scale = scale,
-                           .gain = lehr_gain(shape, chain->parameters, unit),
-                           .bias = chain->parameters[lehr_bias_index(shape, unit)],
-                           .rows = rows};
-    if (unit < first_output) {
-        chain->trainer->units->fire(&pass, shape->activation, chain->trial.value[unit],
-                                    chain->now.value[unit], change);
-        return;
-    }
-    const float *target = problem->targets + (unit - first_output) * rows;
-    lehr_unit_goal goal = {target, problem->classes ? target : target + rows, problem->classes > 0};
-    chain->trial.loss[unit] = chain->trainer->units->miss(&pass, goal);
-}
-
-/* Computes whole layers, from `first` on, out of the trial values of the layer before. */
-static void try_layers(lehr_network_chain *chain, size_t first) {
-    const lehr_network_problem *problem = chain->trainer->problem;
-    const lehr_shape *shape = &problem->shape;
-    for (size_t l = first; l <= shape->last; l++) {
-        const lehr_layer *layer = &shape->layer[l];
-        for (size_t unit = layer->first; unit < layer->first + layer->size; unit++) {
-            float *sum = chain->trial.sum[unit];
-            chain->trainer->units->combine(sum,
-                                           chain->parameters + lehr_weight_index(shape, l, unit),
-                                           chain->trial.value + layer[-1].first, layer[-1].size,
-                                           problem->training.rows.stride);
-            try_unit(chain, unit, sum, 0, sum, chain->spare);
-        }
-    }
-}
-
-/* A change to one unit reaches the next layer through one weight each, and later layers in full.
- * Returns the loss of all outputs. */
-static double try_site(lehr_network_chain *chain, site at, float shift) {
-    const lehr_shape *shape = &chain->trainer->problem->shape;
-    const float *sum = chain->now.sum[at.unit];
-    bool weight = at.source != at.unit;
-    try_unit(chain, at.unit, sum, weight ? shift : 0, weight ? chain->now.value[at.source] : sum,
-             chain->change);
-    if (at.layer < shape->last) {
-        const lehr_layer *next = &shape->layer[at.layer + 1];
-        const float *link = chain->parameters + next->weights + (at.unit - next[-1].first);
-        for (size_t unit = next->first; unit < next->first + next->size;
-             unit++, link += next[-1].size)
-            try_unit(chain, unit, chain->now.sum[unit], *link, chain->change, chain->spare);
-        try_layers(chain, at.layer + 2);
-    }
-    double loss = 0;
-    for (size_t unit = shape->units - shape->outputs; unit < shape->units; unit++)
-        loss += (at.layer < shape->last || unit == at.unit ? chain->trial : chain->now).loss[unit];
-    return loss;
-}
-
-static void keep_units(lehr_network_chain *chain, size_t from, size_t to) {
-    for (size_t unit = from; unit < to; unit++) {
-        float *sum = chain->now.sum[unit], *value = chain->now.value[unit];
-        chain->now.sum[unit] = chain->trial.sum[unit];
-        chain->now.value[unit] = chain->trial.value[unit];
-        chain->now.loss[unit] = chain->trial.loss[unit];
-        chain->trial.sum[unit] = sum;
-        chain->trial.value[unit] = value;
-    }
-}
-
-void lehr_network_chain_refresh(lehr_network_chain *chain) {
-    const lehr_network_problem *problem = chain->trainer->problem;
-    const lehr_shape *shape = &problem->shape;
-    try_layers(chain, 1);
-    keep_units(chain, shape->inputs, shape->units);
-    double loss = 0;
-    for (size_t unit = shape->units - shape->outputs; unit < shape->units; unit++)
-        loss += chain->now.loss[unit];
-    chain->squares = lehr_parameter_squares(shape, chain->parameters);
-    chain->energy = lehr_network_energy(problem, loss, chain->squares);
-}
-
 /* What the square of a parameter is multiplied by in lehr_parameter_squares. */
-static double square_factor(const lehr_network_chain *chain, site at, size_t index) {
+static double square_factor(const lehr_network_chain *chain, lehr_site at, size_t index) {
     const lehr_shape *shape = &chain->trainer->problem->shape;
     if (index < shape->weights) {
         double gain = lehr_gain(shape, chain->parameters, at.unit);
@@ -152,31 +62,61 @@ static void adapt(float *stride, bool accepted) {
 static bool try_parameter(lehr_network_chain *chain, size_t index, double temperature) {
     const lehr_network_problem *problem = chain->trainer->problem;
     const lehr_shape *shape = &problem->shape;
-    site at = site_of(shape, index);
+    lehr_site at = site_of(shape, index);
     float old = chain->parameters[index], new = propose(chain, index);
     if (!lehr_parameter_fits(shape, index, new))
         return false;
     double squares =
         chain->squares + square_factor(chain, at, index) * ((double)new *new - (double)old *old);
     chain->parameters[index] = new;
-    double energy = lehr_network_energy(problem, try_site(chain, at, new - old), squares);
+    double energy =
+        lehr_network_energy(problem, lehr_network_try_site(chain, at, new - old), squares);
     if (!lehr_accept(&chain->random, energy - chain->energy, temperature)) {
         chain->parameters[index] = old;
         return false;
     }
-    keep_units(chain, at.unit, at.unit + 1);
-    if (at.layer < shape->last)
-        keep_units(chain, shape->layer[at.layer + 1].first, shape->units);
+    lehr_network_keep_site(chain, at);
     chain->energy = energy;
     chain->squares = squares;
     return true;
 }
 
+/* Single steps crawl along a valley, so a leap carries on the way that the parameters' means have
+ * drifted, like Hooke and Jeeves's pattern move. It has the heat of all the parameters. */
+static bool try_leap(lehr_network_chain *chain, double temperature) {
+    const lehr_shape *shape = &chain->trainer->problem->shape;
+    memcpy(chain->kept, chain->parameters, shape->parameters * sizeof *chain->kept);
+    for (size_t i = shape->ternary ? shape->weights : 0; i < shape->parameters; i++) {
+        float new = chain->parameters[i] + chain->leap *(chain->mean[i] - chain->last_mean[i]);
+        chain->parameters[i] = lehr_parameter_fits(shape, i, new) ? new : chain->parameters[i];
+    }
+    double energy = lehr_network_try_all(chain);
+    bool accepted = lehr_accept(&chain->random, energy - chain->energy,
+                                temperature * (double)shape->parameters);
+    if (accepted)
+        lehr_network_keep_all(chain, energy);
+    else
+        memcpy(chain->parameters, chain->kept, shape->parameters * sizeof *chain->kept);
+    chain->leap = fminf(MOST_LEAP, fmaxf(LEAST_LEAP, chain->leap * (accepted ? 1.3F : 0.8F)));
+    return accepted;
+}
+
+/* Each window ends with every unit computed afresh, which drops the rounding that steps leave. */
+static void end_sweep(lehr_network_chain *chain, double temperature) {
+    size_t count = chain->trainer->problem->shape.parameters;
+    float share = 1 / (float)(chain->sweeps % WINDOW + 1);
+    for (size_t i = 0; i < count; i++)
+        chain->mean[i] += share * (chain->parameters[i] - chain->mean[i]);
+    if (++chain->sweeps % WINDOW != 0)
+        return;
+    if (!(chain->trainer->leaps && chain->sweeps > WINDOW && try_leap(chain, temperature)))
+        lehr_network_keep_all(chain, lehr_network_try_all(chain));
+    memcpy(chain->last_mean, chain->mean, count * sizeof *chain->mean);
+}
+
 lehr_outcome lehr_network_chain_advance(lehr_network_chain *chain, lehr_slice *slice) {
     size_t parameters = chain->trainer->problem->shape.parameters;
     for (slice->taken = 0;; slice->taken++) {
-        if (chain->energy <= slice->target)
-            return LEHR_ARRIVED;
         if (slice->taken == slice->steps)
             return LEHR_DONE;
         if (slice->taken > 0 && lehr_halted(slice->halt))
@@ -186,7 +126,7 @@ lehr_outcome lehr_network_chain_advance(lehr_network_chain *chain, lehr_slice *s
         slice->accepted[0] += accepted;
         if (++chain->next == parameters) {
             chain->next = 0;
-            lehr_network_chain_refresh(chain);
+            end_sweep(chain, slice->temperature[0]);
         }
     }
 }

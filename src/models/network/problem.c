@@ -157,9 +157,10 @@ static lehr_status fill(lehr_network_problem *problem, const lehr_examples *exam
         status = store_rows(problem, examples, parts, labels, error);
     if (!status)
         status = store_targets(problem, error);
+    if (!status)
+        status = lehr_network_regularise(problem, training->decay, error);
     if (status)
         return status;
-    problem->decay = isnan(training->decay) ? lehr_network_default_decay(problem) : training->decay;
     lehr_add_real(fields, "training.decay", problem->decay);
     return fields->failed ? lehr_out_of_memory(error) : LEHR_OK;
 }

@@ -20,6 +20,7 @@ typedef struct lehr_network_problem {
     lehr_shape shape;
     size_t classes; /* 0 for a regression */
     double decay;
+    double least_error;     /* of a regression: a lower mean squared error is not believed */
     double label_deviation; /* of a regression, in the user's units */
     lehr_labelled training, held_out;
     float *targets; /* a padded row per output, of the training rows; then a row of ones */
@@ -42,7 +43,8 @@ static inline double lehr_network_target(const lehr_network_problem *problem, do
 
 /* The energy, from the sum of the training rows' losses and lehr_parameter_squares. */
 double lehr_network_energy(const lehr_network_problem *problem, double loss, double squares);
-double lehr_network_default_decay(const lehr_network_problem *problem);
+/* Sets problem->least_error from the training rows, and so problem->decay if `decay` is NaN. */
+lehr_status lehr_network_regularise(lehr_network_problem *problem, double decay, lehr_error *error);
 
 lehr_status lehr_network_evaluate(const lehr_network_problem *problem, const float *parameters,
                                   lehr_score *score, lehr_error *error);
