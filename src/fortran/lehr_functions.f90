@@ -1,5 +1,6 @@
 ! Functions of real variables, and least squares.
 module lehr_functions
+    use, intrinsic :: ieee_exceptions
     use, intrinsic :: iso_fortran_env, only: real64
     use lehr_c
     use lehr_settings, only: lehr_options
@@ -143,6 +144,9 @@ contains
         type(c_function_spec) :: spec
         type(c_error) :: error
         type(c_ptr) :: problem
+        type(ieee_status_type) :: callers
+        call ieee_get_status(callers) ! bounds may be infinite, and standard errors NaN
+        call ieee_set_halting_mode(ieee_all, .false.)
         allocate (kinds(size(lower)), source=0)
         call require_size(error, 'size(upper)', size(upper), size(lower))
         if (present(whole)) call mark('size(whole)', whole, variable_integer)
@@ -166,6 +170,7 @@ contains
                 /= lehr_ok) call copy_failure(error, found)
         end if
         call c_problem_free(problem)
+        call ieee_set_status(callers)
     contains
         subroutine mark(name, chosen, kind)
             character(*), intent(in) :: name

@@ -40,6 +40,11 @@ module lehr_moves
             type(c_custom_problem), intent(in) :: description
             type(c_error), intent(inout) :: error
         end function
+        subroutine c_random_seed(random, seed, stream) bind(c, name='lehr_random_seed')
+            import
+            integer(c_int64_t), intent(out) :: random(4)
+            integer(c_int64_t), value :: seed, stream
+        end subroutine
     end interface
 
 contains
@@ -53,7 +58,6 @@ contains
         logical, intent(in), optional :: thread_safe, reversible
         character(*), intent(in), optional :: fingerprint
         character(kind=c_char), allocatable, target :: name(:)
-        integer(int8), allocatable :: bytes(:)
         type(box), target :: first
         type(c_custom_problem) :: given
         type(c_error) :: error
@@ -74,15 +78,30 @@ contains
             given%commit = c_funloc(commit)
             given%undo = c_funloc(undo)
         end select
-        if (start%violations() >= 0) given%violations = c_funloc(violations)
-        call start%save(bytes)
-        if (allocated(bytes)) given%save = c_funloc(save)
-        if (allocated(bytes)) given%load = c_funloc(load)
+        call find_overrides(start, given)
         if (present(variables)) given%size = variables
         if (present(thread_safe)) given%thread_safe = thread_safe
         if (present(reversible)) given%reversible = reversible
         call solve_and_free(c_custom(given, error), error, options, found)
     end function
+
+    ! Asks a state of its own which of the optional bindings have been given something to do.
+    subroutine find_overrides(start, given)
+        class(lehr_state), intent(in) :: start
+        type(c_custom_problem), intent(inout) :: given
+        class(lehr_state), allocatable :: trial
+        integer(int8), allocatable :: bytes(:)
+        integer(c_int64_t), target :: random(4)
+        type(lehr_step) :: step
+        call c_random_seed(random, 0_c_int64_t, 0_c_int64_t)
+        step = lehr_step(c_loc(random), 1, 1, .false.)
+        allocate (trial, source=start)
+        call trial%initialize(step)
+        if (trial%violations() >= 0) given%violations = c_funloc(violations)
+        call trial%save(bytes)
+        if (allocated(bytes)) given%save = c_funloc(save)
+        if (allocated(bytes)) given%load = c_funloc(load)
+    end subroutine
 
     function unboxed(address)
         type(c_ptr), intent(in) :: address

@@ -1,5 +1,6 @@
 ! Training multilayer networks, and predicting with them.
 module lehr_networks
+    use, intrinsic :: ieee_exceptions
     use, intrinsic :: iso_fortran_env, only: real64
     use lehr_c
     use lehr_settings, only: lehr_options
@@ -80,6 +81,9 @@ contains
         type(c_training) :: training
         type(c_error) :: error
         type(c_ptr) :: problem
+        type(ieee_status_type) :: callers
+        call ieee_get_status(callers) ! the default decay is NaN
+        call ieee_set_halting_mode(ieee_all, .false.)
         training = c_training_defaults()
         if (present(hidden)) then
             units = [hidden, 0] ! an empty array has no address
@@ -100,6 +104,7 @@ contains
             problem = c_network(c_examples(size(features, 2), size(features, 1), c_loc(features), &
                                            c_loc(labels)), training, error)
         call solve_and_free(problem, error, options, found)
+        call ieee_set_status(callers)
     end function
 
     ! The result's `x` is a prediction for each of features(:, k).

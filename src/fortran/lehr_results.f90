@@ -1,12 +1,13 @@
 ! A result, copied out of the library so that nothing is left to free.
 module lehr_results
-    use, intrinsic :: ieee_arithmetic, only: ieee_value, ieee_quiet_nan
     use, intrinsic :: iso_fortran_env, only: int64, real64
     use lehr_c
     use lehr_states, only: lehr_state, box
     implicit none
     private
     public :: lehr_result, copy_result, copy_failure
+
+    real(real64), parameter :: nan = transfer(shiftl(4095_int64, 51), 1.0_real64)
 
     type :: word
         character(:), allocatable :: text
@@ -55,7 +56,7 @@ contains
         class(lehr_result), intent(in) :: self
         character(*), intent(in) :: name
         associate (found => self%numbers(name))
-            number = ieee_value(number, ieee_quiet_nan)
+            number = nan
             if (size(found) == 1) number = found(1)
         end associate
     end function
@@ -90,9 +91,10 @@ contains
                 call from_c(texts(k), to%words(k)%text)
             end do
         else
-            call c_f_pointer(from%numbers, values, [from%count])
             allocate (to%numbers(from%count), to%words(0), stat=status)
-            if (status == 0) to%numbers(:) = values
+            if (status /= 0 .or. from%count == 0) return
+            call c_f_pointer(from%numbers, values, [from%count])
+            to%numbers(:) = values
         end if
     end subroutine
 
@@ -114,12 +116,14 @@ contains
         to%seconds = from%seconds
         to%chains = from%chains
         to%threads = from%threads
-        call c_f_pointer(from%solution, solution, [from%length])
         call c_f_pointer(from%fields, fields, [from%field_count])
-        allocate (to%fields(size(fields)), to%x(merge(0, size(solution), present(shift))), &
-                  to%solution(merge(size(solution), 0, present(shift))), stat=status)
-        if (status == 0 .and. present(shift)) to%solution(:) = int(solution) + shift
-        if (status == 0 .and. .not. present(shift)) to%x(:) = solution
+        allocate (to%fields(size(fields)), to%x(merge(0_c_size_t, from%length, present(shift))), &
+                  to%solution(merge(from%length, 0_c_size_t, present(shift))), stat=status)
+        if (status == 0 .and. from%length > 0) then
+            call c_f_pointer(from%solution, solution, [from%length])
+            if (present(shift)) to%solution(:) = int(solution) + shift
+            if (.not. present(shift)) to%x(:) = solution
+        end if
         do k = 1, size(fields)
             if (status /= 0) exit
             associate (copy => to%fields(k))
@@ -141,9 +145,11 @@ contains
     subroutine copy_failure(error, to)
         type(c_error), target, intent(in) :: error
         type(lehr_result), intent(out) :: to
+        type(c_ptr) :: address
+        address = c_loc(error%message) ! as an argument, gfortran would pass a length with it
         to%status = error%status
-        call from_c(c_loc(error%message), to%message)
-        to%objective = ieee_value(to%objective, ieee_quiet_nan)
+        call from_c(address, to%message)
+        to%objective = nan
         to%stop = ''
         allocate (to%x(0), to%solution(0), to%fields(0))
     end subroutine

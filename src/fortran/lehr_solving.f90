@@ -1,5 +1,6 @@
 ! The one solve that every problem goes through.
 module lehr_solving
+    use, intrinsic :: ieee_exceptions
     use lehr_c
     use lehr_settings, only: lehr_options, apply
     use lehr_results, only: lehr_result, copy_result, copy_failure
@@ -19,7 +20,11 @@ contains
         integer, intent(in), optional :: shift
         type(c_ptr) :: handle, address
         type(c_result), pointer :: answer
+        type(ieee_status_type) :: callers
         integer :: start_shift
+        ! The library reckons with infinities and NaN, which -ffpe-trap would take for faults.
+        call ieee_get_status(callers)
+        call ieee_set_halting_mode(ieee_all, .false.)
         start_shift = 0
         if (present(shift)) start_shift = shift
         handle = c_options_new()
@@ -35,6 +40,7 @@ contains
         if (error%status /= lehr_ok) call copy_failure(error, found)
         call c_result_free(address)
         call c_options_free(handle)
+        call ieee_set_status(callers)
     end subroutine
 
     subroutine solve_and_free(problem, error, options, found, shift)

@@ -35,6 +35,13 @@ def is_path(value: object) -> TypeGuard[Path]:
     return isinstance(value, str | os.PathLike)
 
 
+def source(path: Path) -> bytes:
+    """The name of a file to read. A missing one raises Python's own exception."""
+    if path != "-":
+        os.stat(path)
+    return os.fsencode(path)
+
+
 def is_sparse(value: object) -> TypeGuard[Sparse]:
     return hasattr(value, "tocoo")
 

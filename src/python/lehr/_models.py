@@ -1,14 +1,13 @@
 """The built-in models. Arrays count from 0; a solution to a file is numbered as the file is."""
 
 import operator
-import os
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _arrays, _core
-from ._arrays import Entries, Matrix, Path, is_path
+from ._arrays import Entries, Matrix, Path, is_path, source
 from ._result import Result
 from ._solve import solve
 
@@ -65,7 +64,7 @@ def maxcut(
     """
     if is_path(graph):
         _refuse("a file", edges=edges, weights=weights, nodes=nodes)
-        return solve(_core.read_spins(_core.LEHR_MAXCUT, os.fsencode(graph), format, 0), options)
+        return solve(_core.read_spins(_core.LEHR_MAXCUT, source(graph), format, 0), options)
     _refuse("arrays", format=format)
     terms = _graph(graph, edges, weights, nodes)
     return solve(_spins(_core.LEHR_MAXCUT, terms, None, "", None), options)
@@ -85,7 +84,7 @@ def ising(
     """
     if is_path(J):
         _refuse("a file", h=h, offset=offset)
-        return solve(_core.read_spins(_core.LEHR_ISING, os.fsencode(J), format, 0), options)
+        return solve(_core.read_spins(_core.LEHR_ISING, source(J), format, 0), options)
     _refuse("arrays", format=format)
     return solve(_spins(_core.LEHR_ISING, _arrays.edges(J, "J"), h, "h", offset), options)
 
@@ -105,7 +104,7 @@ def qubo(
     """
     if is_path(Q):
         _refuse("a file", linear=linear, offset=offset)
-        read = _core.read_spins(_core.LEHR_QUBO, os.fsencode(Q), format, problem or 0)
+        read = _core.read_spins(_core.LEHR_QUBO, source(Q), format, problem or 0)
         return solve(read, options)
     _refuse("arrays", format=format, problem=problem)
     terms = _arrays.entries(Q, "Q")
@@ -153,7 +152,7 @@ def tsp(
         raise TypeError("give one of cities, coordinates and distances")
     if is_path(cities):
         _refuse("a file", metric=metric)
-        problem = _core.read_tour(False, os.fsencode(cities), format)
+        problem = _core.read_tour(False, source(cities), format)
     else:
         _refuse("arrays", format=format)
         array: Any = next(a for a in (cities, coordinates, distances) if a is not None)
@@ -186,7 +185,7 @@ def hamilton(
     """
     if is_path(graph):
         _refuse("a file", edges=edges, nodes=nodes)
-        problem = _core.read_tour(True, os.fsencode(graph), format)
+        problem = _core.read_tour(True, source(graph), format)
     else:
         _refuse("arrays", format=format)
         size, rows, columns, _ = _graph(graph, edges, None, nodes)
@@ -203,7 +202,7 @@ def qap(flow: Matrix | Path, distance: Matrix | None = None, **options: Any) -> 
     """
     if is_path(flow):
         _refuse("a file", distance=distance)
-        return solve(_core.read_qap(os.fsencode(flow)), options)
+        return solve(_core.read_qap(source(flow)), options)
     if distance is None:
         raise TypeError("qap needs both flow and distance")
     flows, distances = _arrays.square(flow, "flow"), _arrays.square(distance, "distance")

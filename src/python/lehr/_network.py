@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _core
-from ._arrays import Matrix, Path, indices, is_path, reals
+from ._arrays import Matrix, Path, indices, is_path, reals, source
 from ._result import Result, load
 from ._solve import solve
 
@@ -44,7 +44,7 @@ def train(
         if labels is not None:
             raise TypeError("a file holds its labels: name their column with label=")
         ignored = (ignore,) if isinstance(ignore, str) else tuple(ignore)
-        return solve(_core.read_network(training, os.fsencode(features), label, ignored), options)
+        return solve(_core.read_network(training, source(features), label, ignored), options)
     if labels is None or ignore:
         raise TypeError("an array of features needs labels, and takes no ignore")
     table, given = reals(features, "features", 2), np.asarray(labels)
@@ -81,7 +81,7 @@ def predict(trained: Mapping[str, Any] | Path, features: Matrix | Path) -> NDArr
     network = result["network"]
     fields = tuple((f"network.{name}", _field(value)) for name, value in network.items())
     if is_path(features):
-        found = np.frombuffer(_core.predict_file(fields, os.fsencode(features)))
+        found = np.frombuffer(_core.predict_file(fields, source(features)))
     else:
         names, inputs = _names(features), list(network["inputs"])
         if names and inputs != [str(k + 1) for k in range(len(inputs))]:

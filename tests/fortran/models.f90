@@ -1,0 +1,115 @@
+! The built-in models: arrays in Fortran's order, and solutions that count from 1.
+module model_cases
+    use checks
+    implicit none
+    integer, parameter :: ring(2, 5) = reshape([1, 3, 3, 5, 5, 2, 2, 4, 4, 1], [2, 5])
+    real(real64), parameter :: weights(5) = [3, 4, 1, 5, 2]
+contains
+    subroutine spins()
+        type(lehr_result) :: found
+        found = lehr_maxcut(5, ring)
+        call check_objective(found, 4d0, 'an odd ring')
+        found = lehr_maxcut(6, ring, weights)
+        call check_objective(found, 14d0, 'a weighted ring')
+        call check(size(found%solution) == 6 .and. found%solution(5) == found%solution(2), 'sides')
+        found = lehr_ising(5, ring, -weights, linear=weights, offset=0.5d0)
+        call check_objective(found, -29.5d0, 'a magnet')
+        call check(all(found%solution == -1), 'its spins')
+        found = lehr_qubo(5, ring, weights, linear=-weights)
+        call check_objective(found, -8d0, 'a QUBO')
+        found = lehr_qubo(reshape([-3d0, 0d0, 1d0, 4d0, -2d0, 0d0, -3d0, 0d0, 1d0], [3, 3]))
+        call check_objective(found, -4d0, 'a matrix')
+        call check(all(found%solution == [1, 0, 1]), 'its bits')
+    end subroutine
+
+    subroutine tours()
+        type(lehr_result) :: found
+        type(lehr_options) :: options
+        real(real64) :: distances(5, 5), corners(2, 4)
+        integer :: k
+        distances = 9
+        do k = 1, 5
+            distances(ring(1, k), ring(2, k)) = 1
+        end do
+        found = lehr_tsp_matrix(distances)
+        call check(all(found%solution == ring(1, :)), 'from row to column')
+        found = lehr_hamilton(5, ring)
+        call check(found%feasible .and. sum(found%solution) == 15, 'a cycle')
+        corners = reshape([0, 0, 3, 4, 3, 0, 0, 4], [2, 4])
+        call options%set('start', [1, 2, 3, 4])
+        call options%set('samples', 1)
+        found = lehr_tsp(corners, options)
+        call check_objective(found, 14d0, 'a rectangle')
+        call check(all(found%numbers('samples.solutions') == found%solution), 'samples from 1')
+        found = lehr_tsp(corners, metric='manhattan', fixed_edges=reshape([1, 2], [2, 1]))
+        call check_objective(found, 20d0, 'a fixed diagonal')
+    end subroutine
+
+    subroutine assignment_and_queens()
+        type(lehr_result) :: found
+        real(real64) :: flow(5, 5), distance(5, 5)
+        integer :: i, j
+        distance = reshape([(modulo(i*i*7, 31), i=1, 25)], [5, 5])
+        flow = -distance(ring(2, :), ring(2, :)) ! least where the two line up
+        found = lehr_qap(flow, distance, brief(5000))
+        call check_objective(found, -sum(distance**2), 'a planted assignment')
+        call check(all(found%solution == ring(2, :)), 'its locations')
+        found = lehr_queens(12)
+        associate (q => found%solution)
+            call check(all([((q(i) /= q(j) .and. abs(q(i) - q(j)) /= i - j, j=1, i - 1), i=1, 12)]) &
+                       .and. minval(q) == 1, 'queens')
+        end associate
+    end subroutine
+
+    subroutine a_network()
+        type(lehr_result) :: trained, predicted
+        real(real64), parameter :: bits(2, 4) = reshape([0, 0, 0, 1, 1, 0, 1, 1], [2, 4])
+        real(real64), parameter :: labels(4) = [2, 7, 7, 2]
+        trained = lehr_train(bits, labels, brief(20000), hidden=[4, 3], activation='tanh', &
+                             task='classify', holdout=0d0)
+        call check(all(trained%numbers('network.hidden') == [4, 3]), 'layers'//trained%message)
+        predicted = lehr_predict(trained, bits(:, 2:))
+        call check(all(predicted%x == labels(2:)), 'exclusive or')
+        call check_failure(lehr_predict(trained, transpose(bits)), lehr_error_input, '4')
+    end subroutine
+
+    subroutine files()
+        type(lehr_result) :: found
+        character(40) :: padded = 'capitals.csv'
+        integer :: unit
+        found = lehr_tsp(padded, brief(1000))
+        call check(found%text('names', 2) /= found%text('names'), 'names'//found%message)
+        found = lehr_hamilton('knight.edges', format='edges')
+        call check(found%feasible, 'a knight''s tour'//found%message)
+        open (newunit=unit, file='pair.txt')
+        write (unit, '(a)') '2 1', '1 2 -3'
+        close (unit)
+        call check_objective(lehr_maxcut('pair.txt'), 0d0, 'a cut')
+        call check_objective(lehr_ising('pair.txt', format='gset'), -3d0, 'spins')
+        call check_objective(lehr_qubo('pair.txt', format='biqmac'), -6d0, 'bits')
+        open (newunit=unit, file='pair.dat')
+        write (unit, '(a)') '2', '0 1 2 0', '0 3 5 0'
+        close (unit)
+        call check_objective(lehr_qap('pair.dat'), 11d0, 'QAPLIB')
+    end subroutine
+
+    subroutine mistakes()
+        call check_failure(lehr_maxcut(5, ring - 1), lehr_error_input, 'edges(:, 1) is 0 and 2')
+        call check_failure(lehr_maxcut(5, transpose(ring)), lehr_error_usage, 'must be 2, not 5')
+        call check_failure(lehr_ising(5, ring, weights(2:)), lehr_error_usage, 'size(values)')
+        call check_failure(lehr_qubo(1d0*ring), lehr_error_usage, 'size(q, 2)')
+        call check_failure(lehr_tsp(1d0*ring, metric='crow'), lehr_error_usage, 'crow')
+        call check_failure(lehr_tsp('absent.tsp'), lehr_error_input, 'absent.tsp')
+        call check_failure(lehr_qap(1d0*ring, 1d0*ring), lehr_error_usage, 'size(flow, 2)')
+    end subroutine
+end module
+
+program models
+    use model_cases
+    call spins()
+    call tours()
+    call assignment_and_queens()
+    call a_network()
+    call files()
+    call mistakes()
+end program
