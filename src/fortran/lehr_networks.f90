@@ -10,6 +10,10 @@ module lehr_networks
     private
     public :: lehr_train, lehr_predict
 
+    interface lehr_train
+        module procedure train_arrays, train_file
+    end interface
+
     type, bind(c) :: c_training
         type(c_ptr) :: hidden
         integer(c_size_t) :: layers
@@ -44,6 +48,15 @@ module lehr_networks
             type(c_training), intent(in) :: training
             type(c_error), intent(inout) :: error
         end function
+        type(c_ptr) function c_network_read(path, label, ignore, ignored, training, error) &
+            bind(c, name='lehr_network_read')
+            import
+            character(kind=c_char), intent(in) :: path(*)
+            type(c_ptr), value :: label, ignore
+            integer(c_size_t), value :: ignored
+            type(c_training), intent(in) :: training
+            type(c_error), intent(inout) :: error
+        end function
         type(c_ptr) function c_predictor_new(fields, count, error) &
             bind(c, name='lehr_predictor_new')
             import
@@ -69,17 +82,46 @@ module lehr_networks
 contains
 
     ! Example k is features(:, k), with the label labels(k).
-    type(lehr_result) function lehr_train(features, labels, options, hidden, activation, weights, &
-                                          task, holdout, decay) result(found)
+    type(lehr_result) function train_arrays(features, labels, options, hidden, activation, &
+                                            weights, task, holdout, decay) result(found)
         real(real64), contiguous, target, intent(in) :: features(:, :), labels(:)
         type(lehr_options), intent(in), optional :: options
         integer, intent(in), optional :: hidden(:)
         character(*), intent(in), optional :: activation, weights, task
         real(real64), intent(in), optional :: holdout, decay
-        integer(c_int32_t), allocatable, target :: units(:)
-        type(c_string), target :: words(3)
-        type(c_training) :: training
+        type(c_examples) :: examples
         type(c_error) :: error
+        call require_size(error, 'size(labels)', size(labels), size(features, 2))
+        examples = c_examples(size(features, 2), size(features, 1), c_loc(features), c_loc(labels))
+        call train(error, options, hidden, activation, weights, task, holdout, decay, found, &
+                   examples=examples)
+    end function
+
+    ! Learns the column `label` of a CSV file, or else its last, from all the others.
+    type(lehr_result) function train_file(path, options, label, hidden, activation, weights, task, &
+                                          holdout, decay) result(found)
+        character(*), intent(in) :: path
+        type(lehr_options), intent(in), optional :: options
+        integer, intent(in), optional :: hidden(:)
+        character(*), intent(in), optional :: label, activation, weights, task
+        real(real64), intent(in), optional :: holdout, decay
+        type(c_error) :: error
+        call train(error, options, hidden, activation, weights, task, holdout, decay, found, &
+                   path=path, label=label)
+    end function
+
+    subroutine train(error, options, hidden, activation, weights, task, holdout, decay, found, &
+                     examples, path, label)
+        type(c_error), intent(inout) :: error
+        type(lehr_options), intent(in), optional :: options
+        integer, intent(in), optional :: hidden(:)
+        character(*), intent(in), optional :: activation, weights, task, path, label
+        real(real64), intent(in), optional :: holdout, decay
+        type(lehr_result), intent(out) :: found
+        type(c_examples), intent(in), optional :: examples
+        integer(c_int32_t), allocatable, target :: units(:)
+        type(c_string), target :: words(4)
+        type(c_training) :: training
         type(c_ptr) :: problem
         type(ieee_status_type) :: callers
         call ieee_get_status(callers) ! the default decay is NaN
@@ -93,21 +135,25 @@ contains
         call to_c(activation, words(1)%letters)
         call to_c(weights, words(2)%letters)
         call to_c(task, words(3)%letters)
+        call to_c(label, words(4)%letters)
         training%activation = address_of(words(1)%letters)
         training%weights = address_of(words(2)%letters)
         training%task = address_of(words(3)%letters)
         if (present(holdout)) training%holdout = holdout
         if (present(decay)) training%decay = decay
-        call require_size(error, 'size(labels)', size(labels), size(features, 2))
         problem = c_null_ptr
-        if (error%status == lehr_ok) &
-            problem = c_network(c_examples(size(features, 2), size(features, 1), c_loc(features), &
-                                           c_loc(labels)), training, error)
+        if (present(path)) then
+            problem = c_network_read(trim(path)//c_null_char, address_of(words(4)%letters), &
+                                     c_null_ptr, 0_c_size_t, training, error)
+        else if (error%status == lehr_ok) then
+            problem = c_network(examples, training, error)
+        end if
         call solve_and_free(problem, error, options, found)
         call ieee_set_status(callers)
-    end function
+    end subroutine
 
-    ! The result's `x` is a prediction for each of features(:, k).
+    ! The result's `x` is a prediction for each of features(:, k). If the labels were words, it is
+    ! the place of the class in the field 'network.classes'.
     type(lehr_result) function lehr_predict(trained, features) result(found)
         type(lehr_result), target, intent(in) :: trained
         real(real64), intent(in) :: features(:, :)
@@ -115,11 +161,13 @@ contains
         type(c_field), allocatable :: fields(:)
         type(c_error) :: error
         type(c_ptr) :: predictor
+        logical, allocatable :: is_classes(:)
         integer :: k
         allocate (kept(size(trained%fields)), fields(size(trained%fields)))
         do k = 1, size(fields)
             call point_at(trained, k, kept(k), fields(k))
         end do
+        is_classes = [(trained%fields(k)%name == 'network.classes', k=1, size(fields))]
         predictor = c_predictor_new(fields, size(fields, kind=c_size_t), error)
         found%message = ''
         found%stop = ''
@@ -128,6 +176,7 @@ contains
             error%status = c_predict(predictor, features, size(features, 2, c_size_t), &
                                      size(features, 1, c_size_t), found%x, error)
         if (error%status /= lehr_ok) call copy_failure(error, found)
+        if (any(fields%type == field_text .and. is_classes)) found%x = found%x + 1
         call c_predictor_free(predictor)
     end function
 

@@ -56,8 +56,8 @@ contains
         call check(all(found%solution == ring(2, :)), 'its locations')
         found = lehr_queens(12)
         associate (q => found%solution)
-            call check(all([((q(i) /= q(j) .and. abs(q(i) - q(j)) /= i - j, j=1, i - 1), i=1, 12)]) &
-                       .and. minval(q) == 1, 'queens')
+            call check(all([((all(abs(q(i) - q(j)) /= [0, i - j]), j=1, i - 1), i=1, 12)]), 'peace')
+            call check(minval(q) == 1, 'columns from 1')
         end associate
     end subroutine
 
@@ -70,11 +70,11 @@ contains
         call check(all(trained%numbers('network.hidden') == [4, 3]), 'layers'//trained%message)
         predicted = lehr_predict(trained, bits(:, 2:))
         call check(all(predicted%x == labels(2:)), 'exclusive or')
-        call check_failure(lehr_predict(trained, transpose(bits)), lehr_error_input, '4')
+        call check_failure(lehr_predict(trained, transpose(bits)), lehr_error_usage, 'not 4')
     end subroutine
 
     subroutine files()
-        type(lehr_result) :: found
+        type(lehr_result) :: found, predicted
         character(40) :: padded = 'capitals.csv'
         integer :: unit
         found = lehr_tsp(padded, brief(1000))
@@ -91,6 +91,12 @@ contains
         write (unit, '(a)') '2', '0 1 2 0', '0 3 5 0'
         close (unit)
         call check_objective(lehr_qap('pair.dat'), 11d0, 'QAPLIB')
+        open (newunit=unit, file='sizes.csv')
+        write (unit, '(a)') 'size,weight', 'small,1', 'small,2', 'big,8', 'big,9'
+        close (unit)
+        found = lehr_train('sizes.csv', brief(2000), label='size', holdout=0d0)
+        predicted = lehr_predict(found, reshape([8.5d0], [1, 1]))
+        call check(found%text('network.classes', nint(predicted%x(1))) == 'big', 'words')
     end subroutine
 
     subroutine mistakes()

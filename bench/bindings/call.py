@@ -1,0 +1,31 @@
+"""The Python twin of call.c."""
+
+import sys
+import time
+from typing import Any
+
+import numpy as np
+
+import lehr
+
+
+def solved(kind: str, operand: str, **options: Any) -> float:
+    if kind == "minimize":
+        box = [(-25, 55)] * int(operand)
+        result = lehr.minimize(lambda x: np.sum(x * x - 10 * np.cos(x)), box, **options)
+    elif kind == "fit":
+        result = lehr.fit(
+            lambda x, a, b, c, d: a * np.exp(-b * x) * np.cos(c * x + d),
+            *np.loadtxt(operand, delimiter=",", skiprows=1, unpack=True),
+            bounds=[(0, 10), (0, 2), (0, 30), (-3.2, 3.2)],
+            **options,
+        )
+    else:
+        result = getattr(lehr, kind)(int(operand) if kind == "queens" else operand, **options)
+    return float(result.fun)
+
+
+for _ in sys.stdin:
+    began = time.perf_counter()
+    objective = solved(*sys.argv[1:3], steps=int(sys.argv[3]) or None, seed=1, threads=1)
+    print(objective, time.perf_counter() - began, flush=True)
