@@ -39,7 +39,11 @@ def fit_to_boltzmann(samples, bqm, beta):
 
 @pytest.mark.parametrize(
     "bqm",
-    [small("SPIN"), small("BINARY"), dimod.BQM({}, {(k, (k + 1) % 4): -1 for k in range(4)}, "SPIN")],
+    [
+        small("SPIN"),
+        small("BINARY"),
+        dimod.BQM({}, {(k, (k + 1) % 4): -1 for k in range(4)}, "SPIN"),
+    ],
     ids=["spin", "binary", "ring"],
 )
 @pytest.mark.parametrize(

@@ -129,7 +129,8 @@ static PyObject *solve(PyObject *Py_UNUSED(module), PyObject *arguments) {
     if (!options)
         return PyErr_NoMemory();
     lehr_set_control(options, &run.self->control);
-    if (interruptible || run.progress != Py_None)
+    /* A callback in Python sees a signal for itself. */
+    if ((interruptible && !run.self->interpreted) || run.progress != Py_None)
         lehr_set_progress(options, report, &run);
     if (run.schedule != Py_None)
         lehr_set_schedule(options, temperature, &run);

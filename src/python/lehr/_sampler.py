@@ -79,6 +79,14 @@ def _schedule(
         return {"sweeps": len(betas) * per_beta, "temperatures": 1 / abs(betas), "quench": False}
 
 
+def _in_order(variables: Any) -> Any:
+    """As dimod would sort the samples' columns, but in a tenth of its time."""
+    try:
+        return sorted(variables)
+    except TypeError:
+        return variables
+
+
 def _problem(bqm: Any, labels: Any) -> _core.Problem:
     linear, (rows, columns, values), offset = bqm.to_numpy_vectors(labels)
     return _core.spins(
@@ -147,7 +155,7 @@ class Sampler(dimod.Sampler, dimod.Initialized):  # type: ignore[misc]
         options = _schedule(
             beta_schedule_type, beta_range, beta_schedule, num_sweeps, num_sweeps_per_beta
         )
-        labels, starts = bqm.variables, None
+        labels, starts = _in_order(bqm.variables), None
         reads = 1 if num_reads is None else _whole(num_reads, "num_reads", 1)
         idle = not (options["sweeps"] and labels)
         if idle or initial_states is not None or initial_states_generator != "random":
@@ -169,7 +177,9 @@ class Sampler(dimod.Sampler, dimod.Initialized):  # type: ignore[misc]
         if beta_range is None and "hot" in options:
             beta_range = [1 / options["hot"], 1 / options["cold"]]
         info = {"beta_range": beta_range, "beta_schedule_type": beta_schedule_type}
-        found = dimod.SampleSet.from_samples((samples, labels), bqm.vartype, energies, info)
+        found = dimod.SampleSet.from_samples(
+            (samples, labels), bqm.vartype, energies, info, sort_labels=False
+        )
         found.info["timing"] = {
             "preprocessing_ns": sampling - began,
             "sampling_ns": sampled - sampling,
