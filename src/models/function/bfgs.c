@@ -2,29 +2,24 @@
 
 #include <float.h>
 
-enum { START, AHEAD, BEHIND, SEARCH };
+enum { START, MEASURE, SEARCH };
 enum { MOST_TRIALS = 12 };
-
-/* Relative steps for differences: forward at first, central once those lead nowhere, and wide for a
- * function that is noisy or has few digits. */
-static const double DIFFERENCES[] = {1e-8, 1e-6, 3e-4, 3e-2};
-enum { LEVELS = sizeof DIFFERENCES / sizeof *DIFFERENCES };
 
 void lehr_bfgs_lay_out(lehr_bfgs *bfgs, const lehr_space *space, lehr_arena *arena) {
     size_t n = space->reals;
     /* A long memory costs little beside n evaluations for each gradient. */
     bool cheap = space->spec->gradient || space->spec->change || n > 1000;
-    bfgs->memory = cheap ? 8 : (size_t)lehr_clamp(2.0 * (double)n, 4, 40);
+    bfgs->memory = cheap ? 8 : (size_t)fmin(4 * (double)n + 4, 200);
     LEHR_TAKE(arena, bfgs->steps, (bfgs->memory + 1) * n);
     LEHR_TAKE(arena, bfgs->changes, (bfgs->memory + 1) * n);
     LEHR_TAKE(arena, bfgs->curvatures, bfgs->memory + 1);
     LEHR_TAKE(arena, bfgs->shares, bfgs->memory);
+    LEHR_TAKE(arena, bfgs->scales, n);
     LEHR_TAKE(arena, bfgs->slopes, n);
     LEHR_TAKE(arena, bfgs->direction, n);
     LEHR_TAKE(arena, bfgs->trial_slopes, n);
     LEHR_TAKE(arena, bfgs->best_slopes, n);
-    LEHR_TAKE(arena, bfgs->ahead, n);
-    LEHR_TAKE(arena, bfgs->behind, n);
+    lehr_differences_lay_out(&bfgs->differences, space, arena);
 }
 
 void lehr_bfgs_archive(lehr_bfgs *bfgs, const lehr_space *space, lehr_archive *archive) {
@@ -34,7 +29,7 @@ void lehr_bfgs_archive(lehr_bfgs *bfgs, const lehr_space *space, lehr_archive *a
     LEHR_ARCHIVE_ARRAY(archive, bfgs->steps, (bfgs->memory + 1) * n);
     LEHR_ARCHIVE_ARRAY(archive, bfgs->changes, (bfgs->memory + 1) * n);
     LEHR_ARCHIVE_ARRAY(archive, bfgs->curvatures, bfgs->memory + 1);
-    LEHR_ARCHIVE(archive, bfgs->scale);
+    LEHR_ARCHIVE_ARRAY(archive, bfgs->scales, n);
     lehr_archive_flag(archive, &bfgs->stepped);
     LEHR_ARCHIVE_ARRAY(archive, bfgs->slopes, n);
     LEHR_ARCHIVE_ARRAY(archive, bfgs->direction, n);
@@ -43,14 +38,31 @@ void lehr_bfgs_archive(lehr_bfgs *bfgs, const lehr_space *space, lehr_archive *a
     LEHR_ARCHIVE(archive, bfgs->best_energy);
     LEHR_ARCHIVE_ARRAY(archive, bfgs->best_slopes, n);
     LEHR_ARCHIVE(archive, bfgs->trials);
-    LEHR_ARCHIVE(archive, bfgs->level);
-    LEHR_ARCHIVE_ARRAY(archive, bfgs->ahead, n);
-    LEHR_ARCHIVE_ARRAY(archive, bfgs->behind, n);
-    lehr_archive_require(archive, bfgs->pairs <= bfgs->memory && bfgs->next <= bfgs->memory &&
-                                      bfgs->level < LEVELS);
+    LEHR_ARCHIVE(archive, bfgs->stray);
+    lehr_archive_require(archive, bfgs->pairs <= bfgs->memory && bfgs->next <= bfgs->memory);
 }
 
 /* ---- The direction. ---- */
+
+/* Fits the diagonal to a new pair, by the update of Gilbert and Lemaréchal (1989). While
+ * no pair has been forgotten, they hold the steep directions and the diagonal need hardly shrink. */
+static void learn_scales(lehr_bfgs *bfgs, size_t n, const double *step, const double *change,
+                         double curvature, double scale) {
+    double *scales = bfgs->scales, along = 0, across = 0;
+    for (size_t k = 0; k < n; k++) {
+        if (bfgs->pairs == 0)
+            scales[k] = scale;
+        along += step[k] * step[k] / scales[k];
+        across += change[k] * change[k] * scales[k];
+    }
+    double size = curvature / across;
+    if (size < 1 && bfgs->pairs < bfgs->memory)
+        size = sqrt(sqrt(size));
+    for (size_t k = 0; k < n; k++) {
+        double old = 1 / (size * scales[k]), share = step[k] * (step[k] / scales[k]) / along;
+        scales[k] = 1 / (old * (1 - 0.99 * share) + change[k] * change[k] / curvature);
+    }
+}
 
 /* Completes the pair of the last step, and adopts the slopes at its end. */
 static void learn_curvature(lehr_bfgs *bfgs, size_t n, const double *slopes) {
@@ -62,7 +74,7 @@ static void learn_curvature(lehr_bfgs *bfgs, size_t n, const double *slopes) {
         double curvature = lehr_dot(step, change, n);
         double scale = curvature / lehr_dot(change, change, n);
         if (scale > 0 && scale < INFINITY) {
-            bfgs->scale = scale;
+            learn_scales(bfgs, n, step, change, curvature, scale);
             bfgs->curvatures[bfgs->next] = curvature;
             bfgs->next = bfgs->next == bfgs->memory ? 0 : bfgs->next + 1;
             bfgs->pairs += bfgs->pairs < bfgs->memory;
@@ -81,7 +93,7 @@ static void apply_inverse_hessian(lehr_bfgs *bfgs, size_t n) {
         lehr_add_scaled(direction, -bfgs->shares[age], bfgs->changes + slot * n, n);
     }
     for (size_t k = 0; k < n; k++)
-        direction[k] *= bfgs->scale;
+        direction[k] *= bfgs->scales[k];
     for (size_t age = bfgs->pairs; age-- > 0;) {
         double back = lehr_dot(bfgs->changes + slot * n, direction, n) / bfgs->curvatures[slot];
         lehr_add_scaled(direction, bfgs->shares[age] - back, bfgs->steps + slot * n, n);
@@ -113,46 +125,6 @@ static bool aim(lehr_bfgs *bfgs, lehr_descent *descent, const lehr_space *space)
     return lehr_dot(direction, slopes, n) < 0;
 }
 
-/* ---- Differences. ---- */
-
-/* Steps are relative to each coordinate, and for one near zero, to the point as a whole. */
-static void place_neighbours(const lehr_space *space, const double *point, uint32_t level,
-                             double side, double *moved) {
-    double size = 1e-9;
-    for (size_t k = 0; k < space->reals; k++)
-        size = lehr_clamp(fabs(point[k]) / space->axes[k].width, size, 0.1);
-    for (size_t k = 0; k < space->reals; k++) {
-        const lehr_axis *axis = &space->axes[k];
-        double scale = lehr_clamp(fabs(point[k]), size * axis->width, axis->width);
-        double step = side * (DIFFERENCES[level] * scale + 4 * DBL_EPSILON * fabs(point[k]));
-        if (level == 0 && point[k] + step > axis->high)
-            step = -step;
-        moved[k] = lehr_clamp(point[k] + step, axis->low, axis->high);
-    }
-}
-
-/* Measures the rises on one side, and leaves them as slopes. NaN where there is none. */
-static bool measure_side(const lehr_bfgs *bfgs, lehr_descent *descent, lehr_probe *probe,
-                         double side, double *slopes) {
-    const lehr_space *space = probe->space;
-    double *moved = descent->trial;
-    place_neighbours(space, descent->point, bfgs->level, side, moved);
-    if (!lehr_probe_axes(probe, descent->point, descent->energy, moved, space->reals, slopes))
-        return false;
-    for (size_t k = 0; k < space->reals; k++)
-        slopes[k] *= space->axes[k].width / (moved[k] - descent->point[k]);
-    return true;
-}
-
-static void combine_sides(lehr_bfgs *bfgs, size_t n) {
-    for (size_t k = 0; k < n; k++) {
-        double ahead = bfgs->ahead[k], behind = bfgs->level ? bfgs->behind[k] : NAN;
-        bfgs->ahead[k] = !isfinite(behind) ? (isfinite(ahead) ? ahead : 0)
-                         : isfinite(ahead) ? 0.5 * (ahead + behind)
-                                           : behind;
-    }
-}
-
 /* ---- The descent. Each function returns whether it is over. ---- */
 
 static double evaluate_exactly(const lehr_descent *descent, lehr_probe *probe, const double *point,
@@ -168,11 +140,10 @@ static double evaluate_exactly(const lehr_descent *descent, lehr_probe *probe, c
 
 /* No progress from here: try with better slopes, or else without the memory. */
 static bool recover(lehr_bfgs *bfgs, lehr_descent *descent, const lehr_probe *probe) {
-    bool rough = descent->iterations < 2 && bfgs->level + 1 < LEVELS;
-    if (!probe->spec->gradient && (bfgs->level == 0 || rough)) {
-        bfgs->level++;
+    if (!probe->spec->gradient &&
+        lehr_differences_refine(&bfgs->differences, probe->space, descent->point, bfgs->stray)) {
         bfgs->stepped = false;
-        descent->stage = AHEAD;
+        descent->stage = MEASURE;
         return false;
     }
     if (bfgs->pairs == 0)
@@ -214,9 +185,9 @@ static bool end_search(lehr_bfgs *bfgs, lehr_descent *descent, const lehr_probe 
     if (probe->spec->gradient)
         return turn(bfgs, descent, probe, bfgs->best_slopes);
     /* A step cut this short is a sign of slopes that are too rough. */
-    if (bfgs->level == 0 && bfgs->pairs && bfgs->best_length < 1e-3)
+    if (!bfgs->differences.central && bfgs->pairs && bfgs->best_length < 1e-3)
         return recover(bfgs, descent, probe);
-    descent->stage = AHEAD;
+    descent->stage = MEASURE;
     return false;
 }
 
@@ -229,6 +200,8 @@ static bool search(lehr_bfgs *bfgs, lehr_descent *descent, lehr_probe *probe) {
         return end_search(bfgs, descent, probe);
     double energy = exact ? evaluate_exactly(descent, probe, descent->trial, bfgs->trial_slopes)
                           : lehr_probe_point(probe, descent->trial);
+    if (energy != descent->energy && energy < INFINITY)
+        bfgs->stray = fabs(energy - descent->energy);
     double excess = energy - descent->energy - foretold;
     double factor = excess > 0 ? -0.5 * foretold / excess : INFINITY;
     bool better = energy < bfgs->best_energy && energy - descent->energy <= 1e-4 * foretold;
@@ -249,9 +222,11 @@ static bool search(lehr_bfgs *bfgs, lehr_descent *descent, lehr_probe *probe) {
 
 static bool start(lehr_bfgs *bfgs, lehr_descent *descent, lehr_probe *probe) {
     bool exact = probe->spec->gradient && probe->space->reals > 0;
-    bfgs->pairs = bfgs->level = 0;
+    lehr_differences_begin(&bfgs->differences, probe->space->reals);
+    bfgs->pairs = 0;
+    bfgs->stray = 0;
     bfgs->stepped = false;
-    descent->stage = AHEAD;
+    descent->stage = MEASURE;
     descent->energy = exact ? evaluate_exactly(descent, probe, descent->point, bfgs->best_slopes)
                             : lehr_probe_point(probe, descent->point);
     if (descent->energy == INFINITY || probe->space->reals == 0)
@@ -263,16 +238,9 @@ bool lehr_bfgs_advance(lehr_bfgs *bfgs, lehr_descent *descent, lehr_probe *probe
     switch (descent->stage) {
     case START:
         return start(bfgs, descent, probe);
-    case AHEAD:
-        if (!measure_side(bfgs, descent, probe, 1, bfgs->ahead))
-            return false;
-        descent->stage = BEHIND;
-        return false;
-    case BEHIND:
-        if (bfgs->level > 0 && !measure_side(bfgs, descent, probe, -1, bfgs->behind))
-            return false;
-        combine_sides(bfgs, probe->space->reals);
-        return turn(bfgs, descent, probe, bfgs->ahead);
+    case MEASURE:
+        return lehr_differences_measure(&bfgs->differences, descent, probe) &&
+               turn(bfgs, descent, probe, bfgs->differences.slopes);
     default:
         return search(bfgs, descent, probe);
     }

@@ -3,7 +3,7 @@
 #ifndef LEHR_FUNCTION_BFGS_H
 #define LEHR_FUNCTION_BFGS_H
 
-#include "models/function/descent.h"
+#include "models/function/differences.h"
 
 typedef struct lehr_bfgs {
     size_t memory;           /* the most pairs kept */
@@ -11,7 +11,7 @@ typedef struct lehr_bfgs {
     double *steps, *changes; /* s and y */
     double *curvatures;      /* s'y */
     double *shares;          /* of the two-loop recursion */
-    double scale;            /* the inverse Hessian before the pairs are applied */
+    double *scales;          /* the diagonal inverse Hessian, before the pairs are applied */
     bool stepped;            /* the next slot holds a step, and awaits its change of slope */
 
     double *slopes, *direction;
@@ -20,10 +20,9 @@ typedef struct lehr_bfgs {
     double length, best_length, best_energy;
     double *trial_slopes, *best_slopes;
     uint32_t trials;
+    double stray; /* how far the latest trial's energy was from the point's */
 
-    /* Differences. */
-    uint32_t level;
-    double *ahead, *behind;
+    lehr_differences differences;
 } lehr_bfgs;
 
 void lehr_bfgs_lay_out(lehr_bfgs *bfgs, const lehr_space *space, lehr_arena *arena);

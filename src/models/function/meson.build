@@ -2,6 +2,7 @@ library_sources += files(
   'algebra.c',
   'bfgs.c',
   'covariance.c',
+  'differences.c',
   'errors.c',
   'hop.c',
   'marquardt.c',

@@ -25,6 +25,7 @@ static size_t lay_out(pack *self, const lehr_function_context *context, void *bl
     chain->probe.sign = context->setup.sign;
     chain->probe.check = context->setup.check;
     chain->walk.reversible = context->setup.sampling;
+    chain->walk.alone = context->walk_only;
 
     lehr_arena arena = {.block = block, .size = CACHE_LINE};
     lehr_probe_lay_out(&chain->probe, &arena);

@@ -42,6 +42,8 @@ bool lehr_polish_advance(lehr_polish *polish, lehr_probe *probe) {
 void lehr_polish_archive(lehr_polish *polish, const lehr_space *space, lehr_archive *archive) {
     lehr_descent *descent = &polish->descent;
     lehr_archive_flag(archive, &polish->running);
+    if (!polish->least_squares)
+        lehr_differences_archive(&polish->bfgs.differences, space, archive);
     if (!polish->running)
         return;
     lehr_archive_point(archive, space, descent->point);

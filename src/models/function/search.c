@@ -51,7 +51,7 @@ static void begin_anneal(lehr_chain *chain) {
     const lehr_probe *probe = &chain->probe;
     if (probe->record < INFINITY)
         lehr_walk_put(&chain->walk, probe->space, probe->best, probe->record);
-    double sweeps = 6;
+    double sweeps = 4;
     if (search->anneal > 0)
         sweeps = 30 * lehr_exp(0.2 * fmin(search->anneal, 50));
     search->sweeps = (uint32_t)sweeps;
@@ -75,6 +75,7 @@ static bool walk(lehr_chain *chain) {
                                                              temperature))
         return false;
     search->temperature *= search->cooling;
+    chain->walk.calm++;
     if (++search->sweep < search->sweeps)
         return probe->spent - search->began >= 32 && search->anneal > 1;
     search->sweep = search->sweeps = 0;
@@ -109,6 +110,12 @@ static bool polish(lehr_chain *chain) {
 
 /* ---- Turns. ---- */
 
+/* Whether the walk holds the record and still finds better basins along single axes. */
+static bool leaping(const lehr_chain *chain) {
+    return chain->walk.calm < 40 && chain->search.temperature == 0 &&
+           !lehr_improves(chain->probe.record, chain->walk.energy);
+}
+
 /* Hops gain most from a fast polish, and the covariance is slow to learn in many dimensions. A
  * record's credit fades as the run outgrows the time that it took. */
 static double share(const lehr_chain *chain, uint32_t kind) {
@@ -118,6 +125,8 @@ static double share(const lehr_chain *chain, uint32_t kind) {
         base = chain->polish.least_squares ? 8 : probe->spec->gradient ? 1 + n / 8 : 1.2;
     else if (kind == LEHR_SHAPING)
         base = fmin(1, 15 / n);
+    else if (leaping(chain))
+        base = 4;
     double credit = (double)chain->search.records[kind] / (double)probe->spent;
     return base * (1 + (kind == LEHR_WALKING ? 10 : 4) * credit * credit);
 }
@@ -151,8 +160,7 @@ void lehr_search_begin(lehr_chain *chain, bool given) {
     lehr_search *search = &chain->search;
     search->former_record = search->polished = INFINITY;
     lehr_hop_init(&search->hop);
-    /* The walk has a head start, since it finishes a separable function before the others warm up.
-     */
+    /* A head start lets the walk finish a separable function before the others warm up. */
     search->clocks[LEHR_WALKING] = -(double)(chain->probe.space->count * chain->probe.space->count);
     if (given)
         polish_from(chain, chain->walk.point, chain->probe.record);

@@ -43,6 +43,7 @@ void lehr_walk_archive(lehr_walk *walk, const lehr_space *space, lehr_archive *a
     LEHR_ARCHIVE(archive, walk->rise);
     LEHR_ARCHIVE(archive, walk->axis);
     LEHR_ARCHIVE(archive, walk->sweeps);
+    LEHR_ARCHIVE(archive, walk->calm);
     LEHR_ARCHIVE(archive, walk->moves);
     LEHR_ARCHIVE(archive, walk->stage);
     if (space->spec->batch) {
@@ -72,10 +73,11 @@ static double propose_blindly(const lehr_axis *axis, double t, lehr_random *rand
 static inline double propose(lehr_walk *walk, const lehr_axis *axis, size_t k,
                              lehr_random *random) {
     uint64_t bits = lehr_random_bits(random), choice = bits >> 60;
-    if (choice < (walk->reach[k] > SETTLED * axis->width ? 8 : 2))
+    uint64_t near = walk->reach[k] > SETTLED * axis->width ? 5 : 1;
+    if (choice < (walk->alone ? near + 3 : near))
         return step_from(axis, walk->point[k], 2 * walk->reach[k] * lehr_log_uniform(random, 2),
                          bits);
-    if (choice >= 14)
+    if (choice == 15)
         return step_from(axis, walk->point[k], axis->width * lehr_log_uniform(random, 8), bits);
     walk->phase[k] += walk->phase[k] + GOLDEN < 1 ? GOLDEN : GOLDEN - 1;
     return lehr_axis_fold(axis, axis->low + walk->phase[k] * axis->width);
@@ -91,6 +93,8 @@ static inline void learn(lehr_walk *walk, const lehr_axis *axis, size_t k, doubl
     }
     if (accepted)
         *reach = lehr_clamp(FIRST_REACH * axis->width, axis->finest, INFINITY);
+    if (rise < 0 && fabs(t - walk->point[k]) > FIRST_REACH * axis->width)
+        walk->calm = 0;
     if (rise > 0 && rise < INFINITY)
         walk->rise = walk->rise == 0 ? rise : walk->rise * (rise > walk->rise ? 1.1 : 0.75);
 }

@@ -6,6 +6,7 @@
 
 typedef struct lehr_walk {
     bool reversible; /* proposals learn nothing, so that detailed balance holds */
+    bool alone;      /* no frequent polish will refine its point, so it takes more near steps */
     double *point;
     double energy;
     bool stale;    /* the energy is rough, and must be evaluated before the next move */
@@ -15,6 +16,7 @@ typedef struct lehr_walk {
     double rise;   /* a typical uphill change: the running lower quartile */
     uint32_t axis; /* whose turn it is */
     uint32_t sweeps;
+    uint32_t calm;  /* sweeps since a far move last led down */
     uint64_t moves; /* accepted */
 
     /* A sweep as one batch. */
