@@ -81,6 +81,21 @@ def classic(bench: Bench) -> None:
         table.add(peer, len(values), geometric_mean(values) if values else "")
 
 
+def polish(bench: Bench) -> None:
+    """The functions that a local method can finish alone, if it is restarted."""
+    columns = "function", "solver", "solved", "median evaluations", "median CPU ms"
+    table = bench.table("lehr's whole search against NLopt's descents", *columns)
+    methods = {"lehr": solvers.run_lehr} | {
+        method: functools.partial(solvers.run_nlopt, method) for method in ("LD_LBFGS", "LD_SLSQP")
+    }
+    for name in some(bench, ["rosenbrock", "rotated-ellipsoid"]):
+        for method, solve in methods.items():
+            runs = [solve(task_for(name, seed)) for seed in bench.seeds(10)]
+            solved = f"{sum(run.reached > 0 for run in runs)}/{len(runs)}"
+            calls = statistics.median(run.calls for run in runs)
+            table.add(name, method, solved, calls, 1e3 * statistics.median(r.seconds for r in runs))
+
+
 def overhead(bench: Bench) -> None:
     """The whole cost of an evaluation of a 30-D sphere, with a target that is never met."""
     table = bench.table("Cost of an evaluation", "solver", "microseconds", "times lehr's")
@@ -163,4 +178,4 @@ def nist(bench: Bench) -> None:
 
 
 if __name__ == "__main__":
-    main({"classic": classic, "overhead": overhead, "bbob": bbob, "cluster": cluster, "nist": nist})
+    main({s.__name__: s for s in (classic, polish, overhead, bbob, cluster, nist)})

@@ -93,6 +93,12 @@ def run_siman(task: Task) -> Run:
     return timed(task, lambda f: siman(ctypes.byref(f), task.n, *box, task.budget, task.seed))
 
 
+def run_nlopt(method: str, task: Task) -> Run:
+    box = ctypes.c_double(task.lower), ctypes.c_double(task.upper)
+    rest = task.budget, task.seed, method.encode()
+    return timed(task, lambda f: suite().suite_nlopt(ctypes.byref(f), task.n, *box, *rest))
+
+
 Objective = Callable[[Vector], float]
 Peer = Callable[[Objective, int, tuple[float, float], int], None]
 

@@ -1,7 +1,7 @@
 function_suite = shared_library(
   'function_suite',
-  files('lehr.c', 'siman.c', 'suite.c'),
-  dependencies: [gsl, lehr_dep, libm],
+  files('lehr.c', 'nlopt.c', 'siman.c', 'suite.c'),
+  dependencies: [gsl, lehr_dep, libm, dependency('nlopt')],
   name_prefix: '',
 )
 shared_module(

@@ -41,6 +41,17 @@ double suite_rosenbrock(const double *z, size_t n) {
     return sum;
 }
 
+/* Levy's function, with w = 1 + z / 4. */
+double suite_levy(const double *z, size_t n) {
+    double first = sin(M_PI * (1 + z[0] / 4)), sum = first * first;
+    for (size_t i = 0; i < n; i++) {
+        double w = 1 + z[i] / 4;
+        double wave = i + 1 < n ? sin(M_PI * w + 1) : sin(2 * M_PI * w);
+        sum += (w - 1) * (w - 1) * (1 + (i + 1 < n ? 10 : 1) * wave * wave);
+    }
+    return sum;
+}
+
 double suite_ellipsoid(const double *z, size_t n) {
     double sum = 0, ratio = pow(1e6, 1 / ((double)n - 1));
     for (size_t i = n; i-- > 0;)

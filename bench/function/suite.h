@@ -18,6 +18,7 @@ double suite_rastrigin(const double *z, size_t n);
 double suite_schwefel(const double *z, size_t n);
 double suite_griewank(const double *z, size_t n);
 double suite_rosenbrock(const double *z, size_t n);
+double suite_levy(const double *z, size_t n);
 double suite_ellipsoid(const double *z, size_t n);
 
 /* A lehr_value_fn, whose `user` is a suite_function. */
@@ -29,6 +30,9 @@ bool suite_lehr(lehr_value_fn *value, void *user, size_t n, double lower, double
 /* Runs GSL's annealer on one of at most 30 variables. */
 void suite_siman(suite_function *function, size_t n, double lower, double upper, int steps,
                  int seed);
+/* Restarts one of NLopt's local methods, such as "LD_LBFGS", from random points. */
+void suite_nlopt(suite_function *function, size_t n, double lower, double upper, int steps,
+                 int seed, const char *method);
 
 /* A cluster of n / 3 atoms, as a lehr_value_fn and a lehr_gradient_fn. */
 double suite_lennard_jones(const double *x, size_t n, void *user);

@@ -45,7 +45,8 @@ void lehr_bfgs_archive(lehr_bfgs *bfgs, const lehr_space *space, lehr_archive *a
 /* ---- The direction. ---- */
 
 /* Fits the diagonal to a new pair, by the update of Gilbert and Lemaréchal (1989). While
- * no pair has been forgotten, they hold the steep directions and the diagonal need hardly shrink. */
+ * no pair has been forgotten, they hold the steep directions and the diagonal need hardly shrink.
+ */
 static void learn_scales(lehr_bfgs *bfgs, size_t n, const double *step, const double *change,
                          double curvature, double scale) {
     double *scales = bfgs->scales, along = 0, across = 0;

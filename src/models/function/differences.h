@@ -7,7 +7,7 @@
 
 typedef struct lehr_differences {
     bool central;
-    bool behind; /* the side being measured */
+    bool behind;          /* the side being measured */
     uint32_t refinements; /* in this descent */
     double noise;
     double *spans; /* of the central differences, as multiples of the least */

@@ -13,6 +13,8 @@ void lehr_marquardt_lay_out(lehr_marquardt *fit, const lehr_space *space, lehr_a
     LEHR_TAKE(arena, fit->slopes, n);
     LEHR_TAKE(arena, fit->scales, n);
     LEHR_TAKE(arena, fit->step, n);
+    LEHR_TAKE(arena, fit->straight, n);
+    LEHR_TAKE(arena, fit->bend, n);
 }
 
 void lehr_marquardt_archive(lehr_marquardt *fit, const lehr_space *space, lehr_archive *archive) {
@@ -21,10 +23,12 @@ void lehr_marquardt_archive(lehr_marquardt *fit, const lehr_space *space, lehr_a
     if (!lehr_archive_require(archive, fit->column < n))
         return;
     LEHR_ARCHIVE_ARRAY(archive, fit->residuals, m);
-    LEHR_ARCHIVE_ARRAY(archive, fit->columns, fit->column * m);
+    LEHR_ARCHIVE_ARRAY(archive, fit->columns, n * m);
     LEHR_ARCHIVE_ARRAY(archive, fit->normal, n * n);
     LEHR_ARCHIVE_ARRAY(archive, fit->slopes, n);
     LEHR_ARCHIVE_ARRAY(archive, fit->scales, n);
+    LEHR_ARCHIVE_ARRAY(archive, fit->bend, n);
+    LEHR_ARCHIVE(archive, fit->corrections);
     LEHR_ARCHIVE(archive, fit->damping);
     LEHR_ARCHIVE(archive, fit->growth);
 }
@@ -33,6 +37,7 @@ static void keep_residuals(lehr_marquardt *fit, lehr_descent *descent, const leh
     memcpy(fit->residuals, probe->work, probe->spec->residual_count * sizeof *probe->work);
     fit->column = 0;
     fit->growth = 2;
+    fit->corrections = 0;
     descent->stage = MEASURE;
 }
 
@@ -105,7 +110,28 @@ static double place_trial(lehr_marquardt *fit, lehr_descent *descent, const lehr
 static bool damp(lehr_marquardt *fit) {
     fit->damping *= fit->growth;
     fit->growth *= 2;
+    fit->corrections = 0;
     return !(fit->damping > 0 && fit->damping < 1e12);
+}
+
+/* The trial's residuals show how the valley curves away from the linear model. Solves for the bend
+ * that follows it, and returns whether that is small enough beside the straight step to trust. */
+static bool correct(lehr_marquardt *fit, const lehr_probe *probe) {
+    size_t n = probe->space->reals, m = probe->spec->residual_count;
+    double bend = 0, straight = 0;
+    for (size_t k = 0; k < n; k++) {
+        double excess = lehr_dot(fit->columns + k * m, probe->work, m) - fit->slopes[k];
+        for (size_t j = 0; j < n; j++)
+            excess -= fit->normal[j < k ? k * n + j : j * n + k] * fit->step[j];
+        fit->bend[k] = fit->straight[k] != 0 ? -excess : 0;
+    }
+    lehr_solve_lower(fit->factor, fit->bend, n);
+    lehr_solve_upper(fit->factor, fit->bend, n);
+    for (size_t k = 0; k < n; k++) {
+        bend += fit->scales[k] * fit->bend[k] * fit->bend[k];
+        straight += fit->scales[k] * fit->straight[k] * fit->straight[k];
+    }
+    return bend < 0.25 * straight;
 }
 
 static bool try_step(lehr_marquardt *fit, lehr_descent *descent, lehr_probe *probe) {
@@ -115,11 +141,18 @@ static bool try_step(lehr_marquardt *fit, lehr_descent *descent, lehr_probe *pro
     double foretold = place_trial(fit, descent, space);
     if (!(foretold > DBL_EPSILON * descent->energy))
         return damp(fit);
+    memcpy(fit->straight, fit->step, space->reals * sizeof *fit->step);
+    if (fit->corrections) {
+        lehr_add_scaled(fit->step, 1, fit->bend, space->reals);
+        place_trial(fit, descent, space);
+    }
     double energy = lehr_probe_point(probe, descent->trial);
+    if (descent->energy - energy < 0.75 * foretold && fit->corrections++ < 3 && correct(fit, probe))
+        return false;
     if (!(energy < descent->energy))
         return damp(fit);
     double agreement = 2 * (descent->energy - energy) / foretold - 1;
-    fit->damping = fmax(1e-16, fit->damping * fmax(0.2, 1 - agreement * agreement * agreement));
+    fit->damping = fmax(1e-16, fit->damping * fmax(0.1, 1 - agreement * agreement * agreement));
     memcpy(descent->point, descent->trial, space->reals * sizeof *descent->point);
     keep_residuals(fit, descent, probe);
     return !lehr_descent_pays(descent, space->reals, energy);

@@ -1,5 +1,6 @@
 /* Levenberg-Marquardt for a sum of squares, projected onto the box: the scaling of Moré (1978),
- * the damping rule of Nielsen (1999), and a Jacobian by forward differences. */
+ * the damping rule of Nielsen (1999), and a Jacobian by forward differences. A step that falls
+ * short is bent along the valley, much as by geodesic acceleration (Transtrum and Sethna 2012). */
 #ifndef LEHR_FUNCTION_MARQUARDT_H
 #define LEHR_FUNCTION_MARQUARDT_H
 
@@ -17,6 +18,8 @@ typedef struct lehr_marquardt {
     double *scales;  /* the largest diagonal of J'J so far */
     double *factor;  /* of the damped J'J */
     double *step;
+    double *straight, *bend; /* the parts of a corrected step */
+    uint32_t corrections;
     double damping, growth;
 } lehr_marquardt;
 

@@ -91,6 +91,22 @@ TEST(finds_parameters_far_smaller_than_their_bounds) {
     lehr_problem_free(problem);
 }
 
+static void narrow_curve(const double *b, size_t n, double *residuals, size_t m, void *user) {
+    (void)n, (void)m, (void)user;
+    residuals[0] = 1e4 * (b[1] - b[0] * b[0]);
+    residuals[1] = 1 - b[0];
+}
+
+/* Straight steps would take about 3,000 evaluations. */
+TEST(steps_bend_along_a_narrow_valley) {
+    lehr_function_spec spec = {.residuals = narrow_curve, .residual_count = 2};
+    lehr_problem *problem = box_problem(spec, 2, -5, 5);
+    lehr_result *result = solve_with(problem, "seed=1 steps=800 target=1e-20 start=-1.2,1.44");
+    assert_int_equal(result->stop, LEHR_STOP_TARGET);
+    lehr_result_free(result);
+    lehr_problem_free(problem);
+}
+
 TEST(standard_errors_need_residuals) {
     landscape terrain = landscape_new(false);
     lehr_problem *problem = landscape_problem(&terrain, BY_VALUE);
@@ -106,6 +122,7 @@ int main(void) {
         cmocka_unit_test(parameters_that_stand_in_for_each_other_have_no_errors),
         cmocka_unit_test(no_spare_rows_give_no_errors),
         cmocka_unit_test(finds_parameters_far_smaller_than_their_bounds),
+        cmocka_unit_test(steps_bend_along_a_narrow_valley),
         cmocka_unit_test(standard_errors_need_residuals),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -149,7 +149,34 @@ FUNCTION(six_digits) {
 }
 
 TEST(polishes_a_function_with_few_digits) {
+    check_reaches(box(six_digits, 8, -2, 2), 1.001, "steps=6000");
     check_reaches(box(six_digits, 2, -2, 2), 1.0002, "steps=1500");
+}
+
+FUNCTION(jittery) {
+    return rosenbrock(x, n, NULL) + 1e-6 * sin(1e13 * rastrigin(x, n, NULL));
+}
+
+TEST(the_polish_sees_through_numerical_noise) {
+    check_reaches(box(jittery, 10, -5, 5), 1e-4, "steps=10000");
+}
+
+FUNCTION(badly_scaled) {
+    double sum = 0;
+    for (size_t i = 0; i < n; i++)
+        sum = 1.07 * sum + square(x[i] - 1);
+    return sum;
+}
+
+static double badly_scaled_gradient(const double *x, size_t n, double *slopes, void *user) {
+    for (size_t i = 0; i < n; i++)
+        slopes[i] = 2 * pow(1.07, (double)(n - 1 - i)) * (x[i] - 1);
+    return badly_scaled(x, n, user);
+}
+
+TEST(the_polish_learns_each_variables_scale) {
+    lehr_function_spec spec = {.value = badly_scaled, .gradient = badly_scaled_gradient};
+    check_reaches(box_problem(spec, 250, -5, 5), 1e-12, "steps=2000");
 }
 
 FUNCTION(noisy) {
@@ -212,6 +239,8 @@ int main(void) {
         cmocka_unit_test(hops_find_a_cluster),
         cmocka_unit_test(finds_the_edge_of_a_small_region_with_values),
         cmocka_unit_test(polishes_a_function_with_few_digits),
+        cmocka_unit_test(the_polish_sees_through_numerical_noise),
+        cmocka_unit_test(the_polish_learns_each_variables_scale),
         cmocka_unit_test(noise_is_reported_and_the_point_is_still_good),
         cmocka_unit_test(integer_and_log_scaled_variables),
         cmocka_unit_test(summed_changes_do_not_drift),
