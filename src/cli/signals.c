@@ -1,5 +1,6 @@
 /* Signals. A handler only sets flags; the engine does the rest. */
 #include "cli/driver.h"
+#include "cli/function/process.h"
 
 #include <signal.h>
 
@@ -10,6 +11,7 @@ static bool always_waits;
 static void handle(int number) {
     /* Schedulers repeat SIGTERM, but a second Ctrl-C is a person who will not wait. */
     if (number == SIGINT && caught == SIGINT && !always_waits) {
+        cli_end_programs(); // NOLINT(bugprone-signal-handler): it only calls kill
         signal(SIGINT, SIG_DFL);
         raise(SIGINT);
     }

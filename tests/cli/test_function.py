@@ -43,6 +43,12 @@ def test_integer_and_log_variables_keep_the_order_of_their_flags(lehr):
     assert result["solution"] == [7, pytest.approx(1e-6, rel=1e-5)]
 
 
+def test_bounds_may_be_formulas_and_names_greek(lehr):
+    result = lehr.json("minimize", "cos(θ) + µ", "--var=θ=-pi/2:2*pi", "--var=µ=1/3:1")
+    assert result["names"] == ["θ", "µ"]
+    assert result["solution"] == pytest.approx([math.pi, 1 / 3])
+
+
 def test_threads_change_nothing(lehr):
     arguments = ["minimize", "sin(9*x1*x2) + x3^2*abs(x1 - x2)", "--dim=3", "--bounds=1:3"]
     arguments += ["--seed=2", "--chains=6", "--steps=3000"]
@@ -60,6 +66,7 @@ def test_threads_change_nothing(lehr):
         ("-x^2", -9),
         ("2**-x", 0.125),
         ("2^x^2", 512),
+        ("exp[-x]", math.exp(-3)),
         ("log(x)", math.log(3)),
         ("x >= 3 ? (x == 3) + (x != 3) : 5", 1),
         ("max(x, 4) + floor(x/2) + mod(7, x) + gamma(x)", 8),
@@ -75,6 +82,8 @@ def test_formulas_mean_what_they_say(lehr, formula, value):
     [
         ("x^2 + xx", "'xx' is not declared", "xx"),
         ("1 + sine(x)", "unknown function 'sine'", "sine"),
+        ("(x) + θθ + sine(x)", "unknown function", "sine"),
+        ("x \N{MINUS SIGN} 1", "unexpected token", "\N{MINUS SIGN}"),
         ("x=3", "'=' has no place", "="),
         ("1,5*x", "decimals with a point", ","),
         ("x + * 2", "unexpected operator", "*"),
@@ -98,6 +107,7 @@ def test_points_at_a_typo(lehr, formula, message, fault):
         (["(x", "--var=x=0:1"], "parenthesis"),
         (["x", "--var=x"], "NAME=LOW:HIGH"),
         (["x", "--var=x=0,5:1"], "cannot read '0,5'"),
+        (["x", "--var=x=0:2*y"], "cannot read '2*y'"),
         (["x", "--var=x=0:1:2"], "cannot read '2'"),
         (["x", "--var=x=5:1"], "5:1 of x are in the wrong order"),
         (["x", "--var=x=0:1", "--var=x=0:2"], "declared twice"),

@@ -26,6 +26,8 @@ def test_a_line_matches_the_closed_form(lehr):
 
 def test_either_side_may_hold_columns_and_parameters(lehr):
     assert fit(lehr, LINE, "Y - a = b*X")["solution"] == pytest.approx([0.05, 1.99], abs=1e-7)
+    french = LINE.replace("x", "durée")
+    assert fit(lehr, french, "y = a + b*durée")["objective"] == pytest.approx(0.107)
     growth = "t,Cell count\n" + "".join(f"{t},{math.exp(1 + t / 900)}\n" for t in range(5000))
     result = fit(lehr, growth, "log(cell_count) = a + b*t")
     assert result["solution"] == pytest.approx([1, 1 / 900])

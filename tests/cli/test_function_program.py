@@ -1,5 +1,8 @@
 """lehr minimize --command."""
 
+import os
+import signal
+
 import pytest
 
 BOWL = """awk '{ printf "%.17g\\n", ($1 - 0.3)^2 + ($2 - 2)^2 }'"""
@@ -91,3 +94,15 @@ def test_a_pause_that_also_hits_the_program_changes_nothing(lehr, program, tmp_p
     assert resumed["calls"]["failed"] == 0
     assert resumed["solution"] == straight["solution"]
     assert len((tmp_path / "log").read_text()) == 40 + 40 + 1
+
+
+def test_a_second_ctrl_c_leaves_no_program_running(lehr, program, tmp_path, monkeypatch):
+    """Reading the pipe ends only once the program and its child have let go of it."""
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    os.mkfifo(tmp_path / "pipe")
+    command = program(
+        'exec >"$HERE/pipe"; kill -INT $PPID; sleep 0.2; kill -INT $PPID; sleep 9; pwd'
+    )
+    with lehr.start(*command) as run:
+        assert (tmp_path / "pipe").read_text() == ""
+        assert run.wait() == -signal.SIGINT

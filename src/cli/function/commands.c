@@ -1,21 +1,21 @@
 #include "cli/function/commands.h"
 
-#define VAR_HELP "a variable and its bounds; add :int or :log, or give NAME=VALUE to fix it"
+#define VAR_HELP "A variable and its bounds; add :int or :log, or give NAME=VALUE to fix it"
 
 static const lehr_option_info function_flags[] = {
     {"var", "NAME=LOW:HIGH", VAR_HELP},
-    {"dim", "N", "in place of --var: N variables, named x1 to xN"},
-    {"bounds", "LOW:HIGH", "the bounds of those variables"},
-    {"plugin", "FILE:NAME", "in place of a formula: a function in a shared object"},
-    {"gradient", "NAME", "the plugin's function that also gives the gradient"},
-    {"command", "PROGRAM", "in place of a formula: a program that reads the values and prints F"},
-    {"timeout", "TIME", "end a run of that program after this long, and count it as failed"},
+    {"dim", "N", "In place of --var: N variables, named x1 to xN"},
+    {"bounds", "LOW:HIGH", "The bounds of those variables"},
+    {"plugin", "FILE:NAME", "In place of a formula: a function in a shared object"},
+    {"gradient", "NAME", "The plugin's function that also gives the gradient"},
+    {"command", "PROGRAM", "In place of a formula: a program that reads the values and prints F"},
+    {"timeout", "TIME", "End a run of that program after this long, and count it as failed"},
     {0},
 };
 
 static const lehr_option_info fit_flags[] = {
     {"var", "NAME=LOW:HIGH", VAR_HELP},
-    {"weights", "FORMULA", "each row's weight: a column, or a formula such as 1/sigma^2"},
+    {"weights", "FORMULA", "Each row's weight: a column, or a formula such as 1/sigma^2"},
     {0},
 };
 

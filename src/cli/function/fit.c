@@ -1,29 +1,11 @@
-/* lehr fit: least squares of an equation over a table's columns. */
-#include "cli/function/commands.h"
-#include "cli/function/formula.h"
+#include "cli/function/fit.h"
 
 #include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { LEFT, RIGHT, SIDES };
-enum { MOST_PLOTTED = 2000, BLOCK = 256 };
-
-typedef struct fit {
-    cli_call *call;
-    cli_variables variables;
-    lehr_table *table;
-    size_t rows;
-    double **columns; /* those in use, by their place in the table */
-    cli_formula *sides[SIDES];
-    double *observed; /* the left side, if no parameter is in it */
-    double *roots;    /* of the weights, if there are any */
-    size_t weightless;
-    char *fingerprint;
-    const lehr_problem *problem;
-    double *errors;
-} fit;
+enum { BLOCK = 256 };
 
 static lehr_status out_of_memory(lehr_error *error) {
     return lehr_fail(error, LEHR_ERROR_MEMORY, "out of memory");
@@ -220,77 +202,6 @@ lehr_problem *cli_fit_load(cli_call *call, lehr_error *error) {
         describe_fit(self, &spec, error) == LEHR_OK ? lehr_function(&spec, error) : NULL;
     self->problem = problem;
     return problem;
-}
-
-static json_t *number(double value) {
-    return isfinite(value) ? json_real(value) : json_null();
-}
-
-/* An even sample of the rows, from a column or else from a side of the equation at x. */
-static json_t *sample(const fit *self, const double *column, cli_formula *side, const double *x) {
-    json_t *list = json_array();
-    for (size_t row = 0; row < self->rows; row += (self->rows - 1) / MOST_PLOTTED + 1) {
-        double value = column ? column[row] : NAN;
-        if (!column)
-            cli_formula_evaluate(side, self->call, x, row, 1, &value);
-        if (json_array_append_new(list, number(value)) != 0) {
-            json_decref(list);
-            return NULL;
-        }
-    }
-    return list;
-}
-
-/* The columns of the right side, to plot the fit against. */
-static json_t *predictors(const fit *self) {
-    json_t *columns = json_object();
-    for (size_t place = 0; place < lehr_table_columns(self->table); place++) {
-        const double *column = self->columns[place];
-        const char *name = column ? cli_formula_name_of(self->sides[RIGHT], column) : NULL;
-        if (name && json_object_set_new(columns, name, sample(self, column, NULL, NULL)) != 0) {
-            json_decref(columns);
-            return NULL;
-        }
-    }
-    return columns;
-}
-
-lehr_status cli_fit_finish(cli_call *call, const lehr_result *result, json_t *document,
-                           lehr_error *error) {
-    fit *self = call->data;
-    const double *x = result->solution;
-    int64_t freedom;
-    lehr_status status = lehr_standard_errors(self->problem, x, self->errors, &freedom, error);
-    if (status != LEHR_OK)
-        return status;
-    json_t *errors = json_array();
-    bool failed = false;
-    for (size_t i = 0; i < self->variables.count; i++)
-        failed |= json_array_append_new(errors, number(self->errors[i])) != 0;
-    double deviation = freedom > 0 ? sqrt(result->objective / (double)freedom) : NAN;
-    json_t *added =
-        json_pack("{so s{ss} s{ss sI sI so so so so}}", "standard_errors", errors, "input",
-                  "format", lehr_table_format(self->table), "fit", "equation", call->operands[1],
-                  "rows", (json_int_t)(self->rows - self->weightless), "freedom",
-                  (json_int_t)freedom, "residual_deviation", number(deviation), "columns",
-                  predictors(self), "observed", sample(self, NULL, self->sides[LEFT], x), "fitted",
-                  sample(self, NULL, self->sides[RIGHT], x));
-    failed |= json_object_update(document, added) != 0;
-    json_decref(added);
-    return failed ? out_of_memory(error) : LEHR_OK;
-}
-
-void cli_fit_describe(const cli_call *call, const lehr_result *result, const json_t *document,
-                      FILE *out) {
-    const fit *self = call->data;
-    cli_variables_print(&self->variables, result, self->errors, out);
-    const json_t *summary = json_object_get(document, "fit");
-    long long freedom = json_integer_value(json_object_get(summary, "freedom"));
-    fprintf(out, "%zu rows, %lld degrees of freedom", self->rows - self->weightless, freedom);
-    if (freedom > 0)
-        fprintf(out, ", residual standard deviation %.6g",
-                sqrt(result->objective / (double)freedom));
-    fputc('\n', out);
 }
 
 void cli_fit_release(cli_call *call) {

@@ -38,8 +38,10 @@ struct cli_formula {
 /* muparser keeps its error text, and more, in globals. */
 static pthread_mutex_t parsing = PTHREAD_MUTEX_INITIALIZER;
 
+/* Names may hold letters beyond ASCII. UTF-8 begins dashes and mathematical signs with 0xe2. */
 static bool in_name(char letter) {
-    return isalnum((unsigned char)letter) || letter == '_';
+    unsigned char byte = (unsigned char)letter;
+    return byte < 0x80 ? isalnum(byte) || byte == '_' : byte != 0xe2;
 }
 
 static bool continues_letter(char byte) {
@@ -58,9 +60,12 @@ static lehr_status point_at(const cli_formula *formula, size_t at, const char *m
         first--;
     while (continues_letter(text[last]))
         last--;
+    int column = first ? 4 : 1;
+    for (size_t i = first; i < at; i++)
+        column += !continues_letter(text[i]);
     return lehr_fail(error, LEHR_ERROR_USAGE, "%s%.600s\n  %s%.*s%s\n  %*s", message, detail,
                      first ? "..." : "", (int)(last - first), text + first,
-                     last < length ? "..." : "", (int)(at - first) + (first ? 4 : 1), "^");
+                     last < length ? "..." : "", column, "^");
 }
 
 size_t cli_formula_equals(const char *text, size_t from) {
@@ -104,6 +109,11 @@ static evaluator *add_evaluator(cli_formula *formula, int *results) {
     mupDefineFun2(self->parser, "pow", pow, true);
     mupDefineFun2(self->parser, "mod", fmod, true);
     mupDefineConst(self->parser, "_pi", M_PI); /* muparser's has only 13 digits */
+    char letters[256] = {0};
+    for (int byte = 1, count = 0; byte < 256; byte++)
+        if (in_name((char)byte))
+            letters[count++] = (char)byte;
+    mupDefineNameChars(self->parser, letters);
     mupSetVarFactory(self->parser, slot_for, self);
     mupSetExpr(self->parser, formula->source);
     *results = 0;
@@ -147,6 +157,8 @@ static lehr_status parse(cli_formula *formula, lehr_error *error) {
         power[0] = '^';
         power[1] = ' ';
     }
+    for (char *bracket = source; (bracket = strpbrk(bracket, "[]"));)
+        *bracket = *bracket == '[' ? '(' : ')';
     size_t equals = cli_formula_equals(source, 0), comma = outer_comma(source);
     if (source[equals])
         return point_at(formula, equals, "in the formula: ", "'=' has no place here", error);
@@ -236,6 +248,17 @@ lehr_status cli_formula_bind(cli_formula *formula, const cli_variables *variable
                         error);
     }
     return LEHR_OK;
+}
+
+bool cli_formula_constant(const char *text, double *value) {
+    lehr_error error;
+    cli_formula *formula = cli_formula_new(text, 0, strlen(text), &error);
+    bool constant =
+        formula && cli_formula_bind(formula, &(cli_variables){0}, NULL, NULL, &error) == LEHR_OK;
+    if (constant)
+        cli_formula_evaluate(formula, NULL, NULL, 0, 1, value);
+    cli_formula_free(formula);
+    return constant;
 }
 
 bool cli_formula_uses(const cli_formula *formula, size_t variable) {

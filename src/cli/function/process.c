@@ -15,7 +15,26 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { STREAMS = 3 };
+enum { STREAMS = 3, MOST_RUNNING = 4096 };
+
+/* The process groups under way, for a signal handler to read. */
+static pid_t running[MOST_RUNNING];
+
+/* Puts `new` in the place of `old`, where 0 stands for a free place. */
+static void replace_running(pid_t old, pid_t new) {
+    for (size_t i = 0; i < MOST_RUNNING; i++)
+        if (__atomic_compare_exchange_n(&running[i], &(pid_t){old}, new, false, __ATOMIC_SEQ_CST,
+                                        __ATOMIC_SEQ_CST))
+            return;
+}
+
+void cli_end_programs(void) {
+    for (size_t i = 0; i < MOST_RUNNING; i++) {
+        pid_t group = __atomic_load_n(&running[i], __ATOMIC_SEQ_CST);
+        if (group)
+            kill(-group, SIGKILL);
+    }
+}
 
 /* The streams are nameless files, so that neither side can block on a pipe. */
 static bool open_streams(const char *folder, FILE **streams, const double *x, size_t n) {
@@ -82,8 +101,10 @@ static bool ends_in_time(pid_t child, double timeout) {
 }
 
 static void finish(cli_process *process, pid_t child, double timeout) {
+    replace_running(0, child);
     process->timed_out = !ends_in_time(child, timeout);
     kill(-child, SIGKILL);
+    replace_running(child, 0);
     int status = 0;
     while (waitpid(child, &status, 0) < 0 && errno == EINTR)
         continue;

@@ -15,4 +15,7 @@ typedef struct cli_process {
 lehr_status cli_process_run(cli_process *process, char *const *words, const double *x, size_t n,
                             double timeout, lehr_error *error);
 
+/* Kills every run under way, with its children. Safe in a signal handler. */
+void cli_end_programs(void);
+
 #endif

@@ -1,5 +1,7 @@
 #include "cli/function/variables.h"
 
+#include "cli/function/formula.h"
+
 #include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
@@ -18,6 +20,14 @@ static char *trim(char *text) {
     return text + strspn(text, " \t");
 }
 
+static bool parse_bound(const char *text, double *value) {
+#ifdef LEHR_HAVE_MUPARSER
+    return lehr_parse_number(text, value) || cli_formula_constant(text, value);
+#else
+    return lehr_parse_number(text, value);
+#endif
+}
+
 /* VALUE or LOW:HIGH, then perhaps :int and :log. Returns the part at fault, or NULL. */
 static const char *parse_range(char *text, double *lower, double *upper, int *kind) {
     int numbers = 0;
@@ -27,7 +37,7 @@ static const char *parse_range(char *text, double *lower, double *upper, int *ki
             *kind |= LEHR_VARIABLE_INTEGER;
         else if (numbers > 0 && strcmp(part, "log") == 0)
             *kind |= LEHR_VARIABLE_LOG;
-        else if (numbers == 2 || *kind || !lehr_parse_number(part, upper))
+        else if (numbers == 2 || *kind || !parse_bound(part, upper))
             return part;
         else if (numbers++ == 0)
             *lower = *upper;
