@@ -12,21 +12,22 @@ from collections.abc import Callable
 from typing import Any
 
 import dimod
+import dwave.samplers
 import numpy as np
 import scipy.optimize
 from common import BUILD, Bench, data, geometric_mean, main, spread
-from dwave.samplers import SimulatedAnnealingSampler
 
 sys.path.insert(0, str(BUILD / "src/python"))
 import lehr
 
+SAMPLERS: list[Any] = [dwave.samplers.SimulatedAnnealingSampler, lehr.Sampler]
 N, TARGET, MOST_CALLS = 30, 1e-6, 500_000
 SHIFT = np.random.default_rng(1).uniform(-2, 2, N)
 
 
 def race(bqm: Any, calls: range, **keywords: Any) -> list[object]:
     """Each sampler's time and mean energy, and the ratios of their times."""
-    samplers = SimulatedAnnealingSampler(), lehr.Sampler()
+    samplers: list[Any] = [kind() for kind in SAMPLERS]
     seconds, energies = np.zeros((2, 2, len(calls)))
     for k, seed in enumerate(calls):
         for which, sampler in enumerate(samplers):

@@ -12,7 +12,7 @@ from common import BUILD, LEHR, ROOT, Bench, lehr, main
 from workloads import LEVY_BOX, Workload, arguments, workloads
 
 PROGRAMS = BUILD / "bench/bindings"
-CALLERS = {
+CALLERS: dict[str, list[object]] = {
     "C": [PROGRAMS / "call_c"],
     "Python": [sys.executable, ROOT / "bench/bindings/call.py"],
     "Fortran": [PROGRAMS / "call_fortran"],

@@ -4,9 +4,8 @@ import sys
 import time
 from typing import Any
 
-import numpy as np
-
 import lehr
+import numpy as np
 
 
 def solved(kind: str, operand: str, **options: Any) -> float:
@@ -14,10 +13,12 @@ def solved(kind: str, operand: str, **options: Any) -> float:
         box = [(-25, 55)] * int(operand)
         result = lehr.minimize(lambda x: np.sum(x * x - 10 * np.cos(x)), box, **options)
     elif kind == "fit":
+        columns = np.loadtxt(operand, delimiter=",", skiprows=1, unpack=True)
         result = lehr.fit(
             lambda x, a, b, c, d: a * np.exp(-b * x) * np.cos(c * x + d),
-            *np.loadtxt(operand, delimiter=",", skiprows=1, unpack=True),
-            bounds=[(0, 10), (0, 2), (0, 30), (-3.2, 3.2)],
+            columns[0],
+            columns[1],
+            [(0, 10), (0, 2), (0, 30), (-3.2, 3.2)],
             **options,
         )
     else:

@@ -6,6 +6,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+from common import OPEN_MPI
 
 OUTSIDE = Path(__file__).parent / "outside"
 SOLVED = "8 queens, 0 attacks\n"
@@ -38,7 +39,7 @@ def prefix(run, source, tmp_path_factory):
 def found(prefix):
     """An environment in which the install is found."""
     paths = {"PKG_CONFIG_PATH": prefix / "lib/pkgconfig", "LD_LIBRARY_PATH": prefix / "lib"}
-    return {**os.environ, **paths, "OMPI_MCA_ess_singleton_isolated": "1", "OMPI_MCA_btl": "self"}
+    return {**os.environ, **paths, **OPEN_MPI, "OMPI_MCA_ess_singleton_isolated": "1"}
 
 
 @pytest.mark.parametrize("library", ["liblehr.so", "liblehr_mpi.so"])

@@ -3,11 +3,10 @@
 import inspect
 import warnings
 
+import lehr
 import numpy as np
 import pytest
 import scipy.optimize
-
-import lehr
 
 BOX = [(-5.12, 5.12)] * 3
 

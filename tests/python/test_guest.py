@@ -10,10 +10,9 @@ import time
 import traceback
 import tracemalloc
 
+import lehr
 import numpy as np
 import pytest
-
-import lehr
 
 GRAPH = np.triu(np.random.default_rng(1).integers(-1, 2, (60, 60)), 1)
 BOX = [(-1, 1)] * 3

@@ -6,12 +6,11 @@ import pickle
 import subprocess
 import threading
 
+import lehr
 import numpy as np
 import pytest
 import scipy
 import scipy.optimize
-
-import lehr
 
 BOX = [(-5.12, 5.12)] * 4
 CENTRE = np.array([1.0, -2.0, 0.5, 3.0])

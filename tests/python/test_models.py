@@ -2,12 +2,11 @@
 
 import itertools
 
+import lehr
 import numpy as np
 import pytest
 import scipy.io
 import scipy.sparse
-
-import lehr
 
 N = 7
 RANDOM = np.random.default_rng(1)

@@ -4,9 +4,8 @@ import gc
 import json
 import weakref
 
-import pytest
-
 import lehr
+import pytest
 
 START = [3, 7, 0, 5, 9, 1, 8, 2, 6, 4]
 

@@ -5,11 +5,10 @@ import unittest
 
 import dimod
 import dimod.testing
+import lehr
 import numpy as np
 import pytest
 import scipy.stats
-
-import lehr
 
 sample = lehr.Sampler().sample
 GLASS = dimod.generators.ran_r(1, 40, seed=1)

@@ -3,6 +3,7 @@
 Every solver takes lehr's options as keywords; OPTIONS names and describes them.
 """
 
+import importlib
 from typing import TYPE_CHECKING, Any
 
 from ._core import OPTIONS, VERSION, Step
@@ -37,13 +38,14 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
+    from . import plot as plot
     from ._sampler import Sampler as Sampler
 else:
 
     def __getattr__(name: str) -> Any:
-        # dimod is optional, and slow to import.
-        if name != "Sampler":
-            raise AttributeError(f"module 'lehr' has no attribute {name!r}")
-        from ._sampler import Sampler
-
-        return Sampler
+        # dimod and matplotlib are optional, and slow to import.
+        if name == "Sampler":
+            return importlib.import_module("._sampler", __name__).Sampler
+        if name == "plot":
+            return importlib.import_module(".plot", __name__)
+        raise AttributeError(f"module 'lehr' has no attribute {name!r}")

@@ -69,7 +69,7 @@ def dual_annealing(
     # SciPy makes 2 n evaluations an iteration, and a local search of 6 n differenced gradients
     # (from 100 to 1000) on top.
     iterated = 2 * n * maxiter + (0 if no_local_search else min(max(6 * n, 100), 1000) * (n + 1))
-    descending = False
+    descending, context = False, 0
 
     def gradient(x: Reals, *args: Any) -> Any:
         nonlocal descending
@@ -81,7 +81,6 @@ def dual_annealing(
         context, descending = int(descending), False
         return func(x, *args)
 
-    context = 0
     result = minimize(
         value if callable(jac) else func,
         np.column_stack((lower, upper)),

@@ -4,6 +4,7 @@ import json
 import math
 import os
 import pathlib
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -109,13 +110,13 @@ def _revived(fields: dict[str, Any]) -> Result:
 
 
 def load(path: Path) -> Result:
-    """Reads a result that the command or Result.save wrote. Of --repeat's trials, gives the best."""
-    text = pathlib.Path(path).read_text(encoding="utf-8-sig").strip()
-    decoder, trials = json.JSONDecoder(object_hook=_revived), []
+    """Reads a result that the command or Result.save wrote. Of several trials, gives the best."""
+    saved = pathlib.Path(path).read_bytes()
+    decoder, trials, end = json.JSONDecoder(object_hook=_revived), [], 0
     try:
-        while text:
-            document, end = decoder.raw_decode(text)
-            text = text[end:].lstrip()
+        text = saved.decode(json.detect_encoding(saved))
+        while start := re.compile(r"\S").search(text, end):
+            document, end = decoder.raw_decode(text, start.start())
             if isinstance(document, Result) and "stop" in document:
                 trials.append(_in_scipys_style(document))
     except (ValueError, TypeError, KeyError) as error:

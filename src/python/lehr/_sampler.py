@@ -14,8 +14,9 @@ from . import _core
 from ._arrays import Reals, reals
 from ._solve import run
 
-# Reads in one solve. An interrupt_function is asked between solves, so those are kept short.
-BATCH, INTERRUPTIBLE_BATCH = 16384, 128
+# One solve makes a multiple of BATCH reads, with about BATCH_VALUES in all, each a double until it
+# returns. An interrupt_function is asked between solves, so it gets the shortest.
+BATCH, BATCH_VALUES, MOST_BATCHES = 128, 2**24, 128
 
 
 def _whole(value: object, name: str, least: int) -> int:
@@ -100,7 +101,7 @@ def _problem(bqm: Any, labels: Any) -> _core.Problem:
     )
 
 
-class Sampler(dimod.Sampler, dimod.Initialized):  # type: ignore[misc]
+class Sampler(dimod.Sampler, dimod.Initialized):  # type: ignore[misc, name-defined]
     """Samples binary quadratic models. Each read is the final state of an independent anneal."""
 
     parameters: dict[str, list[str]] = None  # type: ignore[assignment]
@@ -171,13 +172,15 @@ class Sampler(dimod.Sampler, dimod.Initialized):  # type: ignore[misc]
         if problem is None:
             samples, energies = given.record.sample, given.record.energy
         else:
-            samples, energies = _read(problem, options, reads, starts, seed, interrupt_function)
+            samples, energies = _read(
+                problem, len(labels), options, reads, starts, seed, interrupt_function
+            )
         sampled = perf_counter_ns()
 
         if beta_range is None and "hot" in options:
             beta_range = [1 / options["hot"], 1 / options["cold"]]
         info = {"beta_range": beta_range, "beta_schedule_type": beta_schedule_type}
-        found = dimod.SampleSet.from_samples(
+        found: dimod.SampleSet = dimod.SampleSet.from_samples(  # type: ignore[no-untyped-call]
             (samples, labels), bqm.vartype, energies, info, sort_labels=False
         )
         found.info["timing"] = {
@@ -190,6 +193,7 @@ class Sampler(dimod.Sampler, dimod.Initialized):  # type: ignore[misc]
 
 def _read(
     problem: _core.Problem,
+    size: int,
     options: dict[str, Any],
     reads: int,
     starts: NDArray[np.int8] | None,
@@ -198,7 +202,7 @@ def _read(
 ) -> tuple[NDArray[np.int8], Reals]:
     """Gives the samples and their energies, and leaves any measured temperatures in `options`."""
     samples, energies = [], []
-    batch = BATCH if interrupt is None else INTERRUPTIBLE_BATCH
+    batch = BATCH * (1 if interrupt else min(1 + BATCH_VALUES // (BATCH * size), MOST_BATCHES))
     for number, first in enumerate(range(0, reads, batch)):
         count = min(batch, reads - first)
         own = None if starts is None else starts[first : first + count]

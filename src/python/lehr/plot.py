@@ -46,6 +46,7 @@ def _span(values: Any) -> float:
 
 def _over_time(result: Fields, axes: Axes, name: str, **style: Any) -> list[Any]:
     seconds = _column(result, "history", "seconds")
+    axes.locator_params("x", nbins=5)
     marker = "." if len(seconds) < 20 else ""
     return axes.plot(seconds, _column(result, "history", name), marker=marker, **style)
 
@@ -99,10 +100,12 @@ def tour(result: Fields, axes: Axes) -> None:
     if result["input"].get("distances") in ("GEO", "great-circle"):
         x, y, names = y, x, ("longitude", "latitude")
         aspect = 1 / max(np.cos(np.radians(np.mean(y))), 0.1)
-    size = float(np.clip(50 / np.sqrt(len(route)), 0.6, 5))
-    axes.plot(x, y, "o-", color=BLUE, linewidth=size / 3, markersize=size, mew=0, mfc="black")
+    width = float(np.clip(75 / np.sqrt(len(route)), 0.2, 1.5))
+    dots = min(50 / np.sqrt(len(route)), 5) if len(route) <= 1000 else 0
+    axes.plot(x, y, "o-", color=BLUE, linewidth=width, markersize=dots, mew=0, mfc="black")
     axes.set_aspect(aspect, adjustable="datalim")
-    _label(axes, f"{len(route):,} cities, length {result['objective']:,.8g}", *names)
+    digits = 15 if isinstance(result["objective"], int) else 6
+    _label(axes, f"{len(route):,} cities, length {result['objective']:,.{digits}g}", *names)
     axes.grid(False)
 
 

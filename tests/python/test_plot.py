@@ -1,0 +1,96 @@
+"""The pictures show the result's own numbers, whether it is in memory or was saved."""
+
+import subprocess
+import sys
+
+import lehr
+import matplotlib.pyplot as plt
+import numpy as np
+import pytest
+
+
+@pytest.fixture(autouse=True)
+def _close_figures():
+    yield
+    plt.close("all")
+
+
+def panels(result, names=None):
+    """Each panel's lines, as arrays of points."""
+    figure = lehr.plot.figure(result, names)
+    figure.draw_without_rendering()
+    return {
+        axes.get_label(): [line.get_xydata() for line in axes.lines]
+        for axes in figure.axes
+        if axes.get_label()
+    }
+
+
+def test_a_tour_and_its_history(tmp_path):
+    cities = np.random.default_rng(1).random((40, 2))
+    result = lehr.tsp(cities, steps=3000, seed=1)
+    result.save(tmp_path / "tour.json")
+    for drawn in panels(result), panels(tmp_path / "tour.json"):
+        assert list(drawn) == ["tour", "energy", "temperature"]
+        assert drawn["tour"][0] == pytest.approx(cities[[*result.x, result.x[0]]])
+        assert drawn["energy"][0][:, 1] == pytest.approx(result.history.current)
+        assert drawn["energy"][1][-1, 1] == pytest.approx(result.fun)
+        assert drawn["temperature"][0][:, 1] == pytest.approx(result.history.temperature)
+
+
+def test_a_map_has_longitude_across():
+    places = np.array([(51.5, -0.1), (48.9, 2.4), (40.4, -3.7), (52.5, 13.4)])
+    result = lehr.tsp(places, metric="great-circle")
+    assert panels(result, ["tour"])["tour"][0][:-1] == pytest.approx(places[result.x, ::-1])
+
+
+def test_a_ladder_from_the_command(command, examples, tmp_path):
+    flags = ("--exchange=tempering", "--sweeps=500", "--output=result.json")
+    result = command.json("maxcut", examples / "graph.txt", *flags)
+    swaps, moves = panels(tmp_path / "result.json")["ladder"]
+    assert swaps[:, 1].tolist() == result["ladder"]["swap_rate"]
+    assert moves[:, 0].tolist() == result["ladder"]["temperature"]
+
+
+def test_a_fit_from_python_and_from_the_command(command, tmp_path):
+    (tmp_path / "line.csv").write_text("t,y\n0,1\n1,3\n2,4\n3,8\n")
+    bounds = ("--var=a=-9:9", "--var=b=-9:9")
+    command("fit", "line.csv", "y = a + b*t", *bounds, "--steps=500", "--output=fit.json")
+    own = lehr.fit(lambda t, a, b: a + b * t, [0, 1, 2, 3], [1, 3, 4, 8], [(-9, 9)] * 2, steps=500)
+    for drawn in panels(own), panels(tmp_path / "fit.json"):
+        assert drawn["fit"][0].tolist() == [[0, 1], [1, 3], [2, 4], [3, 8]]
+        assert drawn["residuals"][1][:, 1] == pytest.approx([0.3, 0.1, -1.1, 0.7], abs=1e-6)
+
+
+def test_names_are_not_read_as_formulas():
+    result = lehr.fit(lambda t, a: a * t, [1, 2], [2, 5], [(0, 9)], steps=100)
+    result.fit.columns = {r"$\cost{ in $": [1, 2]}
+    assert panels(result, ["fit"])
+
+
+def test_the_best_of_several_trials_is_loaded(command, examples, tmp_path):
+    done = command("maxcut", examples / "graph.txt", "--repeat=6", "--sweeps=1", "--json")
+    (tmp_path / "trials.json").write_text(done.stdout, encoding="utf-16")
+    cuts = [int(line.split(":")[1].split(",")[0]) for line in done.stdout.splitlines()[:6]]
+    assert lehr.load(tmp_path / "trials.json").fun == max(cuts)
+
+
+def test_the_module_as_a_command(command, tmp_path):
+    def plot(*arguments):
+        words = [sys.executable, "-m", "lehr.plot", *arguments]
+        return subprocess.run(words, cwd=tmp_path, capture_output=True, text=True)
+
+    command("queens", 30, "--output=board.json")
+    done = plot("board.json")
+    assert (done.stdout, done.stderr) == ("board.png\n", "")
+    assert plt.imread(tmp_path / "board.png").std() > 0
+    refused = plot("board.png")
+    assert refused.returncode == 2
+    assert "board.png is not a result of lehr" in refused.stderr
+
+
+def test_a_panel_without_data_is_refused():
+    with pytest.raises(ValueError, match="no ladder"):
+        panels(lehr.queens(8), ["ladder"])
+    with pytest.raises(ValueError, match="no history"):
+        panels(lehr.queens(8, history=0))
