@@ -136,6 +136,26 @@ def test_no_state_outlives_the_run(broken):
     assert not alive
 
 
+@pytest.mark.parametrize("method", ["copy", "perturb", "evaluate"])
+@pytest.mark.parametrize("calls", [70, 1501])
+def test_an_interrupt_leaves_a_sound_best_state(method, calls):
+    class Copying(InPlace):
+        copy = list
+
+    def interrupted(*arguments):
+        if next(countdown) == 0:
+            raise KeyboardInterrupt
+        return getattr(Copying(), method)(*arguments)
+
+    moves, countdown = Copying(), iter(range(calls, -(10**9), -1))
+    setattr(moves, method, interrupted)
+    with pytest.raises(KeyboardInterrupt) as caught:
+        lehr.anneal(moves, START, steps=20000, seed=1, hot=2, cold=0.1)
+    best = caught.value.result
+    assert sorted(best.x) == list(range(10))
+    assert best.fun == moves.evaluate(best.x) < moves.evaluate(START)
+
+
 def test_missing_methods_are_named():
     with pytest.raises(ValueError, match="perturb or propose"):
         lehr.anneal(Sorting(), START)

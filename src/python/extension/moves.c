@@ -31,8 +31,13 @@ static void destroy(void *state, void *Py_UNUSED(user)) {
     free(state);
 }
 
+/* This one goes on after an exception, so that Ctrl-C can still fetch the best state. */
 static void copy(void *to, const void *from, void *user) {
-    fill(to, py_call(user, COPY, "(O)", py_state(from)));
+    py_problem *self = user;
+    PyObject *made = PyObject_CallOneArg(PyTuple_GET_ITEM(self->callbacks, COPY), py_state(from));
+    if (!made)
+        py_abandon(self);
+    fill(to, made);
 }
 
 static PyObject *call_with_step(int callback, const void *state, lehr_step *step) {

@@ -10,7 +10,7 @@ from ._solve import solve
 METHODS = ("evaluate", "perturb", "propose", "commit", "undo", "violations", "save", "load")
 
 
-def anneal(problem: object, start: Any = None, **options: Any) -> Result:
+def anneal(problem: Any, start: Any = None, **options: Any) -> Result:
     """Anneals with the moves of `problem`. The result's `x` is the best state.
 
     A state is any object. `problem` has these methods, where `step` is a lehr.Step:
@@ -45,4 +45,13 @@ def anneal(problem: object, start: Any = None, **options: Any) -> Result:
         getattr(problem, "fingerprint", None),
         getattr(problem, "reversible", False),
     )
-    return solve(made, options)
+    try:
+        return solve(made, options)
+    except KeyboardInterrupt as interrupt:
+        # An incremental move may have been cut short on the best state itself, or a copy missed.
+        best = vars(interrupt).get("result")
+        if best and best.x is not None and hasattr(problem, "perturb"):
+            best.fun = best.objective = problem.evaluate(best.x)
+        else:
+            vars(interrupt)["result"] = None
+        raise

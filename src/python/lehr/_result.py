@@ -117,7 +117,7 @@ def load(path: Path) -> Result:
         text = saved.decode(json.detect_encoding(saved))
         while start := re.compile(r"\S").search(text, end):
             document, end = decoder.raw_decode(text, start.start())
-            if isinstance(document, Result) and "stop" in document:
+            if isinstance(document, Result) and {"stop", "sense"} <= document.keys():
                 trials.append(_in_scipys_style(document))
     except (ValueError, TypeError, KeyError) as error:
         raise ValueError(f"{path} is not a result of lehr: {error}") from None

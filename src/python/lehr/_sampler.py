@@ -108,7 +108,7 @@ class Sampler(dimod.Sampler, dimod.Initialized):  # type: ignore[misc, name-defi
     properties: dict[str, Any] = None  # type: ignore[assignment]
 
     def __init__(self) -> None:
-        names = self.sample.__code__.co_varnames
+        names = Sampler.sample.__code__.co_varnames
         self.parameters = {name: [] for name in names[2 : names.index("unknown")]}
         self.parameters["beta_schedule_type"] = ["beta_schedule_options"]
         self.properties = {"beta_schedule_options": ("linear", "geometric", "custom")}

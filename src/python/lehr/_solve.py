@@ -61,7 +61,7 @@ def run(problem: _core.Problem, options: dict[str, Any]) -> dict[str, Any]:
         threading.current_thread() is threading.main_thread(),  # only it is sent Ctrl-C
     )
     if isinstance(raised, KeyboardInterrupt):
-        sound = fields and "solution" in fields and math.isfinite(fields["objective"])
+        sound = fields and math.isfinite(fields["objective"])
         vars(raised)["result"] = from_fields(fields) if fields and sound else None
     if raised is not None:
         raise raised
