@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 
 from common import BUILD, LEHR, ROOT, Bench, lehr, main
-from workloads import LEVY_BOX, Workload, arguments, workloads
+from workloads import FUNCTION_BOX, Workload, arguments, workloads
 
 PROGRAMS = BUILD / "bench/bindings"
 CALLERS: dict[str, list[object]] = {
@@ -53,7 +53,7 @@ def command_for(work: Workload) -> list[object]:
         return arguments(work)
     names = [f"x{i}" for i in range(int(str(work.operand)))]
     formula = "+".join(f"{x}*{x}-10*cos({x})" for x in names)
-    return [work.kind, formula, *("--var={}={}:{}".format(x, *LEVY_BOX) for x in names)]
+    return [work.kind, formula, *("--var={}={}:{}".format(x, *FUNCTION_BOX) for x in names)]
 
 
 def budget(work: Workload) -> int:

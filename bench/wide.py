@@ -20,6 +20,7 @@ import numpy as np
 import scipy.stats
 from common import LEHR, Bench, lehr, main, scratch, show
 from harness import EXCHANGES
+from interfaces import interfaces
 from sklearn.neural_network import MLPClassifier
 from wide_peers import PEERS
 from workloads import SEED, Workload, arguments, workloads
@@ -123,4 +124,4 @@ def exchanges(bench: Bench) -> None:
 
 
 if __name__ == "__main__":
-    main({section.__name__: section for section in (peers, networks, exchanges)})
+    main({section.__name__: section for section in (peers, networks, interfaces, exchanges)})

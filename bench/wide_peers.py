@@ -15,7 +15,7 @@ import scipy.optimize
 import spins_peers
 import tours
 from common import scratch
-from workloads import BOUNDS, LEVY_BOX, Workload
+from workloads import BOUNDS, FUNCTION_BOX, Workload
 
 
 @dataclass(frozen=True)
@@ -103,7 +103,9 @@ def fit(work: Workload, seconds: float, seed: int) -> Mark:
 def minimize(work: Workload, _seconds: float, seed: int) -> Mark:
     """The sooner to reach 1e-6. One that fails within a million evaluations is charged that time."""
     size, empty = int(str(work.operand)), np.empty(0)
-    task = function_solvers.Task("levy", size, *LEVY_BOX, np.zeros(size), empty, 1e-6, 10**6, seed)
+    task = function_solvers.Task(
+        "pinter", size, *FUNCTION_BOX, np.zeros(size), empty, 1e-6, 10**6, seed
+    )
     runs = {peer: function_solvers.SOLVERS[peer](task) for peer in ("GenSA", "dual_annealing")}
     peer = min(runs, key=lambda name: (not runs[name].reached, runs[name].seconds))
     return Mark(peer, 1e-6, runs[peer].seconds)

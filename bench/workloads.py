@@ -35,7 +35,7 @@ KINDS: dict[str, tuple[tuple[int, int, int], Callable[[Path, int], Path] | None]
 # What `instances.decay` is fitted with.
 EQUATION = "y = a*exp(-b*x)*cos(c*x + d)"
 BOUNDS = {"a": (0, 10), "b": (0, 2), "c": (0, 30), "d": (-3.2, 3.2)}
-LEVY_BOX = (-25.0, 55.0)
+FUNCTION_BOX = (-7.0, 13.0)
 
 
 def workloads(bench: Bench, *kinds: str) -> Iterator[Workload]:
@@ -58,8 +58,8 @@ def workloads(bench: Bench, *kinds: str) -> Iterator[Workload]:
 def arguments(work: Workload) -> list[object]:
     """The command that solves a workload."""
     if work.kind == "minimize":
-        plugin = f"--plugin={BUILD}/bench/function/function_suite.so:suite_levy"
-        return [work.kind, plugin, f"--dim={work.operand}", "--bounds={}:{}".format(*LEVY_BOX)]
+        plugin = f"--plugin={BUILD}/bench/function/function_suite.so:suite_pinter"
+        return [work.kind, plugin, f"--dim={work.operand}", "--bounds={}:{}".format(*FUNCTION_BOX)]
     if work.kind == "fit":
         bounds = (f"--var={name}={low}:{high}" for name, (low, high) in BOUNDS.items())
         return [work.kind, work.operand, EQUATION, *bounds]

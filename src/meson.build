@@ -7,7 +7,6 @@ library_dependencies = [
   dependency('openmp'),
   dependency('hwloc', version: '>=2.5'),
   dependency('zlib'),
-  dependency('nlopt'),
 ]
 library_arguments = ['-DLEHR_VERSION="@0@"'.format(meson.project_version())]
 if libcsv.found()

@@ -43,12 +43,37 @@ static lehr_status read_copy(cli_call *call, const lehr_problem *problem, FILE *
     return status;
 }
 
+/* Whether `text` is itself the solution, such as 0.5,0.2. `values` has room for all its numbers. */
+static bool read_list(char *text, double *values, size_t *count) {
+    *count = 0;
+    for (const char *word; (word = strsep(&text, ","));)
+        if (!lehr_parse_number(word, &values[(*count)++]))
+            return false;
+    return true;
+}
+
+static lehr_status read_absent(const char *path, double **values, size_t *count,
+                               lehr_error *error) {
+    const char *cause = strerror(errno);
+    char *text = strdup(path);
+    *values = calloc(strlen(path) + 1, sizeof **values);
+    lehr_status status = LEHR_OK;
+    if (!text || !*values)
+        status = lehr_fail(error, LEHR_ERROR_MEMORY, "out of memory");
+    else if (!read_list(text, *values, count))
+        status = lehr_fail(error, LEHR_ERROR_INPUT, "%s: %s", path, cause);
+    free(text);
+    return status;
+}
+
 lehr_status cli_read_solution(cli_call *call, const lehr_problem *problem, const char *path,
                               double **values, size_t *count, lehr_error *error) {
     *values = NULL;
     FILE *file = strcmp(path, "-") == 0 ? stdin : fopen(path, "rbe");
     struct stat found;
-    if (!file || fstat(fileno(file), &found) != 0)
+    if (!file)
+        return read_absent(path, values, count, error);
+    if (fstat(fileno(file), &found) != 0)
         return lehr_fail(error, LEHR_ERROR_INPUT, "%s: %s", path, strerror(errno));
     /* A pipe can be read only once, and its first byte tells which reader it is for. */
     char copy_path[32];

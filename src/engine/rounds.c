@@ -131,7 +131,16 @@ static bool confer(lehr_run *run, bool finished, lehr_stop *request) {
     return seen[1] == 0;
 }
 
+/* On a busy machine, waiting for the alarm's thread to start and end takes milliseconds. */
+static bool is_brief(const lehr_run *run) {
+    double work = run->traits.step_seconds * (double)run->budget / run->chains * run->own_count;
+    return work > 0 && work + run->seconds < REPORT_SECONDS / 2;
+}
+
 static void set_alarm(lehr_run *run, timetable *times) {
+    if (run->options.progress && !run->alarm.running && !is_brief(run) &&
+        !lehr_alarm_open(&run->alarm, &run->error))
+        times->alarm = -1;
     double due = fmin(lehr_time_budget(run), fmin(times->pause, run->checkpoint.due));
     /* Halting also carries one rank's error or signal to the others. */
     if (run->options.progress || run->world->size > 1)

@@ -34,7 +34,7 @@ static void lead(void *argument) {
 static bool begin(lehr_run *run) {
     const lehr_options *options = &run->options;
     bool timed = LEHR_GIVEN(run, TIME).given || LEHR_GIVEN(run, CHECKPOINT).given ||
-                 options->save || options->saved_size || options->progress || run->world->size > 1;
+                 options->save || options->saved_size || run->world->size > 1;
     if (!lehr_options_check(options, &run->error) && timed)
         lehr_alarm_open(&run->alarm, &run->error);
     return lehr_all_well(run) && lehr_checkpoint_open(run) && lehr_set_up(run);

@@ -62,6 +62,8 @@ def test_chains_take_several_starts_in_turn(lehr, tmp_path):
     samples = lehr.json(*flags, "--starts=starts.txt")["samples"]
     assert samples["objectives"] == [-4, -6, -4, -6, -4]
     assert "2" in lehr(*flags, "--start=starts.txt", status=2).stderr
+    assert lehr.json(*flags, "--start=1,1")["samples"]["objectives"] == [-4] * 5
+    assert "1,x: No such file" in lehr(*flags, "--start=1,x", status=2).stderr
     assert "multiple of 2" in lehr(*flags, "--starts=-", stdin="1 1 1", status=2).stderr
 
 

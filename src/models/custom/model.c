@@ -81,8 +81,8 @@ static void *prepare(const lehr_problem *problem, const lehr_setup *setup, lehr_
 /* Each anneal is four times the last, so early answers come soon and the last gets most time. */
 static void plan(const void *opaque, lehr_anneal *anneal) {
     const lehr_custom_context *context = opaque;
-    anneal->steps =
-        (uint64_t)fmin(1e18, ldexp(200.0 * (double)context->size, 2 * (int)anneal->index));
+    anneal->steps = (uint64_t)fmin(
+        1e18, ldexp(200.0 * (double)context->size, 2 * (int)fmin((double)anneal->index, 30)));
 }
 
 static lehr_status evaluate(const void *context, const void *state, lehr_score *score,
