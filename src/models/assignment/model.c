@@ -103,11 +103,11 @@ static const lehr_assignment *problem_of(const void *context) {
 }
 
 /* Some instances need many short anneals and others one long one. So anneals start short and grow,
- * and when about an eighth of the budget has gone, the last takes the rest. */
+ * and when about half of the budget has gone, the last takes the rest. */
 static void plan(const void *context, lehr_anneal *anneal) {
     double n = problem_of(context)->n, sweep = fmax(1, n * (n - 1) / 2);
     double sweeps = floor((5 + n / 2) * lehr_geometric(1, 1.2, (double)anneal->index));
-    if (sweeps * sweep < (double)anneal->left / 40) {
+    if (sweeps * sweep < (double)anneal->left / 6) {
         anneal->steps = (uint64_t)(sweeps * sweep);
         anneal->interval = (uint64_t)(ceil(sweeps / 30) * sweep);
     }

@@ -88,6 +88,7 @@ void lehr_network_chain_free(lehr_network_chain *chain) {
  */
 static void randomise(lehr_network_chain *chain) {
     const lehr_shape *shape = &chain->trainer->problem->shape;
+    set_strides(chain);
     for (size_t l = 1; l <= shape->last; l++) {
         const lehr_layer *layer = &shape->layer[l];
         double size = l < shape->last ? 1 : 0.1, gain = size / sqrt((double)layer[-1].size);

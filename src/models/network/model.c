@@ -114,6 +114,14 @@ static void *prepare(const lehr_problem *base, const lehr_setup *setup, lehr_tra
     return trainer;
 }
 
+/* An anneal can end with units that no step revives, so a long budget holds several, each twice as
+ * long as the last. */
+static void plan(const void *context, lehr_anneal *anneal) {
+    double steps = ldexp(500 * (double)problem_of(context)->shape.parameters, (int)fmin(60, (double)anneal->index));
+    if (steps < (double)anneal->left / 4)
+        anneal->steps = (uint64_t)steps;
+}
+
 static void report(const void *context, const void *best, lehr_fields *fields) {
     lehr_network_report(problem_of(context), best, fields);
 }
@@ -148,8 +156,7 @@ static void pack_free(void *pack) {
 }
 
 static void start(void *pack, uint64_t anneal, const void *state) {
-    if (anneal == 0)
-        lehr_network_chain_move(pack, state);
+    lehr_network_chain_move(pack, anneal == 0 ? state : NULL);
 }
 
 static lehr_outcome advance(void *pack, lehr_slice *slice) {
@@ -185,6 +192,7 @@ const lehr_model lehr_network_model = {
     .score = score,
     .prepare = prepare,
     .release = free,
+    .plan = plan,
     .report = report,
     .encode = encode,
     .decode = decode,

@@ -1,4 +1,5 @@
 /* n queens as a model. A state is each row's column. */
+#include "engine/maths.h"
 #include "engine/memory.h"
 #include "engine/random.h"
 #include "models/assignment/permutation.h"
@@ -96,8 +97,9 @@ static void *prepare(const lehr_problem *base, const lehr_setup *setup, lehr_tra
     /* A run ends at the first solution, so this is spent only where there is none. */
     traits->steps = n < 4 ? 100 : 10000000 + 1000 * n;
     traits->step_seconds = 2e-8;
-    traits->hot = 0.25;
-    traits->cold = 0.1;
+    /* A swap that adds an attack finds about n places, so the heat that a board bears falls. */
+    traits->hot = 0.9 / lehr_log((double)n + 8);
+    traits->cold = 0.7 * traits->hot;
     traits->floor = 0;
     traits->reversible = run->anywhere;
     traits->whole = traits->integral = true;

@@ -1,1 +1,1 @@
-unit_tests += {}
+unit_tests += {'qaplib': files('test_qaplib.c')}

@@ -1,1 +1,4 @@
-unit_tests += {}
+unit_tests += {
+  'qap': files('instances.c', 'test_qap.c'),
+  'swaps': files('instances.c', 'test_swaps.c'),
+}

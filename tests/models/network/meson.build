@@ -1,1 +1,5 @@
-unit_tests += {}
+unit_tests += {
+  'network': files('examples.c', 'test_network.c'),
+  'network_moves': files('examples.c', 'test_moves.c'),
+  'predictor': files('examples.c', 'test_predictor.c'),
+}

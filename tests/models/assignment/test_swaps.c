@@ -1,0 +1,106 @@
+/* Both ways of pricing swaps, against costs computed afresh. */
+#include "instances.h"
+#include "models/assignment/chain.h"
+
+#include <math.h>
+#include <string.h>
+
+typedef struct bench {
+    instance matrices;
+    lehr_problem *problem;
+    lehr_swap_rules *rules;
+    lehr_swap_chain *chain;
+    double rounding;
+} bench;
+
+static void open_bench(bench *at, int32_t n, int kind, bool cached, lehr_simd simd) {
+    at->problem = random_instance(&at->matrices, n, kind);
+    lehr_setup setup = {.seed = 1, .sign = 1, .simd = simd};
+    at->rules = at->problem->model->prepare(at->problem, &setup, &(lehr_traits){0}, NULL);
+    at->chain = lehr_swap_chain_new(at->rules, 0);
+    at->rounding = kind & REAL ? 1e-12 * at->rules->problem->bound : 0;
+    lehr_swap_chain_move(at->chain, NULL);
+    at->chain->cached = cached;
+    for (int32_t row = 0; row < n; row++)
+        at->rules->swaps->build(at->chain, row);
+}
+
+static void close_bench(bench *at) {
+    lehr_swap_chain_free(at->chain);
+    at->problem->model->release(at->rules);
+    lehr_problem_free(at->problem);
+}
+
+static double true_change(const bench *at, int32_t r, int32_t s) {
+    int32_t swapped[LARGEST];
+    memcpy(swapped, at->chain->location, (size_t)at->matrices.n * sizeof *swapped);
+    swapped[r] = at->chain->location[s];
+    swapped[s] = at->chain->location[r];
+    return cost_of(&at->matrices, swapped) - cost_of(&at->matrices, at->chain->location);
+}
+
+/* Returns whether any swap was taken. */
+static bool sweep(bench *at, double temperature) {
+    at->chain->taken = 0;
+    for (int32_t top = 0; top < at->matrices.n; top += LEHR_TILE)
+        at->rules->swaps->scan(at->chain, top, temperature);
+    assert_near(at->chain->energy, cost_of(&at->matrices, at->chain->location), at->rounding);
+    assert_near(at->chain->best_energy, cost_of(&at->matrices, at->chain->best_location),
+                at->rounding);
+    return at->chain->taken > 0;
+}
+
+static void check_every_change(const bench *at, double least) {
+    for (int32_t r = 0; r < at->matrices.n; r++)
+        for (int32_t s = 0; s < r; s++) {
+            double change = true_change(at, r, s);
+            assert_near(at->rules->swaps->change(at->chain, r, s), change, at->rounding);
+            assert_true(change >= least - at->rounding);
+        }
+}
+
+TEST(every_change_is_right_and_a_quench_misses_none) {
+    static const int32_t sizes[] = {1, 2, 3, 8, 13, 18};
+    for (int kind = 0; kind < KINDS; kind++)
+        for (int turn = 0; turn < 12; turn++) {
+            bench at;
+            open_bench(&at, sizes[turn / 2], kind, turn % 2, 1 + kind % lehr_simd_best());
+            for (int hot = 0; hot < 3; hot++) {
+                check_every_change(&at, -INFINITY);
+                sweep(&at, at.rules->problem->bound / 100);
+            }
+            for (int cold = 0; cold < 60 && sweep(&at, 0); cold++) {
+            }
+            check_every_change(&at, 0);
+            close_bench(&at);
+        }
+}
+
+/* With two facilities a sweep is one proposal. */
+TEST(scans_climb_as_often_as_metropolis_says) {
+    for (int turn = 0; turn < 8; turn++) {
+        bench at;
+        open_bench(&at, 2, turn & 2 ? REAL : 0, turn & 1, lehr_simd_best());
+        sweep(&at, 0);
+        double rise = true_change(&at, 0, 1), ratio = turn & 4 ? 0.7 : 7.5, counts[2] = {0};
+        assert_true(rise > 0);
+        for (int trial = 0; trial < 300000; trial++) {
+            at.chain->taken = 0;
+            at.rules->swaps->scan(at.chain, 0, rise / ratio);
+            counts[at.chain->taken]++;
+            at.rules->swaps->scan(at.chain, 0, 0);
+        }
+        assert_true(fits_distribution(counts, (double[]){1 - exp(-ratio), exp(-ratio)}, 2));
+        ratio *= 1.1;
+        assert_false(fits_distribution(counts, (double[]){1 - exp(-ratio), exp(-ratio)}, 2));
+        close_bench(&at);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_change_is_right_and_a_quench_misses_none),
+        cmocka_unit_test(scans_climb_as_often_as_metropolis_says),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
