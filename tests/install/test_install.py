@@ -89,8 +89,11 @@ def test_static_linking(run, found, tmp_path):
     assert run(tmp_path / "a.out") == SOLVED
 
 
-def test_cmake_finds_an_install_that_was_moved(run, prefix, found, tmp_path):
+@pytest.mark.parametrize("kind", ["SHARED", "STATIC"])
+def test_cmake_finds_an_install_that_was_moved(run, prefix, found, tmp_path, kind):
     moved = shutil.copytree(prefix, tmp_path / "a new place", symlinks=True)
+    package = moved / "lib/cmake/lehr/lehrConfig.cmake"  # as -Ddefault_library would have it
+    package.write_text(package.read_text().replace("SHARED", kind))
     run("cmake", "-G", "Ninja", "-S", OUTSIDE, "-B", tmp_path, f"-DCMAKE_PREFIX_PATH={moved}")
     run("cmake", "--build", tmp_path)
     assert str(prefix) not in (tmp_path / "build.ninja").read_text()
