@@ -50,6 +50,14 @@ static bool is_savable(const lehr_problem *problem, const char *path, lehr_error
     return true;
 }
 
+static void voice_doubts(const lehr_problem *problem, const char *path) {
+    size_t count;
+    const lehr_field *fields = lehr_problem_fields(problem, &count);
+    for (const lehr_field *field = fields; field < fields + count; field++)
+        if (strcmp(field->name, "input.doubt") == 0)
+            fprintf(stderr, "lehr: %s: %s\n", path, field->texts[0]);
+}
+
 lehr_problem *cli_train_load(cli_call *call, lehr_error *error) {
     lehr_training training = lehr_training_defaults();
     training.activation = cli_flag(call, "activation");
@@ -72,8 +80,10 @@ lehr_problem *cli_train_load(cli_call *call, lehr_error *error) {
     lehr_problem *problem =
         lehr_network_read(path, cli_flag(call, "label"), ignore, (size_t)ignored, &training, error);
     free(ignore);
-    if (!problem || is_savable(problem, path, error))
+    if (problem && is_savable(problem, path, error)) {
+        voice_doubts(problem, path);
         return problem;
+    }
     lehr_problem_free(problem);
     return NULL;
 }

@@ -30,6 +30,7 @@ typedef struct reading {
     const char **names, **texts;
     double *features, *values;
     lehr_examples examples;
+    size_t lone; /* a row with a label that no other has, where that is odd; or SIZE_MAX */
 } reading;
 
 static const char *name_of(reading *read, size_t column) {
@@ -83,14 +84,17 @@ static bool spelt_alike(const char *a, const char *b) {
     return lehr_names_alike(bare[0], bare[1]);
 }
 
-/* "Yes" beside "yes" is more often a slip than a class of its own. */
-static lehr_status check_spellings(const reading *read, lehr_error *error) {
+/* "Yes" beside "yes" is more often a slip than a class of its own. Other slips show as a label
+ * that occurs once. */
+static lehr_status check_spellings(reading *read, lehr_error *error) {
     size_t first[LEHR_MAX_CLASSES], count = 0;
+    bool repeats[LEHR_MAX_CLASSES];
     for (size_t row = 0; row < read->examples.rows && count < LEHR_MAX_CLASSES; row++) {
         size_t k = 0;
         while (k < count && strcmp(read->texts[first[k]], read->texts[row]) != 0)
             k++;
-        if (k < count)
+        repeats[k] = k < count;
+        if (repeats[k])
             continue;
         for (k = 0; k < count; k++) {
             if (!spelt_alike(read->texts[first[k]], read->texts[row]))
@@ -104,6 +108,8 @@ static lehr_status check_spellings(const reading *read, lehr_error *error) {
         }
         first[count++] = row;
     }
+    for (size_t k = count; k-- > 0 && 4 * count <= read->examples.rows;)
+        read->lone = repeats[k] ? read->lone : first[k];
     return LEHR_OK;
 }
 
@@ -154,6 +160,10 @@ static lehr_problem *problem_from(reading *read, const char *label, const char *
         return NULL;
     }
     lehr_add_text(&problem->fields, "input.format", "%s", lehr_table_format(table));
+    if (read->lone != SIZE_MAX)
+        lehr_add_text(&problem->fields, "input.doubt",
+                      "only line %" PRId64 " has the label \"%s\", which may be misspelt",
+                      lehr_table_line(table, read->lone), read->texts[read->lone]);
     if (!problem->fields.failed)
         return problem;
     lehr_problem_free(problem);
@@ -168,6 +178,7 @@ lehr_problem *lehr_network_read(const char *path, const char *label, const char 
         return NULL;
     size_t rows = lehr_table_rows(table), columns = lehr_table_columns(table);
     reading read = {.table = table,
+                    .lone = SIZE_MAX,
                     .unused = lehr_alloc(columns, sizeof *read.unused),
                     .numbers = lehr_alloc(columns, sizeof *read.numbers),
                     .names = lehr_alloc(columns, sizeof *read.names),

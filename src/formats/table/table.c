@@ -218,6 +218,13 @@ static unsigned settle_mark(const lehr_table *table, size_t column, const char *
     return strchr(text, '.') ? LEHR_MARK_POINT : 0;
 }
 
+static bool starts_with_words(const lehr_table *table) {
+    for (size_t c = 0; c < lehr_table_columns(table); c++)
+        if (lehr_cell_is_number(lehr_table_text(table, 0, c)))
+            return false;
+    return table->layout.has_header;
+}
+
 lehr_status lehr_table_numbers(const lehr_table *table, size_t column, double *values,
                                size_t stride, lehr_error *error) {
     if (column >= lehr_table_columns(table))
@@ -227,7 +234,7 @@ lehr_status lehr_table_numbers(const lehr_table *table, size_t column, double *v
         lehr_cell cell = lehr_cell_read(text);
         if (!cell.marks)
             return lehr_table_fail(table, r, column,
-                                   r == 0 && table->layout.has_header
+                                   r == 0 && starts_with_words(table)
                                        ? "but needs a finite number (a header is one row, "
                                          "with no units below it)"
                                        : "but needs a finite number",

@@ -1,0 +1,112 @@
+"""lehr train and lehr predict."""
+
+import csv
+import json
+from pathlib import Path
+
+import pytest
+
+STORED = Path(__file__).parent.parent / "checkpoints/network.json"
+QUICK = ("--seed", 1, "--sweeps", 300, "--output", "net.json")
+HALVES = "".join(f"{i},{i % 3},{'low' if i < 10 else 'high'}\n" for i in range(20))
+
+
+def rows_of(text):
+    return list(csv.reader(text.splitlines()))
+
+
+@pytest.mark.parametrize(
+    "design", [(), ("--hidden", "6,4", "--activation", "step"), ("--weights", "ternary")]
+)
+def test_predict_repeats_the_reported_scores(lehr, examples, design):
+    path = examples / "firings.csv"
+    result = lehr.json("train", path, "--ignore", "batch", *design, *QUICK)
+    rows = rows_of(lehr("predict", "net.json", path, "--keep", "outcome").stdout)[1:]
+    parts = result["training"], result["held_out"]
+    assert result["network"]["inputs"] == ["celsius", "hours", "thickness"]
+    assert result["training"]["accuracy"] > 0.85
+    assert sum(part["rows"] for part in parts) == len(rows) == 80
+    assert sum(a == b for a, b in rows) == round(sum(p["accuracy"] * p["rows"] for p in parts))
+
+
+def test_a_stored_network_still_predicts(lehr, examples):
+    done = lehr("predict", STORED, examples / "planned.csv", "--keep", "batch")
+    assert done.stdout == "batch,outcome\n81,strained\n82,sound\n83,sagged\n"
+
+
+def test_columns_are_matched_by_name_however_the_file_was_saved(lehr):
+    text = "\ufeffPlans\r\n\r\nHours;note;CELSIUS;Thickness\r\n1,0;a;410;10\r\n7,5;b;615;6\r\n"
+    lehr("predict", STORED, "-", "--output", "out.csv", stdin=text)
+    assert (lehr.folder / "out.csv").read_text() == "outcome\nstrained\nsagged\n"
+    assert (
+        'no column "hours"' in lehr("predict", STORED, "-", stdin="celsius\n1\n", status=2).stderr
+    )
+
+
+def test_a_regression_answers_in_the_labels_units(lehr):
+    text = "y,x\n" + "".join(f"{1000 + 5 * (x / 10) ** 2},{x / 10}\n" for x in range(-30, 31))
+    result = lehr.json("train", "-", "--label", "y", *QUICK, stdin=text)
+    assert (result["network"]["task"], result["held_out"]["r2"] > 0.99) == ("regress", True)
+    header, row = rows_of(lehr("predict", "net.json", "-", stdin="x\n2.05\n").stdout)
+    assert (header, float(row[0])) == (["y"], pytest.approx(1021, abs=1))
+
+
+def test_a_table_without_a_header_has_numbered_columns(lehr):
+    lehr("train", "-", *QUICK, stdin=HALVES)
+    assert lehr("predict", "net.json", "-", stdin="1,1\n18,0\n").stdout == "3\nlow\nhigh\n"
+
+
+def test_labels_stay_text_in_a_spreadsheet(lehr):
+    text = "a,b,@c\n" + HALVES.replace("low", "=1+1").replace("high", '"x, ""y"""')
+    lehr("train", "-", *QUICK, stdin=text)
+    output = lehr("predict", "net.json", "-", stdin="a,b\n1,1\n18,0\n").stdout
+    assert rows_of(output) == [["'@c"], ["'=1+1"], ['x, "y"']]
+
+
+def test_a_lone_label_draws_a_warning(lehr):
+    assert not lehr("train", "-", *QUICK, "--quiet", stdin=HALVES).stderr
+    done = lehr("train", "-", *QUICK, stdin=HALVES + "5,1,lwo\n")
+    assert 'only line 21 has the label "lwo"' in done.stderr
+
+
+def test_a_result_scores_the_same(lehr, examples):
+    path = examples / "firings.csv"
+    loss = lehr.json("train", path, *QUICK)["objective"]
+    assert lehr.json("score", "train", path, "net.json")["objective"] == loss
+
+
+@pytest.mark.parametrize(
+    ("text", "flags", "message"),
+    [
+        (HALVES + "5,,low\n", (), ':22: column "b" is empty'),
+        (HALVES + "5,1,\n", (), "every row needs a label"),
+        (HALVES + "5,1,Low\n", (), "spell them alike"),
+        (HALVES, ("--label", "a"), "an input needs numbers"),
+        (HALVES, ("--label", "d"), 'the header has "a", "b", "c"'),
+        (HALVES, ("--task", "regress"), "needs a finite number"),
+        (HALVES, ("--hidden", "4,,2"), "counts of units"),
+        (HALVES, ("--holdout", "20"), "below 1"),
+    ],
+    ids=lambda value: value if isinstance(value, str) and len(value) < 40 else "",
+)
+def test_bad_tables_and_flags_name_the_cause(lehr, text, flags, message):
+    assert message in lehr("train", "-", *flags, stdin="a,b,c\n" + text, status=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"version": 99}, "version 99"),
+        ({"weights": [1]}, "network.weights"),
+        ({"hidden": "x"}, "network.hidden"),
+    ],
+)
+def test_a_damaged_network_is_refused(lehr, examples, change, message):
+    text = json.dumps({"network": json.loads(STORED.read_text())["network"] | change})
+    assert message in lehr("predict", "-", examples / "planned.csv", stdin=text, status=2).stderr
+
+
+@pytest.mark.parametrize("name", ["iris", "wine", "breast_cancer"])
+def test_public_tables_are_learnt(lehr, data, name):
+    result = lehr.json("train", data / f"tables/{name}.csv", *QUICK)
+    assert result["held_out"]["accuracy"] >= 0.9
