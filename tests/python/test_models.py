@@ -38,7 +38,7 @@ def assert_best(result, value, candidates, best=min):
 
 
 @held
-@pytest.mark.parametrize("matrix", [UPPER, UPPER.T, UPPER + UPPER.T])
+@pytest.mark.parametrize("matrix", [UPPER, UPPER.T, UPPER + UPPER.T, UPPER + np.tril(UPPER.T, -3)])
 def test_maxcut_and_ising_count_each_pair_once(hold, matrix):
     cut = lehr.maxcut(hold(matrix), **BRIEF)
     assert_best(cut, lambda x: UPPER[x[:, None] != x].sum(), BITS, max)

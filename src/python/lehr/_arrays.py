@@ -100,26 +100,42 @@ def pairs(value: ArrayLike, name: str) -> Indices:
     return array.reshape(-1, 2)
 
 
-def entries(matrix: Any, name: str) -> Entries:
-    if is_sparse(matrix):
-        stored = _real(matrix.tocoo(), name)
-        size = _side(stored.shape, name)
-        stored = stored.tocsr().tocoo()  # sorts, and adds up duplicates
-        kept = stored.data != 0
-        rows, columns, values = stored.row[kept], stored.col[kept], stored.data[kept]
-    else:
-        dense = square(matrix, name)
-        size = len(dense)
-        rows, columns = np.nonzero(dense)
-        values = dense[rows, columns]
+def _sparse_entries(matrix: Any, name: str, fold: bool) -> Entries:
+    size = _side(matrix.shape, name)
+    by_row = _real(matrix, name).tocsr(copy=True)
+    by_row.sum_duplicates()
+    rows = np.repeat(np.arange(size, dtype=np.int32), np.diff(by_row.indptr))
+    kept = by_row.data != 0
+    if fold:
+        by_column, parts = by_row.tocsc(), ("indptr", "indices", "data")
+        if all(np.array_equal(getattr(by_row, part), getattr(by_column, part)) for part in parts):
+            kept &= rows <= by_row.indices
+    return Entries(size, rows[kept], by_row.indices[kept].astype(np.int32), by_row.data[kept])
+
+
+def _dense_entries(matrix: Any, name: str, fold: bool) -> Entries:
+    dense = square(matrix, name)
+    kept, numbers = dense != 0, np.arange(len(dense), dtype=np.int32)
+    if fold and np.array_equal(dense, dense.T):
+        kept = np.triu(kept)
+    rows = np.repeat(numbers, np.count_nonzero(kept, axis=1))
+    return Entries(len(dense), rows, np.broadcast_to(numbers, kept.shape)[kept], dense[kept])
+
+
+def entries(matrix: Any, name: str, fold: bool = False) -> Entries:
+    """With `fold`, only the upper triangle of a matrix that is exactly symmetric."""
+    found = (_sparse_entries if is_sparse(matrix) else _dense_entries)(matrix, name, fold)
+    _, rows, columns, values = found
     for k in np.flatnonzero(~np.isfinite(values))[:1]:
         raise ValueError(f"{name}[{rows[k]}, {columns[k]}] is {values[k]}, which is not finite")
-    return Entries(size, rows.astype(np.int32), columns.astype(np.int32), values)
+    return found
 
 
 def edges(matrix: Any, name: str) -> Entries:
     """Each pair once, whether the matrix has it in one triangle or both."""
-    size, rows, columns, values = entries(matrix, name)
+    size, rows, columns, values = found = entries(matrix, name, fold=True)
+    if np.all(rows <= columns):
+        return found
     low, high = np.minimum(rows, columns), np.maximum(rows, columns)
     pair = low.astype(np.int64) * size + high
     order = np.argsort(pair, kind="stable")
