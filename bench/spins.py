@@ -19,20 +19,21 @@ from spins_peers import PEERS, Model, anneal, dwave_rate, sweep_seconds, within
 GSET = [f"G{n}.txt" for n in (1, 6, 11, 14, 18, 22, 27, 32, 35, 39, 43, 48, 51, 55, 57, 58, 60)]
 GSET += ["G65.txt", "G70.txt", "G81.txt"]
 K2000 = "K2000.txt.gz"
+SWEEPS = 2000  # in an anneal whose speed is measured
 # These copies have the OR-Library's sign, so their listed value is minus their maximum.
 REVERSED = ("bqp1000-2.sparse", "bqp1000-5.sparse")
 
 # The better peer, and the anneals into which it best splits 10 s: see the section `sweeps`.
 RIVALS = {
     "maxcut/G14.txt": ("OpenJij", 10),
-    "maxcut/G22.txt": ("OpenJij", 100),
+    "maxcut/G22.txt": ("OpenJij", 10),
     "maxcut/G35.txt": ("OpenJij", 10),
-    "maxcut/G55.txt": ("OpenJij", 1),
-    "maxcut/G70.txt": ("OpenJij", 1),
+    "maxcut/G55.txt": ("dwave-samplers", 10),
+    "maxcut/G70.txt": ("dwave-samplers", 1),
     "maxcut/G81.txt": ("OpenJij", 1),
     f"maxcut/{K2000}": ("OpenJij", 1),
-    "maxcut/t3g7_5555": ("OpenJij", 1000),
-    "qubo/bqp1000-2.sparse": ("OpenJij", 100),
+    "maxcut/t3g7_5555": ("dwave-samplers", 1000),
+    "qubo/bqp1000-2.sparse": ("OpenJij", 1000),
 }
 
 FRESH: dict[str, Callable[[Path], Path]] = {
@@ -57,15 +58,12 @@ def solve(path: Path, *flags: object) -> dict[str, Any]:
 def rate_pairs(kind: str, path: Path, seeds: range) -> list[tuple[float, float]]:
     """Both solvers' attempts a second, with the peer following the temperatures that lehr took."""
     model, pairs = Model(path), []
-    sweeps = max(300, 1e9 // (2 * model.bqm.num_interactions + 12 * model.size) // 4)
     for seed in seeds:
-        flags = ("--moves", "plain", "--sweeps", sweeps, "--threads", 1, "--seed", seed)
-        result = lehr(kind, path, *flags)
+        flags = ("--moves", "plain", "--sweeps", SWEEPS, "--chains", 64, "--threads", 1)
+        result = lehr(kind, path, *flags, "--seed", seed)
         temperatures = [t for t in result["history"]["temperature"] if t > 0]
-        each = max(1, int(sweeps / 6 / len(temperatures)))
-        pairs.append(
-            (result["steps"] / result["seconds"], dwave_rate(model, temperatures, each, seed))
-        )
+        theirs = dwave_rate(model, temperatures, round(SWEEPS / len(temperatures)), seed)
+        pairs.append((result["steps"] / result["seconds"], theirs))
     return pairs
 
 

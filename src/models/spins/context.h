@@ -21,6 +21,8 @@ typedef struct lehr_spin_context {
 /* -- plan.c -- */
 void lehr_spin_defaults(const lehr_spin_context *context, lehr_traits *traits);
 void lehr_spin_plan(const void *context, lehr_anneal *anneal);
+/* Fits measured temperatures to the way that the graph will be searched. */
+void lehr_spin_adjust_ends(const lehr_spin_context *context, double *hot, double *cold);
 
 /* -- temperatures.c -- */
 void lehr_guess_temperatures(const lehr_graph *graph, double *hot, double *cold);

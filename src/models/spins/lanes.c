@@ -102,6 +102,9 @@ static void fill_curves(lehr_bundle *bundle, int level) {
         curve->whole[lane / 2] = (uint16_t)((uint32_t)rate >> 16);
         curve->part[lane / 2] = (uint16_t)(uint32_t)rate;
         curve->shrink[lane / 2] = (uint16_t)shrink;
+        curve->resting[lane / 2] = 63;
+        curve->over[lane / 2] = 2;
+        curve->under[lane / 2] = 16;
     }
 }
 

@@ -45,6 +45,9 @@ typedef struct lehr_lane_curve {
     _Alignas(64) int16_t cap[32]; /* the cost past which the chance is negligible */
     uint16_t whole[32], part[32]; /* 2048 times the exponent per unit of cost, in 16.16 bits */
     uint16_t shrink[32];          /* the lower bound as a share of the upper */
+    /* Constants, which gcc would otherwise broadcast afresh at every site: the exponent that stands
+     * for resting, less what the products round away; and the two bounds' room for rounding. */
+    uint16_t resting[32], over[32], under[32];
 } lehr_lane_curve;
 
 /* The lanes of one vector. */

@@ -16,7 +16,13 @@ INLINE words widen(vi8 bytes) {
 
 /* For masks, whose bytes are all alike. */
 INLINE vi8 narrow(vi16 even, vi16 odd) {
-    return (vi8)(((vu16)even & 0x00ff) | ((vu16)odd & 0xff00));
+    return (vi8)((vu16)even >> 8 | (vu16)odd << 8);
+}
+
+/* Bit k is set if lane k of a mask is. */
+INLINE uint64_t lane_signs(words mask) {
+    return (byte_signs((vi8)mask.even) & UINT64_MAX / 3) |
+           (byte_signs((vi8)mask.odd) & UINT64_MAX / 3 * 2);
 }
 
 INLINE int lane_of(words values, int lane) {
@@ -53,6 +59,20 @@ INLINE words word_cost(int8_t *spins, const lehr_lane_edge *site, int32_t degree
     words own = widen(*spins_at(spins, *site));
     return (words){(vi16)((even ^ (vu16)own.even) - (vu16)own.even),
                    (vi16)(((start + odd) ^ (vu16)own.odd) - (vu16)own.odd)};
+}
+
+INLINE words cost_in_words(int8_t *spins, const lehr_lane_edge *site, int32_t degree, bool bytes) {
+    return bytes ? widen(byte_cost(spins, site, degree)) : word_cost(spins, site, degree);
+}
+
+/* lehr_site_sum in one lane. */
+INLINE double lane_site_sum(const lehr_bundle *bundle, int32_t site, int lane) {
+    const lehr_graph *graph = bundle->layout->graph;
+    const int8_t *spins = bundle->spins + lane;
+    double sum = 0;
+    for (size_t e = graph->first[site]; e < graph->first[site + 1]; e++)
+        sum += lehr_negate_if(graph->weight[e], spins[WIDTH * (size_t)graph->neighbour[e]] & 1);
+    return lehr_negate_if(sum, spins[WIDTH * (size_t)site] & 1);
 }
 
 /* A double for every lane: lane 8 e + k is element e of part k. */

@@ -3,14 +3,23 @@
 
 #include <math.h>
 
-/* Every lane's 16-bit draw, as two bytes less 128. */
+/* Every lane's 16-bit draw: at a site summed in bytes, its two bytes less 128. Other sites use the
+ * two vectors as they are, for the even lanes and the odd. */
 typedef struct draws {
     vi8 high, low;
 } draws;
 
+INLINE words whole_draws(draws draw, bool bytes) {
+    if (!bytes)
+        return (words){(vi16)draw.high, (vi16)draw.low};
+    vu16 high = (vu16)draw.high ^ 0x8080, low = (vu16)draw.low ^ 0x8080;
+    return (words){(vi16)(high << 8 | (low & 0x00ff)), (vi16)((high & 0xff00) | low >> 8)};
+}
+
 /* The lanes that flip, and those that only the exact rule can decide. */
 typedef struct verdict {
-    vi8 flip, close;
+    vi8 flip;
+    uint64_t close;
 } verdict;
 
 typedef enum method { BY_TABLE, BY_CURVE, BY_DESCENT } method;
@@ -20,62 +29,59 @@ INLINE verdict by_table(const lehr_bundle *bundle, vi8 cost, draws draw) {
     vi8 high = look_up(*(const vi8 *)bundle->table_high, index);
     vi8 low = look_up(*(const vi8 *)bundle->table_low, index);
     vi8 flip = draw.high < high - (draw.low < low);
-    return (verdict){flip, ((draw.high == high) & (draw.low == low)) | (flip & (cost > index))};
+    return (verdict){
+        flip, byte_signs(((draw.high == high) & (draw.low == low)) | (flip & (cost > index)))};
 }
 
-/* An upper bound on the chance, as (1 - y + y^2 / 2)^32, where y is a 32nd of the exponent. The 63
- * stands for resting, less what the products round away. */
+/* An upper bound on the chance, as (1 - y + y^2 / 2)^32, where y is a 32nd of the exponent. */
 INLINE vu16 chance_above(const lehr_lane_curve *curve, vi16 cost) {
     vu16 uphill = clamp(cost, *(const vi16 *)curve->cap);
     vu16 y =
         uphill * *(const vu16 *)curve->whole + high_product(uphill, *(const vu16 *)curve->part);
-    y += 63;
+    y += *(const vu16 *)curve->resting;
     vu16 chance = high_product(y, y >> 1) - y;
     for (int squaring = 0; squaring < 5; squaring++)
         chance = high_product(chance, chance);
     return chance;
 }
 
-/* Gives the lanes that may not flip, and in `never` those that surely do not. */
-INLINE vi16 doubtful(const lehr_lane_curve *curve, vi16 cost, vu16 draw, vi16 *never) {
+/* Gives the lanes that may not flip, and in `close` those of them that yet may. */
+INLINE vi16 doubtful(const lehr_lane_curve *curve, vi16 cost, vu16 draw, vi16 *close) {
     vu16 chance = chance_above(curve, cost);
-    vu16 below = excess(high_product(chance, *(const vu16 *)curve->shrink), (vu16){0} + 16);
-    *never = excess(chance + 2, draw) == 0;
-    return excess(below, draw) == 0;
+    vu16 below =
+        excess(high_product(chance, *(const vu16 *)curve->shrink), *(const vu16 *)curve->under);
+    vi16 doubt = excess(below, draw) == 0;
+    *close = doubt & ~(excess(chance + *(const vu16 *)curve->over, draw) == 0);
+    return doubt;
 }
 
-INLINE verdict by_curve(const lehr_lane_curve *curves, words cost, int16_t error, draws draw) {
-    vu16 high = (vu16)draw.high ^ 0x8080, low = (vu16)draw.low ^ 0x8080;
-    vi16 even_never, odd_never;
-    vi16 even = doubtful(&curves[0], cost.even - error, high << 8 | (low & 0x00ff), &even_never);
-    vi16 odd = doubtful(&curves[1], cost.odd - error, (high & 0xff00) | low >> 8, &odd_never);
-    return (verdict){~narrow(even, odd), narrow(even ^ even_never, odd ^ odd_never)};
+INLINE verdict by_curve(const lehr_lane_curve *curves, words cost, int16_t error, words draw) {
+    words close;
+    vi16 even = doubtful(&curves[0], cost.even - error, (vu16)draw.even, &close.even);
+    vi16 odd = doubtful(&curves[1], cost.odd - error, (vu16)draw.odd, &close.odd);
+    return (verdict){~narrow(even, odd), lane_signs(close)};
 }
 
 INLINE verdict by_descent(words cost, int16_t error) {
     vi8 flip = narrow(cost.even + error < 0, cost.odd + error < 0);
-    return (verdict){flip, flip ^ narrow(cost.even < error, cost.odd < error)};
+    return (verdict){flip, byte_signs(flip ^ narrow(cost.even < error, cost.odd < error))};
 }
 
 /* Decides the lanes in `close` by the exact rule. */
 static __attribute__((noinline)) vi8 settle(lehr_bundle *bundle, const lehr_lane_group *group,
                                             const lehr_lane_edge *site, uint64_t close, vi8 flip,
-                                            vi8 high, vi8 low) {
+                                            vi8 first, vi8 second) {
     double scale = bundle->layout->graph->scale;
-    doubles sums = {0};
-    words cost = {0};
-    if (group->level > 0)
-        add_site_sums(bundle, site_number(site), &sums);
-    else if (group->bytes)
-        cost = widen(byte_cost(bundle->spins, site, group->degree));
-    else
-        cost = word_cost(bundle->spins, site, group->degree);
+    words cost = {0}, draw = whole_draws((draws){first, second}, group->bytes);
+    if (group->level == 0)
+        cost = cost_in_words(bundle->spins, site, group->degree, group->bytes);
     for (; close; close &= close - 1) {
         int lane = __builtin_ctzll(close);
-        double change = group->level > 0 ? -2 * scale * sums.part[lane % 8][lane / 8]
-                                         : 2 * fabs(scale) * lane_of(cost, lane);
-        unsigned draw = (unsigned)(high[lane] + 128) << 8 | (unsigned)(low[lane] + 128);
-        bool flips = lehr_flips(change, bundle->temperature[lane], draw, &bundle->tiebreak[lane]);
+        double change = group->level > 0
+                            ? -2 * scale * lane_site_sum(bundle, site_number(site), lane)
+                            : 2 * fabs(scale) * lane_of(cost, lane);
+        bool flips = lehr_flips(change, bundle->temperature[lane], (uint16_t)lane_of(draw, lane),
+                                &bundle->tiebreak[lane]);
         flip[lane] = (int8_t)-flips;
     }
     return flip;
@@ -99,11 +105,11 @@ INLINE vu8 visit(lehr_bundle *bundle, const lehr_lane_group *group, const lehr_l
         if (how == BY_TABLE) {
             says = by_table(bundle, byte_cost(spins, site, degree), draw);
         } else {
-            words cost =
-                bytes ? widen(byte_cost(spins, site, degree)) : word_cost(spins, site, degree);
-            says = how == BY_CURVE ? by_curve(curves, cost, error, draw) : by_descent(cost, error);
+            words cost = cost_in_words(spins, site, degree, bytes);
+            says = how == BY_CURVE ? by_curve(curves, cost, error, whole_draws(draw, bytes))
+                                   : by_descent(cost, error);
         }
-        uint64_t close = byte_signs(says.close) & in_use;
+        uint64_t close = says.close & in_use;
         if (__builtin_expect(close != 0, 0)) {
             /* Through memory, or the compiler would spill the streams at every site. */
             return_streams(&bundle->streams, 0, random);

@@ -5,6 +5,7 @@
  * Work is counted here in sweeps of one pack. */
 #include "engine/maths.h"
 #include "models/spins/context.h"
+#include "models/spins/shape.h"
 
 #include <math.h>
 
@@ -137,18 +138,28 @@ void lehr_spin_plan(const void *opaque, lehr_anneal *anneal) {
     else
         anneal->steps = (uint64_t)(sweeps * sites);
 
-    /* A round's end costs about a sweep, and some microseconds; but only there are samples taken.
-     */
+    /* A round's end costs about a sweep, and some microseconds. Samples are taken there. */
     double shortest = setup->sampling ? 1 : fmax(8, 2000 / sites);
     double interval = ceil(fmax(sweeps / MOST_ROUNDS, shortest));
     if (sweeps < left || interval * MOST_ROUNDS > 2 * sweeps)
         anneal->interval = (uint64_t)(interval * sites);
     plan_quench(context, sweeps, anneal);
     anneal->selection = planar(context) ? 0 : in_rows(context) ? 0.4 : 1;
-    if (planar(context)) { /* merging settles the large scales, and wants the small ones right */
-        anneal->hot *= 0.8;
-        anneal->cold *= 0.7;
-    }
     /* Cold steps are cheap in rows, and weights of many scales need each to have its turn. */
     anneal->linear = !in_rows(context) && anneal->hot < 30 * anneal->cold;
+}
+
+void lehr_spin_adjust_ends(const lehr_spin_context *context, double *hot, double *cold) {
+    if (context->setup.exchange == LEHR_EXCHANGE_TEMPERING)
+        return;
+    /* A glass in a field freezes at a lower temperature (de Almeida and Thouless). */
+    double later = 1 - 0.75 * fmin(0.5, lehr_field_share(context->graph));
+    *hot *= later;
+    *cold *= later;
+    if (planar(context)) { /* merging settles the large scales, and wants the small ones right */
+        *hot *= 0.8;
+        *cold *= 0.7;
+    }
+    if (in_rows(context)) /* few chains, which must each shed their last small excitations */
+        *cold *= 0.4;
 }

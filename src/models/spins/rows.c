@@ -7,19 +7,36 @@
 #include <stdlib.h>
 
 #define LARGEST_FIELD 0x1p29
-/* Limits on a weight, which leave room to add several before widening. */
-enum { LARGEST_BYTE = 15, LARGEST_WORD = 8191 };
+/* Leaves room to add several weights before widening. */
+enum { LARGEST_WORD = 8191 };
 
 static int bits_for(int32_t sites, bool exact, double coupling) {
-    if (!exact || coupling > LARGEST_BYTE)
+    if (!exact || coupling > INT8_MAX)
         return 16;
     return coupling <= 1 && sites >= 512 ? 2 : 8; /* a smaller matrix is cached anyway */
+}
+
+static double heaviest_field(const lehr_graph *graph) {
+    double field = 0;
+    for (size_t e = graph->first[graph->sites]; e < graph->first[graph->sites + 1]; e++)
+        field = fmax(field, fabs(graph->weight[e]));
+    return field;
+}
+
+static double heaviest_coupling(const lehr_graph *graph) {
+    if (heaviest_field(graph) < graph->heaviest)
+        return graph->heaviest;
+    double coupling = 0;
+    for (size_t e = 0; e < graph->first[graph->sites]; e++)
+        if (graph->neighbour[e] != graph->sites && fabs(graph->weight[e]) > coupling)
+            coupling = fabs(graph->weight[e]);
+    return coupling;
 }
 
 static double cycles(const lehr_graph *graph) {
     double sites = graph->sites;
     double row_bytes =
-        sites * fmax(4, bits_for(graph->sites, graph->integral, graph->heaviest)) / 8;
+        sites * fmax(4, bits_for(graph->sites, graph->integral, heaviest_coupling(graph))) / 8;
     /* About one step in twelve flips. Rows come more slowly once the matrix outgrows the caches. */
     return 2 + (80 + row_bytes / (row_bytes * sites < 3e7 ? 12 : 3)) / 12;
 }
@@ -56,23 +73,14 @@ static void layout_free(void *opaque) {
 
 static void choose_unit(lehr_row_layout *layout) {
     const lehr_graph *graph = layout->graph;
-    double coupling = graph->heaviest, field = 0;
-    size_t fields = graph->first[graph->sites], end = graph->first[graph->sites + 1];
-    for (size_t e = fields; e < end; e++)
-        field = fmax(field, fabs(graph->weight[e]));
-    if (field == coupling) {
-        coupling = 0;
-        for (size_t e = 0; e < fields; e++)
-            if (graph->neighbour[e] != graph->sites && fabs(graph->weight[e]) > coupling)
-                coupling = fabs(graph->weight[e]);
-    }
+    double coupling = heaviest_coupling(graph), field = heaviest_field(graph);
     double unit = fmax(coupling / LARGEST_WORD, (field + coupling * graph->sites) / LARGEST_FIELD);
     bool exact = graph->integral && unit <= 1;
     layout->unit = exact ? 1 : unit;
     layout->error = !exact;
     layout->bits = bits_for(graph->sites, exact, coupling);
-    layout->run = (layout->bits == 16 ? INT16_MAX : INT8_MAX) /
-                  (uint32_t)fmax(1, lehr_nearest_whole(coupling / layout->unit));
+    double largest = fmax(1, lehr_nearest_whole(coupling / layout->unit));
+    layout->run = layout->bits == 2 ? UINT8_MAX / 3 : INT16_MAX / (uint32_t)largest;
     int32_t band = lehr_panels_in_band(layout->bits) * LEHR_PANEL;
     layout->bands = (graph->sites + band - 1) / band;
 }
@@ -95,7 +103,7 @@ static inline __attribute__((always_inline)) void add_row(lehr_row_layout *layou
         if (bits == 2)
             ((uint8_t *)layout->matrix)[at] += (int)rounded * (1 << panel % 4 * 2);
         else if (bits == 8)
-            ((int8_t *)layout->matrix)[at] = (int8_t)rounded;
+            ((uint8_t *)layout->matrix)[at] += (int)rounded;
         else
             ((int16_t *)layout->matrix)[at] = (int16_t)rounded;
     }
@@ -112,8 +120,8 @@ static void *layout_new(const lehr_graph *graph, lehr_simd simd, lehr_halt halt)
     choose_unit(layout);
     size_t columns = columns_of(layout), row_bytes = columns * (size_t)layout->bits / 8;
     layout->matrix = lehr_alloc((size_t)graph->sites, row_bytes);
-    if (layout->matrix && layout->bits == 2)
-        memset(layout->matrix, 0x55, (size_t)graph->sites * row_bytes);
+    if (layout->matrix && layout->bits < 16)
+        memset(layout->matrix, layout->bits == 2 ? 0x55 : 0x80, (size_t)graph->sites * row_bytes);
     layout->fields = lehr_alloc(columns, sizeof *layout->fields);
     bool sound = layout->matrix && layout->fields;
     for (int32_t i = 0; sound && i < graph->sites; i++) {

@@ -3,7 +3,8 @@
  *
  * The matrix is cut into panels of 64 columns. A panel's fields catch up with the flips only when
  * the sweep reaches it, summing many rows in registers. That is bound by the caches, so weights of
- * -1, 0 and 1 are stored plus one in 2 bits, and a band of four panels shares its bytes. */
+ * -1, 0 and 1 are stored plus one in 2 bits, and a band of four panels shares its bytes. Other
+ * weights below 128 are stored plus 128 in a byte. */
 #ifndef LEHR_SPINS_ROWS_H
 #define LEHR_SPINS_ROWS_H
 

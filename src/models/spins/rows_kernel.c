@@ -3,16 +3,15 @@
 #include "models/spins/rows.h"
 #include "models/spins/vector.h"
 
-/* Vectors in a panel of 32-bit values, and in one of 16-bit values. */
-enum { INT_VECTORS = 4 * LEHR_PANEL / WIDTH, WORD_VECTORS = INT_VECTORS / 2 };
-
-/* The width in which a matrix's weights are summed. */
-INLINE int sum_bits(int bits) {
-    return bits == 16 ? 16 : 8;
-}
+/* Vectors in a panel of 32-bit, 16-bit and 8-bit values. */
+enum {
+    INT_VECTORS = 4 * LEHR_PANEL / WIDTH,
+    WORD_VECTORS = INT_VECTORS / 2,
+    BYTE_VECTORS = INT_VECTORS / 4
+};
 
 INLINE int vectors_in_row(int bits) {
-    return INT_VECTORS * sum_bits(bits) / 32;
+    return bits == 16 ? WORD_VECTORS : BYTE_VECTORS;
 }
 
 INLINE const vu32 *band_rows(const lehr_row_layout *layout, int32_t band, int bits) {
@@ -20,28 +19,68 @@ INLINE const vu32 *band_rows(const lehr_row_layout *layout, int32_t band, int bi
            (size_t)band * (size_t)layout->graph->sites * (size_t)vectors_in_row(bits);
 }
 
-/* Adds one panel's part of a row, times the spin that the site had. With 2 bits that is one too
- * many in every column. */
+/* How much too large a flip's row is in every column: narrow weights are stored with a bias, and a
+ * row is negated by taking its complement. */
+INLINE uint32_t bias_of(lehr_flip flip, int bits) {
+    return bits == 2 ? 1 - flip.mask : (bits == 8 ? 128 : 0) + flip.mask;
+}
+
+/* Adds one panel's part of a row, times the spin that the site had. Weights of 2 bits are summed in
+ * bytes; those of 8 bits as whole words, and again as the words' upper bytes. */
 INLINE void add_flip(vu32 *sum, const vu32 *rows, lehr_flip flip, int part, int bits) {
     vu32 mask = repeat(flip.mask);
     for (int v = 0; v < vectors_in_row(bits); v++) {
         vu32 row = rows[(size_t)flip.site * (size_t)vectors_in_row(bits) + (size_t)v] ^ mask;
-        if (bits == 2) /* 2 - w is its complement less 1 */
-            sum[v] += (row - (mask & 0x55555555)) >> 2 * part & 0x03030303;
-        else if (bits == 8)
-            sum[v] = (vu32)((vu8)sum[v] + ((vu8)row - (vu8)mask));
-        else
-            sum[v] = (vu32)((vu16)sum[v] + ((vu16)row - (vu16)mask));
+        if (bits == 2) {
+            sum[v] += row >> 2 * part & 0x03030303;
+        } else if (bits == 8) {
+            sum[v] = (vu32)((vu16)sum[v] + (vu16)row);
+            sum[BYTE_VECTORS + v] = (vu32)((vu16)sum[BYTE_VECTORS + v] + ((vu16)row >> 8));
+        } else {
+            sum[v] = (vu32)((vu16)sum[v] + (vu16)row);
+        }
     }
 }
 
-/* `sum` is of `count` rows. */
-INLINE void add_to_fields(vi32 *fields, const vu32 *sum, uint32_t count, int bits) {
+/* Every column of `sum` is `bias` too large. */
+INLINE void add_to_fields(vi32 *fields, const vu32 *sum, uint32_t bias, int bits) {
     for (int v = 0; v < vectors_in_row(bits); v++) {
-        vu32 change = bits == 2 ? (vu32)((vu8)sum[v] - (uint8_t)count) : sum[v];
-        for (int k = 0; k < 32 / sum_bits(bits); k++)
-            fields[k * vectors_in_row(bits) + v] += 2 * unpack(change, sum_bits(bits), k);
+        if (bits == 2) {
+            for (int k = 0; k < 4; k++)
+                fields[k * BYTE_VECTORS + v] +=
+                    2 * unpack((vu32)((vu8)sum[v] - (uint8_t)bias), 8, k);
+        } else if (bits == 8) {
+            vu16 odd = (vu16)sum[BYTE_VECTORS + v], halves[2] = {(vu16)sum[v] - (odd << 8), odd};
+            for (int k = 0; k < 4; k++)
+                fields[k * BYTE_VECTORS + v] +=
+                    2 * unpack((vu32)(halves[k % 2] - (uint16_t)bias), 16, k / 2);
+        } else {
+            for (int k = 0; k < 2; k++)
+                fields[k * WORD_VECTORS + v] +=
+                    2 * unpack((vu32)((vu16)sum[v] - (uint16_t)bias), 16, k);
+        }
     }
+}
+
+/* Adds five rows of 2 bits to all four panels, for little more than the price of two panels: the
+ * sums fit half bytes. Returns their bias. */
+INLINE uint32_t add_five_flips(vu32 sums[4][WORD_VECTORS], const vu32 *rows,
+                               const lehr_row_chain *chain, uint32_t seen) {
+    vu32 halves[2][BYTE_VECTORS] = {0};
+    uint32_t bias = 5;
+    for (uint32_t k = 0; k < 5; k++) {
+        const lehr_flip *flip = &chain->flips[(seen + k) & chain->last];
+        bias -= flip->mask;
+        for (int v = 0; v < BYTE_VECTORS; v++) {
+            vu32 row = rows[(size_t)flip->site * BYTE_VECTORS + (size_t)v] ^ repeat(flip->mask);
+            halves[0][v] += row & 0x33333333;
+            halves[1][v] += row >> 2 & 0x33333333;
+        }
+    }
+    for (int part = 0; part < 4; part++)
+        for (int v = 0; v < BYTE_VECTORS; v++)
+            sums[part][v] += halves[part % 2][v] >> part / 2 * 4 & 0x0f0f0f0f;
+    return bias;
 }
 
 INLINE void catch_up_band(lehr_row_chain *chain, int32_t band, int bits) {
@@ -53,14 +92,18 @@ INLINE void catch_up_band(lehr_row_chain *chain, int32_t band, int bits) {
     for (uint32_t seen = chain->seen[band]; seen != made;) {
         vu32 sums[4][WORD_VECTORS];
         for (int part = 0; part < parts; part++)
-            for (int v = 0; v < vectors_in_row(bits); v++)
+            for (int v = 0; v < WORD_VECTORS; v++)
                 sums[part][v] = (vu32){0};
-        uint32_t count = made - seen < run ? made - seen : run;
-        for (uint32_t end = seen + count; seen != end; seen++)
+        uint32_t end = made - seen < run ? made : seen + run, bias = 0;
+        for (; bits == 2 && end - seen >= 5; seen += 5)
+            bias += add_five_flips(sums, rows, chain, seen);
+        for (; seen != end; seen++) {
             for (int part = 0; part < parts; part++)
                 add_flip(sums[part], rows, flips[seen & last], part, bits);
+            bias += bias_of(flips[seen & last], bits);
+        }
         for (int part = 0; part < parts; part++)
-            add_to_fields(fields + INT_VECTORS * part, sums[part], count, bits);
+            add_to_fields(fields + INT_VECTORS * part, sums[part], bias, bits);
     }
     chain->seen[band] = made;
 }
@@ -179,11 +222,17 @@ INLINE void visit(lehr_row_chain *chain, int32_t panel, uint64_t ahead, heat now
         int column = __builtin_ctzll(found & ahead);
         int32_t site = LEHR_PANEL * panel + column;
         ahead &= ~UINT64_C(1) << column;
+        /* The next to flip is likely to be the next candidate. */
+        __builtin_prefetch(rows +
+                           (size_t)vectors_in_row(bits) *
+                               (size_t)(LEHR_PANEL * panel +
+                                        __builtin_ctzll((found & ahead) | UINT64_C(1) << 63)));
         if (!flips(chain, site, fields.at[column], now))
             continue;
         vu32 row[WORD_VECTORS] = {0};
-        add_flip(row, rows, lehr_record_flip(chain, site), part, bits);
-        add_to_fields(fields.vectors, row, 1, bits);
+        lehr_flip flip = lehr_record_flip(chain, site);
+        add_flip(row, rows, flip, part, bits);
+        add_to_fields(fields.vectors, row, bias_of(flip, bits), bits);
         found = candidates(fields.vectors, signs, limits);
     }
 }

@@ -54,3 +54,16 @@ double lehr_weak_weight(const lehr_graph *graph) {
     }
     return heaviest > 3 * mean && heaviest > 0.15 * total ? heaviest / SAMPLES / 2 : 0;
 }
+
+double lehr_field_share(const lehr_graph *graph) {
+    double fields = 0, all = 0;
+    for (int64_t k = 0; k < SAMPLES; k++) {
+        int32_t i = (int32_t)(graph->sites * k / SAMPLES);
+        for (size_t e = graph->first[i]; e < graph->first[i + 1]; e++) {
+            double square = graph->weight[e] * graph->weight[e];
+            fields += graph->neighbour[e] == graph->sites ? square : 0;
+            all += square;
+        }
+    }
+    return all > 0 ? fields / all : 0;
+}

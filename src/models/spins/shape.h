@@ -1,4 +1,4 @@
-/* What a graph's shape says about merging, judged from a few of its sites. */
+/* What a graph's shape says about how to anneal it, judged from a few of its sites. */
 #ifndef LEHR_SPINS_SHAPE_H
 #define LEHR_SPINS_SHAPE_H
 
@@ -12,5 +12,8 @@ bool lehr_locality(const lehr_graph *graph, double *locality);
 /* Where sites have a few strong couplings among many weak ones, as when couplings fall off with
  * distance, a weight between the two kinds; otherwise 0. */
 double lehr_weak_weight(const lehr_graph *graph);
+
+/* The share of the squared weights at a site that is its field's, from 0 to 1. */
+double lehr_field_share(const lehr_graph *graph);
 
 #endif

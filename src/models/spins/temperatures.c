@@ -83,6 +83,7 @@ lehr_status lehr_spin_calibrate(const void *opaque, const void *start, lehr_slic
             costs[k] = -2 * graph->scale * sums[graph->sites * k / count];
         if (slice->taken >= (uint64_t)graph->sites)
             choose_ends(costs, (size_t)count, hot, cold);
+        lehr_spin_adjust_ends(context, hot, cold);
     }
     free(state);
     free(sums);

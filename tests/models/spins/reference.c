@@ -31,15 +31,17 @@ typedef struct twins {
     double temperatures[LEHR_MOST_LANES];
     uint16_t draws[LEHR_PANEL];
     const int32_t *order; /* of visits, in lanes */
+    const bool *bytes;    /* whether each is summed in bytes */
     int count;
 } twins;
 
-static void draw_for_lanes(twins *both) {
+static void draw_for_lanes(twins *both, bool bytes) {
     for (int k = 0; k < 8; k++) {
         uint64_t high = next_bits(&both->streams, k), low = next_bits(&both->streams, k);
         for (int b = 0; b < 8; b++)
             both->draws[8 * k + b] =
-                (uint16_t)(((high >> 8 * b & 0xff) << 8 | (low >> 8 * b & 0xff)) ^ 0x8080);
+                (uint16_t)(bytes ? ((high >> 8 * b & 0xff) << 8 | (low >> 8 * b & 0xff)) ^ 0x8080
+                                 : (b % 2 ? low : high) >> 16 * (b / 2));
     }
 }
 
@@ -54,7 +56,7 @@ static void draw_for_panel(twins *both) {
 static void step(twins *both, int32_t position) {
     int32_t site = both->order ? both->order[position] : position;
     if (both->order)
-        draw_for_lanes(both);
+        draw_for_lanes(both, both->bytes[position]);
     else if (position % LEHR_PANEL == 0)
         draw_for_panel(both);
     for (int c = 0; c < both->count; c++) {
@@ -117,15 +119,18 @@ static bool walk_alike(twins *both, void *layout, int32_t stretch) {
 static bool lanes_alike(const lehr_graph *graph, const void *kernel, int variant) {
     lehr_lane_layout *layout = lehr_lane_layout_new(graph, kernel, no_halt);
     int32_t order[64 * MOST_WORDS] = {0};
+    bool bytes[64 * MOST_WORDS] = {0};
     for (size_t g = 0; g < layout->group_count; g++) {
         const lehr_lane_group *group = &layout->groups[g];
+        memset(bytes + group->position, group->bytes, (size_t)group->count);
         for (int32_t k = 0; k < group->count; k++)
             order[group->position + k] =
                 (int32_t)layout->edges[group->first_edge + (size_t)k * (group->degree + 1UL)]
                     .offset /
                 (layout->kernel->width / 8);
     }
-    twins both = {graph, &lehr_lane_sweeper, .order = order, .count = variant % 2 ? 64 : 43};
+    twins both = {graph, &lehr_lane_sweeper, .order = order, .bytes = bytes,
+                  .count = variant % 2 ? 64 : 43};
     for (int k = 0; k < 8; k++) {
         lehr_random source;
         lehr_random_seed(&source, SEED, LEHR_SWEEPER_STREAM + 8 * (uint64_t)k);

@@ -156,6 +156,15 @@ TEST(lattices_are_local_and_random_graphs_are_not) {
     }
 }
 
+TEST(an_even_ring_has_its_fields_share_and_no_weak_edges) {
+    const int32_t rows[] = {0, 1, 2, 3}, columns[] = {1, 2, 3, 0};
+    lehr_problem *ring =
+        lehr_ising(4, (double[]){2, 2, -2, 2}, 4, rows, columns, (double[]){1, -1, 1, 1}, 0, NULL);
+    assert_near(lehr_field_share(graph_of(ring)), 4.0 / 6, 1e-12);
+    assert_near(lehr_weak_weight(graph_of(ring)), 0, 0);
+    lehr_problem_free(ring);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_graph_has_the_problems_objective),
@@ -164,6 +173,7 @@ int main(void) {
         cmocka_unit_test(a_merge_that_parts_at_weak_edges_never_raises_the_energy),
         cmocka_unit_test(a_merge_undoes_nested_domains_in_every_window),
         cmocka_unit_test(lattices_are_local_and_random_graphs_are_not),
+        cmocka_unit_test(an_even_ring_has_its_fields_share_and_no_weak_edges),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
