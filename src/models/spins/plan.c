@@ -88,12 +88,18 @@ void lehr_spin_defaults(const lehr_spin_context *context, lehr_traits *traits) {
         (int)fmax(least, sized ? fmin(population(context, work), most * pack_size(context)) : 0);
 }
 
-/* Anneals grow, so that a good answer comes early and most of the budget goes to the last. */
+/* Past this length a fresh start is worth more than a slower anneal. */
+static double ample_sweeps(const lehr_spin_context *context) {
+    return 30 * fmax(30, sites_of(context));
+}
+
+/* Anneals grow, so that a good answer comes early and most of the budget goes to the last. Ample
+ * ones grow slowly. */
 static double sweeps_in(const lehr_spin_context *context, uint64_t index) {
     bool hurried = context->setup.has_target;
-    double sweeps = !planar(context) ? 32 : hurried ? 200 : 1500;
+    double sweeps = !planar(context) ? 32 : hurried ? 200 : 1500, ample = ample_sweeps(context);
     for (; index > 0 && sweeps < 1e15; index--)
-        sweeps *= hurried ? 2 : 5;
+        sweeps = sweeps < ample ? fmin(ample, sweeps * (hurried ? 2 : 5)) : floor(sweeps * 1.1);
     return sweeps;
 }
 
@@ -144,9 +150,18 @@ void lehr_spin_plan(const void *opaque, lehr_anneal *anneal) {
     if (sweeps < left || interval * MOST_ROUNDS > 2 * sweeps)
         anneal->interval = (uint64_t)(interval * sites);
     plan_quench(context, sweeps, anneal);
-    anneal->selection = planar(context) ? 0 : in_rows(context) ? 0.4 : 1;
+    /* Merging needs varied chains, which resampling would take away. */
+    anneal->selection = planar(context) || (context->weak > 0 && merges(context)) ? 0
+                        : in_rows(context)                                        ? 0.4
+                                                                                  : 1;
     /* Cold steps are cheap in rows, and weights of many scales need each to have its turn. */
     anneal->linear = !in_rows(context) && anneal->hot < 30 * anneal->cold;
+    /* Every other ample anneal starts hotter, in case the rest were caught by what froze first. So
+     * do the early ones of a search for samples, to meet excited states. */
+    if (anneal->steps && sweeps > ample_sweeps(context) && anneal->index % 2)
+        anneal->hot *= 2;
+    else if (anneal->steps && setup->sampling && setup->exchange != LEHR_EXCHANGE_NONE)
+        anneal->hot *= 3;
 }
 
 void lehr_spin_adjust_ends(const lehr_spin_context *context, double *hot, double *cold) {
