@@ -41,13 +41,14 @@ double suite_rosenbrock(const double *z, size_t n) {
     return sum;
 }
 
-/* Levy's function, with w = 1 + z / 4. */
-double suite_levy(const double *z, size_t n) {
-    double first = sin(M_PI * (1 + z[0] / 4)), sum = first * first;
+/* Pintér's function, whose variables stand in a ring. */
+double suite_pinter(const double *z, size_t n) {
+    double sum = 0;
     for (size_t i = 0; i < n; i++) {
-        double w = 1 + z[i] / 4;
-        double wave = i + 1 < n ? sin(M_PI * w + 1) : sin(2 * M_PI * w);
-        sum += (w - 1) * (w - 1) * (1 + (i + 1 < n ? 10 : 1) * wave * wave);
+        double before = z[(i + n - 1) % n], after = z[(i + 1) % n], weight = (double)i + 1;
+        double a = sin(before * sin(z[i]) + sin(after));
+        double b = before * before - 2 * z[i] + 3 * after - cos(z[i]) + 1;
+        sum += weight * (z[i] * z[i] + 20 * a * a + log10(1 + weight * b * b));
     }
     return sum;
 }

@@ -18,7 +18,7 @@ double suite_rastrigin(const double *z, size_t n);
 double suite_schwefel(const double *z, size_t n);
 double suite_griewank(const double *z, size_t n);
 double suite_rosenbrock(const double *z, size_t n);
-double suite_levy(const double *z, size_t n);
+double suite_pinter(const double *z, size_t n);
 double suite_ellipsoid(const double *z, size_t n);
 
 /* A lehr_value_fn, whose `user` is a suite_function. */
