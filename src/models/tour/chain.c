@@ -73,7 +73,8 @@ void lehr_chain_start(void *pack, uint64_t anneal, const void *state) {
 bool lehr_chain_vary(lehr_chain *chain) {
     const int never = 0;
     lehr_links *tour = chain->donor;
-    if (!lehr_greedy_tour(chain->map, KNOB(NOISE, 1), lehr_random_bits(&chain->random),
+    double noise = 1 + lehr_random_uniform(&chain->random);
+    if (!lehr_greedy_tour(chain->map, noise, lehr_random_bits(&chain->random),
                           (lehr_halt){&never, &never}, tour))
         return false;
     lehr_chain_put(chain, 0, tour, (lehr_score){lehr_tour_length(chain->map, tour), 0});
@@ -88,22 +89,18 @@ static bool archive_node(const lehr_chain *chain, int32_t *node, lehr_archive *a
 /* Moves depend on the nodes' ranks, but not on where the ring's segments end. */
 static void archive_ring(lehr_chain *chain, lehr_archive *archive) {
     lehr_ring *ring = &chain->ring;
-    lehr_links *tour = lehr_alloc(ring->size, sizeof *tour);
+    lehr_links *tour = (lehr_links *)chain->trail;
     int32_t first = 0, second = 0;
-    if (lehr_archive_require(archive, tour != NULL) && !lehr_loading(archive)) {
+    if (!lehr_loading(archive)) {
         lehr_ring_store(ring, tour);
         while (lehr_ring_rank(ring, first) != 0)
             first++;
         second = lehr_ring_next(ring, first);
     }
-    if (tour) {
-        lehr_tour_archive_state(chain->map, tour, archive);
-        if (archive_node(chain, &first, archive) && archive_node(chain, &second, archive) &&
-            lehr_archive_require(archive, lehr_linked(tour[first], second)) &&
-            lehr_loading(archive))
-            lehr_ring_load(ring, tour, first, second);
-    }
-    free(tour);
+    lehr_tour_archive_state(chain->map, tour, archive);
+    if (archive_node(chain, &first, archive) && archive_node(chain, &second, archive) &&
+        lehr_archive_require(archive, lehr_linked(tour[first], second)) && lehr_loading(archive))
+        lehr_ring_load(ring, tour, first, second);
 }
 
 static void archive_queue(lehr_chain *chain, lehr_archive *archive) {
@@ -133,5 +130,5 @@ void lehr_chain_archive(void *pack, lehr_archive *archive) {
         lehr_tour_archive_state(chain->map, chain->donor, archive);
     if (chain->map->breeding)
         lehr_archive_words(archive, chain->popularity, (size_t)chain->ring.size * LEHR_CANDIDATES,
-                           sizeof(uint16_t));
+                           1);
 }

@@ -7,9 +7,9 @@
 
 enum { LEHR_JOURNAL = 2048 };
 
-/* How often a node's candidate edges appeared in recent donors, out of 65536. */
+/* How often a node's candidate edges appeared in recent donors, out of 256. */
 typedef struct lehr_popularity {
-    uint16_t of[LEHR_CANDIDATES];
+    uint8_t of[LEHR_CANDIDATES];
 } lehr_popularity;
 
 typedef struct lehr_chain {
@@ -34,7 +34,7 @@ typedef struct lehr_chain {
     bool has_donor;
     lehr_popularity *popularity;
     uint8_t *marks; /* per node, and 0 between crossovers */
-    int32_t *trail;
+    int32_t *trail; /* scratch */
 } lehr_chain;
 
 /* Two tours have twice as many edges as nodes, and cycles of four or more each note their size. */
@@ -89,8 +89,12 @@ void lehr_three_opt(lehr_chain *chain, const int32_t t[6]);
 
 /* Seeks a shorter tour by a chain of 3-opt moves from a node, and queues the nodes that it touched.
  * Returns the gain. It needs room for LEHR_DESCENT_FLIPS in the journal. */
-enum { LEHR_DESCENT_DEPTH = 16, LEHR_DESCENT_FLIPS = 3 * LEHR_DESCENT_DEPTH };
+enum { LEHR_DESCENT_DEPTH = 10, LEHR_DESCENT_FLIPS = 3 * LEHR_DESCENT_DEPTH };
 double lehr_improve_from(lehr_chain *chain, int32_t a);
+
+/* Makes a 3-opt move among the long edges, if it finds one, and queues the nodes that it touched.
+ */
+bool lehr_swap_long_edges(lehr_chain *chain, double *delta);
 
 /* The moves. Each keeps chain->length true, and says whether it changed the tour. The caller counts
  * the first step; a search for a 3-opt move, or a child, spends one more. */

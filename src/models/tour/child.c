@@ -102,11 +102,8 @@ static inline void seek_bridge(const lehr_chain *chain, int32_t a, bridge *best)
     double cut[2];
     for (int i = 0; i < 2; i++)
         cut[i] = lehr_fixed(map, a, own.to[i]) ? -INFINITY : lehr_distance(space, a, own.to[i]);
-    double reach = (cut[0] > cut[1] ? cut[0] : cut[1]);
     for (int k = 0; k < LEHR_CANDIDATES; k++) {
         int32_t c = near->node[k];
-        if (near->length[k] >= KNOB(REACH, 2) * reach + best->delta)
-            break;
         if (chain->marks[c] & LEHR_MARK_SUBTOUR)
             continue;
         lehr_links other = lehr_sorted_links(chain->ring.nodes[c].links);
@@ -124,16 +121,14 @@ static inline void seek_bridge(const lehr_chain *chain, int32_t a, bridge *best)
     }
 }
 
-enum { LARGEST_SUBTOUR = 8192 };
-
-/* The cheapest way to merge the subtour through node `start` into another, if below `limit`. Of a
- * huge subtour it sees only a part, and may then offer a bridge that stays inside it. */
+/* The cheapest way to merge the subtour through node `start` into another, if below `limit`. A
+ * subtour that is too large for what it may gain is searched only now and then. */
 static bridge find_bridge(lehr_chain *chain, int32_t start, int32_t size, double limit) {
     const lehr_ring_node *nodes = chain->ring.nodes;
     bridge best = {{LEHR_NO_NODE}, limit};
-    int32_t members[LARGEST_SUBTOUR];
-    if (size > LARGEST_SUBTOUR ||
-        (size > KNOB(SUB, 200) && lehr_random_below(&chain->random, size) >= KNOB(SUB, 200)))
+    int32_t *members = chain->trail;
+    double worth = 200 * fmax(1, limit / chain->map->spacing);
+    if (size > worth && lehr_random_below(&chain->random, size) >= worth)
         return best;
     int32_t from = lehr_sorted_links(nodes[start].links).to[0];
     for (int32_t i = 0, a = start; i < size; i++) {
@@ -158,7 +153,11 @@ static bool merge_subtours(lehr_child *child, double limit) {
         sizes[i] = child->pieces[i].subtour < 0 ? follow_subtour(child, i) : 0;
         count += sizes[i] > 0;
     }
+    if (count > 1) /* a tie is not worth the search */
+        limit = fmin(limit, -1e-9 * chain->map->spacing);
     for (; count > 1; count--) {
+        if (child->delta >= limit)
+            return false;
         int small = -1;
         for (int i = 0; i < child->piece_count; i++)
             if (sizes[i] > 0 && (small < 0 || sizes[i] < sizes[small]))

@@ -27,8 +27,7 @@ static double crowding(const lehr_chain *chain, int32_t a, int32_t b) {
         from_a |= chain->popularity[a].of[k] & -(near[a].node[k] == b);
         from_b |= chain->popularity[b].of[k] & -(near[b].node[k] == a);
     }
-    return -lehr_rough_minus_log(((from_a > from_b ? from_a : from_b) + 65536 * KNOB(EPS, 0.05)) /
-                                 131072.0);
+    return -lehr_rough_minus_log(((from_a > from_b ? from_a : from_b) + 13) / 512.0);
 }
 
 /* The last sixteen or so donors stand for the population. */
@@ -40,7 +39,8 @@ static void learn_donor(lehr_chain *chain) {
         lehr_popularity seen = popularity[a];
 #pragma omp simd
         for (int k = 0; k < LEHR_CANDIDATES; k++)
-            seen.of[k] += (lehr_linked(donor[a], near[a].node[k]) ? 4095 : 0) - seen.of[k] / 16;
+            seen.of[k] +=
+                (lehr_linked(donor[a], near[a].node[k]) ? 16 : 0) - (seen.of[k] + 15) / 16;
         popularity[a] = seen;
     }
 }
@@ -54,13 +54,25 @@ static double cycle_delta(const lehr_space *space, const int32_t *cycle, int siz
     return delta;
 }
 
+/* How much hotter a cycle is for its long edges. At one temperature, sparse regions and the links
+ * between clusters would lose their variety in the first few rounds. */
+static double cycle_heat(const lehr_map *map, const int32_t *cycle, int size) {
+    double excess = 0;
+    for (int i = 0; i < size; i += 2)
+        excess += 2 * lehr_distance(&map->space, cycle[i], cycle[i + 1]) -
+                  map->near[cycle[i]].length[0] - map->near[cycle[i + 1]].length[0];
+    return fmax(1, 8 * excess / (size * map->spacing));
+}
+
 /* The change in length below which the cycle's child is taken. */
 static double cycle_limit(const crossing *cross, const int32_t *cycle, int size) {
     double crowd = 0;
     for (int i = 0; cross->temperature > 0 && i < size; i += 2)
         crowd += crowding(cross->chain, cycle[i + 1], cycle[i + 2 < size ? i + 2 : 0]) -
                  crowding(cross->chain, cycle[i], cycle[i + 1]);
-    return crowd < 0 ? cross->least : -cross->temperature * crowd - cross->least;
+    if (crowd <= 0)
+        return crowd < 0 ? cross->least : -cross->least;
+    return -cross->temperature * cycle_heat(cross->chain->map, cycle, size) * crowd - cross->least;
 }
 
 static inline lehr_links own_links(const lehr_chain *chain, int32_t a) {

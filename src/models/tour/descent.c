@@ -135,7 +135,8 @@ static double search_from(lehr_chain *chain, int32_t t1, int32_t t2) {
     s.gain = lehr_distance(&chain->map->space, t1, t2);
     s.largest = fabs(s.gain);
     int32_t kept = chain->flips;
-    int most = chain->descending ? (int)KNOB(DEPTH0, 5) : (int)KNOB(DEPTH, 10);
+    /* A population gains more from many rough tours than from a few good ones. */
+    int most = !chain->descending ? LEHR_DESCENT_DEPTH : chain->map->breeding ? 1 : 5;
     if (chain->allowance < (uint64_t)most)
         most = (int)chain->allowance;
     if (most == 0)

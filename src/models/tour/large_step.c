@@ -4,7 +4,7 @@
 
 #include "engine/metropolis.h"
 
-enum { TRIES = 12 };
+enum { TRIES = 12, WALK = 24 };
 
 /* An edge of the tour to be cut. */
 typedef struct cut {
@@ -12,13 +12,11 @@ typedef struct cut {
 } cut;
 
 static int32_t wander(lehr_chain *chain, int32_t a) {
-    for (int leg = 0; leg < KNOB(LEGS, 3); leg++) {
-        uint64_t bits = lehr_random_bits(&chain->random);
-        for (int step = 0; step < KNOB(WALK, 8); step++, bits /= LEHR_CANDIDATES) {
-            a = chain->map->near[a].node[bits % LEHR_CANDIDATES];
-            if (chain->map->problem->asymmetric)
-                a ^= 1;
-        }
+    uint64_t bits = 0;
+    for (int step = 0; step < WALK; step++, bits /= LEHR_CANDIDATES) {
+        if (step % 16 == 0)
+            bits = lehr_random_bits(&chain->random);
+        a = chain->map->near[a].node[bits % LEHR_CANDIDATES] ^ chain->map->problem->asymmetric;
     }
     return a;
 }
@@ -29,7 +27,6 @@ static bool pick_cuts(lehr_chain *chain, cut cuts[4]) {
     /* Sites drift through the nodes' numbers, so each step finds most of its data in the cache. */
     chain->site = (chain->site + 1 + (int32_t)lehr_random_below(&chain->random, 16)) % ring->size;
     int count = 0;
-    bool far = lehr_random_uniform(&chain->random) < KNOB(FAR, 0);
     for (int32_t a = chain->site, tries = 0; count < 4 && tries < 2 * TRIES; tries++) {
         cut edge = {a, lehr_ring_next(ring, a), 0};
         if (lehr_fixed(chain->map, edge.from, edge.to))
@@ -44,7 +41,7 @@ static bool pick_cuts(lehr_chain *chain, cut cuts[4]) {
                 cuts[at] = cuts[at - 1];
             cuts[at] = edge;
         }
-        a = tries < TRIES && !far ? wander(chain, a) : lehr_random_node(chain);
+        a = tries < TRIES ? wander(chain, a) : lehr_random_node(chain);
     }
     return count == 4;
 }
@@ -67,12 +64,23 @@ static double double_bridge(lehr_chain *chain, const cut cuts[4]) {
     return delta;
 }
 
-bool lehr_large_step(lehr_chain *chain, double temperature) {
+/* Finding the long edges takes a pass over the tour, so the larger it is the rarer that kick. */
+static bool kick(lehr_chain *chain, double *delta) {
+    if (lehr_random_uniform(&chain->random) < fmin(0.2, 600.0 / chain->ring.size) &&
+        lehr_swap_long_edges(chain, delta))
+        return true;
     cut cuts[4];
     if (!pick_cuts(chain, cuts))
         return false;
+    *delta = double_bridge(chain, cuts);
+    return true;
+}
+
+bool lehr_large_step(lehr_chain *chain, double temperature) {
+    double delta;
     chain->flips = 0;
-    double delta = double_bridge(chain, cuts);
+    if (!kick(chain, &delta))
+        return false;
     for (bool searching = true; chain->waiting > 0;) {
         int32_t a = lehr_dequeue(chain);
         if (!searching || chain->flips + LEHR_DESCENT_FLIPS > LEHR_JOURNAL)

@@ -74,7 +74,7 @@ static bool survey(lehr_map *map, int32_t *identity) {
         return false;
     for (int32_t a = size - 1; a >= 0; a--)
         map->node[map->city[a]] = a;
-    if (!fix_edges(map) || (map->problem->asymmetric && !lehr_find_potentials(map)) ||
+    if (!fix_edges(map) || (map->space.matrix && size > 1 && !lehr_find_potentials(map)) ||
         !lehr_find_candidates(&map->space, identity, size, true, map->setup.halt, map->near))
         return false;
     map->spacing = measure_spacing(map);

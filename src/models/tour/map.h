@@ -38,7 +38,7 @@ static inline bool lehr_fixed(const lehr_map *map, int32_t a, int32_t b) {
 bool lehr_greedy_tour(const lehr_map *map, double noise, uint64_t salt, lehr_halt halt,
                       lehr_links *tour);
 
-/* For an asymmetric problem, sets the potentials and the bound. False if out of memory. */
+/* For a matrix, sets the potentials and the bound. False if out of memory. */
 bool lehr_find_potentials(lehr_map *map);
 
 double lehr_tour_length(const lehr_map *map, const lehr_links *tour);
@@ -54,9 +54,5 @@ void lehr_tour_archive_state(const void *context, void *state, lehr_archive *arc
 void *lehr_tour_prepare(const lehr_problem *problem, const lehr_setup *setup, lehr_traits *traits,
                         lehr_error *error);
 void lehr_tour_plan(const void *context, lehr_anneal *anneal);
-
-#ifndef KNOB
-#define KNOB(name, value) (value)
-#endif
 
 #endif

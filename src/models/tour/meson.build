@@ -5,6 +5,7 @@ library_sources += files(
   'descent.c',
   'greedy.c',
   'large_step.c',
+  'long_edges.c',
   'map.c',
   'model.c',
   'neighbours.c',

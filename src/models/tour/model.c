@@ -31,7 +31,8 @@ static bool move(lehr_chain *chain, double temperature) {
         return lehr_plain_step(chain, temperature);
     if (lehr_seeks_cycle(map))
         return lehr_rotation_step(chain, temperature);
-    return lehr_large_step(chain, (map->breeding ? KNOB(KT, 0.1) : 1) * temperature);
+    /* A population's temperature is that of its variety. Each of its tours stays far colder. */
+    return lehr_large_step(chain, (map->breeding ? 0.15 : 1) * temperature);
 }
 
 static lehr_outcome advance(void *pack, lehr_slice *slice) {

@@ -1,6 +1,9 @@
 #include "models/tour/neighbours.h"
 
+#include "engine/memory.h"
 #include "models/tour/tree.h"
+
+#include <stdlib.h>
 
 /* The four quadrants round a point. Each has one of its two borders, and none the point itself. On
  * a sphere they lie across the axis that is nearest to the vertical. */
@@ -63,15 +66,76 @@ static bool search_points(const lehr_space *space, const int32_t *nodes, int32_t
     return built;
 }
 
+typedef struct entry {
+    int32_t node;
+    double length;
+} entry;
+
+/* Drops the entries that lie behind `front`: nearer to it than to the row's own node. Returns the
+ * nearest that is left. */
+static entry look_past(const lehr_space *space, entry front, entry *row, int32_t *count) {
+    int32_t from = front.node ^ (space->norm == LEHR_NORM_SPLIT), left = 0;
+    entry nearest = {.length = INFINITY};
+    for (int32_t i = 0; i < *count; i++) {
+        entry next = row[i];
+        if (next.length <= front.length || lehr_distance(space, from, next.node) < next.length)
+            continue;
+        row[left++] = next;
+        nearest = next.length < nearest.length ? next : nearest;
+    }
+    *count = left;
+    return nearest;
+}
+
+/* A matrix has no quadrants. In their place, the list gets the first few nodes that lie behind no
+ * nearer one, as in Toussaint's relative neighbourhood graph. */
+static void surround_row(const lehr_space *space, entry *row, int32_t count,
+                         lehr_candidates *list) {
+    enum { DIRECTIONS = 3 }; /* beside that of the nearest node */
+    lehr_candidates nearest = *list;
+    entry front = {list->node[0], list->length[0]}, outer[DIRECTIONS];
+    int added = 0;
+    bool needed[LEHR_CANDIDATES] = {true};
+    for (int turn = 0; turn < DIRECTIONS; turn++) {
+        front = look_past(space, front, row, &count);
+        if (count == 0)
+            break;
+        int k = 0;
+        while (k < LEHR_CANDIDATES && nearest.node[k] != front.node)
+            k++;
+        if (k < LEHR_CANDIDATES)
+            needed[k] = true;
+        else
+            outer[added++] = front;
+    }
+    for (int k = LEHR_CANDIDATES - 1; added > 0; k--)
+        if (!needed[k]) {
+            nearest.node[k] = outer[--added].node;
+            nearest.length[k] = outer[added].length;
+        }
+    lehr_candidates_clear(list, list->node[LEHR_CANDIDATES - 1]);
+    for (int k = 0; k < LEHR_CANDIDATES; k++)
+        lehr_candidates_offer(list, nearest.node[k], nearest.length[k]);
+}
+
 /* Each scan starts just after its own node, so that ties do not all go to the same few. */
-static void search_matrix(const lehr_space *space, const int32_t *nodes, int32_t count,
-                          lehr_halt halt, lehr_candidates *lists) {
-    for (int32_t i = 0; i < count && !lehr_halted(halt); i++)
+static bool search_matrix(const lehr_space *space, const int32_t *nodes, int32_t count,
+                          bool surround, lehr_halt halt, lehr_candidates *lists) {
+    entry *row = lehr_alloc(count, sizeof *row);
+    for (int32_t i = 0; row && i < count && !lehr_halted(halt); i++) {
+        int32_t length = 0;
         for (int32_t step = 1; step < count; step++) {
             int32_t a = nodes[i], b = nodes[i + step - (i + step < count ? 0 : count)];
-            if (space->norm != LEHR_NORM_SPLIT || a / 2 != b / 2)
-                lehr_candidates_offer(&lists[i], b, lehr_distance(space, a, b));
+            if (space->norm == LEHR_NORM_SPLIT && (a / 2 == b / 2 || a % 2 == b % 2))
+                continue;
+            row[length] = (entry){b, lehr_distance(space, a, b)};
+            lehr_candidates_offer(&lists[i], b, row[length++].length);
         }
+        if (surround && length > LEHR_CANDIDATES)
+            surround_row(space, row, length, &lists[i]);
+    }
+    free(row);
+    return row != NULL;
 }
 
 /* Neighbours of low degree have the fewest other ways into a cycle. */
@@ -94,8 +158,7 @@ bool lehr_find_candidates(const lehr_space *space, const int32_t *nodes, int32_t
     if (space->points)
         return search_points(space, nodes, count, surround, halt, lists);
     if (space->matrix)
-        search_matrix(space, nodes, count, halt, lists);
-    else
-        search_graph(space, nodes, count, lists);
+        return search_matrix(space, nodes, count, surround, halt, lists);
+    search_graph(space, nodes, count, lists);
     return true;
 }

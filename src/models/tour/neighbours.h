@@ -5,9 +5,7 @@
 #include "engine/model.h"
 #include "models/tour/space.h"
 
-#ifndef LEHR_CANDIDATES
-#define LEHR_CANDIDATES 8
-#endif
+enum { LEHR_CANDIDATES = 8 };
 
 /* Nearest first. A short list is padded with the node itself, at an infinite length. */
 typedef struct lehr_candidates {
@@ -36,7 +34,7 @@ static inline void lehr_candidates_offer(lehr_candidates *list, int32_t node, do
 }
 
 /* Gives each of `nodes` its candidates among them; a halt leaves some lists empty. With `surround`,
- * a point's list has a node in every quadrant that holds one, so that clusters stay connected.
+ * a list has a node in every direction that holds one, so that clusters stay connected.
  * False if out of memory. */
 bool lehr_find_candidates(const lehr_space *space, const int32_t *nodes, int32_t count,
                           bool surround, lehr_halt halt, lehr_candidates *lists);

@@ -3,13 +3,12 @@
 
 #include "engine/memory.h"
 
-static const double BYTES_PER_NODE = 56;
+static const double BYTES_PER_NODE = 50;
 
 /* A population's chains each need this many steps to descend and to converge. A budget that allows
  * fewer than the least population does better with a few chains that merge their gains. */
-#define BREEDING_STEPS KNOB(STEPS, 30)
-static const double DESCENT_STEPS = 7;
-static const double LEAST_POPULATION = 8, USUAL_POPULATION = 48, MOST_POPULATION = 300;
+static const double BREEDING_STEPS = 16, DESCENT_STEPS = 2;
+static const double LEAST_POPULATION = 8, USUAL_POPULATION = 64, MOST_POPULATION = 300;
 static const double MOST_POPULATION_BYTES = 4e9;
 
 static double budget_steps(const lehr_setup *setup, const lehr_traits *traits) {
@@ -23,7 +22,7 @@ static double population(const lehr_map *map, const lehr_traits *traits) {
     double size = map->space.size;
     double affordable = budget_steps(setup, traits) / (BREEDING_STEPS * size);
     if (setup->has_target) /* it may be met early, so try several quicker anneals */
-        affordable = fmin(affordable, fmax(USUAL_POPULATION, affordable / 16));
+        affordable = fmin(affordable, fmax(USUAL_POPULATION, affordable / 64));
     double useful = fmin(MOST_POPULATION, fmax(LEAST_POPULATION, size));
     return floor(fmin(fmin(affordable, useful), MOST_POPULATION_BYTES / traits->pack_bytes));
 }
@@ -31,25 +30,25 @@ static double population(const lehr_map *map, const lehr_traits *traits) {
 static void plan_large_steps(lehr_map *map, lehr_traits *traits) {
     const lehr_setup *setup = &map->setup;
     double size = map->space.size;
-    traits->step_seconds = 7e-7;
+    traits->step_seconds = map->space.norm == LEHR_NORM_PLANE && size < 2e4 ? 6.5e-7 : 9e-7;
     traits->steps =
-        (uint64_t)fmax(fmin(USUAL_POPULATION * BREEDING_STEPS * size, 1.5e7), 30 * size);
+        (uint64_t)fmax(fmin(2 * USUAL_POPULATION * BREEDING_STEPS * size, 1.5e7), 30 * size);
     double chains = setup->chains ? setup->chains : population(map, traits);
     bool mates =
         setup->exchange == LEHR_EXCHANGE_AUTO || setup->exchange == LEHR_EXCHANGE_POPULATION;
     map->breeding = mates && chains >= LEAST_POPULATION;
     if (map->breeding)
         traits->chains = (int)chains;
-    traits->hot = (map->breeding ? KNOB(HOT, 0.4) : KNOB(HOT1, 0.2)) * map->spacing;
-    traits->cold = (map->breeding ? KNOB(COLD, 0.015) : KNOB(COLD1, 0.01)) * map->spacing;
+    traits->hot = (map->breeding ? 0.25 : 0.2) * map->spacing;
+    traits->cold = (map->breeding ? 0.015 : 0.01) * map->spacing;
 }
 
 static void plan_plain_steps(const lehr_map *map, lehr_traits *traits) {
     double size = map->space.size;
     traits->step_seconds = 4e-8;
     traits->steps = (uint64_t)fmax(fmin(2e4 * size, 1e8), 100 * size);
-    traits->hot = KNOB(HOT1, 1) * map->spacing;
-    traits->cold = KNOB(COLD1, 0.03) * map->spacing;
+    traits->hot = map->spacing;
+    traits->cold = 0.03 * map->spacing;
     traits->reversible = map->setup.sampling;
 }
 
@@ -60,8 +59,8 @@ static void plan_rotations(const lehr_map *map, lehr_traits *traits) {
     traits->steps =
         (uint64_t)(map->problem->impossible ? 200 * size
                                             : fmin(2000 * size * size, 2e7 + 500 * size));
-    traits->hot = KNOB(HOT1, 0.12);
-    traits->cold = KNOB(COLD1, 0.06);
+    traits->hot = 0.12;
+    traits->cold = 0.06;
 }
 
 void *lehr_tour_prepare(const lehr_problem *base, const lehr_setup *setup, lehr_traits *traits,
@@ -111,19 +110,18 @@ void lehr_tour_plan(const void *context, lehr_anneal *anneal) {
     anneal->selection = setup->exchange == LEHR_EXCHANGE_BEST || (setup->plain && setup->sampling);
     if (map->breeding) {
         anneal->steps = doubling(BREEDING_STEPS * size, anneal->index, 3);
-        anneal->interval = (uint64_t)(KNOB(INT, 1. / 16) * size) + 16;
-        anneal->quench = KNOB(QUENCH, 0.05);
+        anneal->interval = (uint64_t)(size / 16) + 16;
+        anneal->quench = 0.05;
         if (!setup->has_start || anneal->index > 0)
             anneal->absorb_from =
                 DESCENT_STEPS * size /
-                (double)(anneal->steps < anneal->left ? anneal->steps : anneal->left) *
-                KNOB(AF, 0.5);
+                (double)(anneal->steps < anneal->left ? anneal->steps : anneal->left);
     } else if (setup->plain) {
-        anneal->absorb_from = KNOB(AF, 0.5);
+        anneal->absorb_from = 0.5;
     } else if (lehr_seeks_cycle(map)) {
         anneal->steps = doubling(1e6 + 1000 * size, anneal->index, 20);
-        anneal->interval = (uint64_t)(KNOB(INT, 4) * size) + 2000;
+        anneal->interval = (uint64_t)(4 * size) + 2000;
     } else {
-        anneal->interval = (uint64_t)(KNOB(INT, 0.5) * size) + 200;
+        anneal->interval = (uint64_t)(size / 2) + 200;
     }
 }

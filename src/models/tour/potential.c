@@ -1,4 +1,4 @@
-/* Potentials for an asymmetric matrix: the dual solution of the assignment problem, by shortest
+/* Potentials for a matrix: the dual solution of the assignment problem, by shortest
  * augmenting paths. Taking them off the distances shortens every tour alike, and leaves short just
  * those edges that fit together, which near neighbours in such a matrix often do not. */
 #include "models/tour/map.h"
@@ -62,7 +62,7 @@ bool lehr_find_potentials(lehr_map *map) {
     const lehr_space *space = &map->problem->space;
     int32_t size = space->size;
     column *columns = lehr_alloc(size, sizeof *columns);
-    double *potential = map->space.potential = lehr_alloc(size, 2 * sizeof *potential);
+    double *potential = map->space.potential = lehr_alloc(map->space.size, sizeof *potential);
     if (!columns || !potential) {
         free(columns);
         return false;
@@ -84,8 +84,13 @@ bool lehr_find_potentials(lehr_map *map) {
             double cost = space->matrix[(size_t)i * size + j] - columns[j].price;
             least = j != i && cost < least ? cost : least;
         }
-        sum += potential[2 * (size_t)i] = columns[i].price;
-        sum += potential[2 * (size_t)i + 1] = least;
+        sum += columns[i].price + least;
+        if (map->problem->asymmetric) {
+            potential[2 * (size_t)i] = columns[i].price;
+            potential[2 * (size_t)i + 1] = least;
+        } else {
+            potential[i] = (columns[i].price + least) / 2;
+        }
     }
     map->bound = sum;
     free(columns);

@@ -19,7 +19,7 @@ static int32_t pick_chord(lehr_chain *chain, int32_t a) {
 
 /* Finds the next gap in the queue, which holds the ends of all gaps; or now and then any edge. */
 static void pick_edge(lehr_chain *chain, int32_t *t, uint64_t bits) {
-    while (chain->waiting > 0 && bits >> 8 & (int)KNOB(ANY, 3)) {
+    while (chain->waiting > 0 && bits >> 8 & 3) {
         t[1] = lehr_dequeue(chain);
         for (int side = 0; side < 2; side++) {
             t[0] = lehr_ring_step(&chain->ring, t[1], side ^ (bits & 1));

@@ -69,6 +69,17 @@ static lehr_status place_on_sphere(lehr_space *space, const double *angles, lehr
     return LEHR_OK;
 }
 
+void lehr_locate(const lehr_space *space, int32_t a, double *coordinates) {
+    const double *point = space->points + (size_t)a * space->dimensions;
+    if (space->norm != LEHR_NORM_SPHERE) {
+        memcpy(coordinates, point, space->dimensions * sizeof *point);
+        return;
+    }
+    /* Rounded, so that 48.85 comes back as 48.85. */
+    coordinates[0] = round(atan2(point[2], hypot(point[0], point[1])) * (180e10 / M_PI)) / 1e10;
+    coordinates[1] = round(atan2(point[1], point[0]) * (180e10 / M_PI)) / 1e10;
+}
+
 /* Squares must neither overflow nor vanish, and whole lengths must add up exactly. */
 static lehr_status check_extent(const lehr_space *space, lehr_error *error) {
     double extent = 0;
@@ -145,7 +156,8 @@ static bool adjacent(const lehr_space *space, int32_t a, int32_t b) {
 double lehr_rare_distance(const lehr_space *space, int32_t a, int32_t b) {
     switch (space->norm) {
     case LEHR_NORM_MATRIX:
-        return space->matrix[(size_t)a * space->size + b];
+        return space->matrix[(size_t)a * space->size + b] -
+               (space->potential ? space->potential[a] + space->potential[b] : 0);
     case LEHR_NORM_SPLIT: {
         if ((a ^ b) % 2 == 0)
             return INFINITY;

@@ -34,7 +34,7 @@ typedef struct lehr_space {
     double *points;
     double radius;
     double *matrix;
-    double *potential; /* per node of a split matrix: taken off each of its distances */
+    double *potential; /* per node of a matrix, or NULL: taken off each of its distances */
     /* In a graph, a's neighbours ascend from adjacent[first[a]] to before adjacent[first[a + 1]].
      */
     size_t *first;
@@ -47,6 +47,9 @@ lehr_status lehr_space_of_points(lehr_space *space, const double *coordinates, i
 
 /* How many coordinates a metric takes: 0 for either 2 or 3, and -1 if there is no such metric. */
 int lehr_metric_dimensions(const char *metric);
+
+/* Gives a point's coordinates as the user gave them, but on a sphere in plain degrees. */
+void lehr_locate(const lehr_space *space, int32_t a, double *coordinates);
 
 double lehr_rare_distance(const lehr_space *space, int32_t a, int32_t b);
 

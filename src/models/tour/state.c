@@ -71,10 +71,16 @@ void lehr_tour_decode(const void *context, const void *state, double *solution) 
         solution[i] = lehr_city_number(map->problem, next_city(map, state, &way));
 }
 
-void lehr_tour_report(const void *context, const void *best, lehr_fields *fields) {
-    const lehr_map *map = context;
-    if (map->problem->names.count == 0)
-        return;
+static void report_route(const lehr_map *map, const lehr_links *best, lehr_fields *fields) {
+    const lehr_space *space = &map->problem->space;
+    size_t size = space->size, width = space->norm == LEHR_NORM_SPHERE ? 2 : space->dimensions;
+    double *route = lehr_add_list(fields, "route", LEHR_REAL, NULL, size * width, width);
+    walk way = begin_walk(map, best);
+    for (size_t i = 0; route && i < size; i++)
+        lehr_locate(space, next_city(map, best, &way), route + i * width);
+}
+
+static void report_names(const lehr_map *map, const lehr_links *best, lehr_fields *fields) {
     const lehr_field *names = &map->problem->names.items[0];
     const char **route = lehr_alloc(names->count, sizeof *route);
     if (!route) {
@@ -88,9 +94,18 @@ void lehr_tour_report(const void *context, const void *best, lehr_fields *fields
     free(route);
 }
 
+void lehr_tour_report(const void *context, const void *best, lehr_fields *fields) {
+    enum { MOST_DRAWN = 200000 };
+    const lehr_map *map = context;
+    if (map->problem->names.count > 0)
+        report_names(map, best, fields);
+    if (map->space.points && map->space.size <= MOST_DRAWN)
+        report_route(map, best, fields);
+}
+
 /* In the solution's own order, so that the sum is lehr_evaluate's to the last bit. */
 double lehr_tour_length(const lehr_map *map, const lehr_links *tour) {
-    const lehr_space *space = map->problem->asymmetric ? &map->problem->space : &map->space;
+    const lehr_space *space = map->space.matrix ? &map->problem->space : &map->space;
     int split = map->problem->asymmetric;
     walk way = begin_walk(map, tour);
     double length = 0;

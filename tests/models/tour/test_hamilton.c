@@ -114,8 +114,7 @@ int main(void) {
         cmocka_unit_test(a_rare_cycle_is_found_and_keeps_its_fixed_edges),
         cmocka_unit_test(an_edge_must_end_at_a_node),
         cmocka_unit_test(promises_hold),
-        // cmocka_unit_test(a_stored_checkpoint_resumes),
+        cmocka_unit_test(a_stored_checkpoint_resumes),
     };
-    (void)a_stored_checkpoint_resumes;
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

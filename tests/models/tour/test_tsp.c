@@ -251,9 +251,8 @@ int main(void) {
         cmocka_unit_test(bad_problems_and_tours_are_refused),
         cmocka_unit_test(plain_moves_sample_the_boltzmann_distribution),
         cmocka_unit_test(promises_hold),
-        // cmocka_unit_test(a_stored_checkpoint_resumes),
+        cmocka_unit_test(a_stored_checkpoint_resumes),
         cmocka_unit_test(crossover_beats_independent_chains),
     };
-    (void)a_stored_checkpoint_resumes;
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
