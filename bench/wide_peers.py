@@ -101,7 +101,7 @@ def fit(work: Workload, seconds: float, seed: int) -> Mark:
 
 
 def minimize(work: Workload, _seconds: float, seed: int) -> Mark:
-    """The sooner to reach 1e-6. One that fails within a million evaluations is charged that time."""
+    """The sooner to reach 1e-6. If both fail in a million evaluations, the sooner to give up."""
     size, empty = int(str(work.operand)), np.empty(0)
     task = function_solvers.Task(
         "pinter", size, *FUNCTION_BOX, np.zeros(size), empty, 1e-6, 10**6, seed

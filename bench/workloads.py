@@ -35,7 +35,7 @@ KINDS: dict[str, tuple[tuple[int, int, int], Callable[[Path, int], Path] | None]
 # What `instances.decay` is fitted with.
 EQUATION = "y = a*exp(-b*x)*cos(c*x + d)"
 BOUNDS = {"a": (0, 10), "b": (0, 2), "c": (0, 30), "d": (-3.2, 3.2)}
-FUNCTION_BOX = (-7.0, 13.0)
+FUNCTION_BOX = (-25.0, 55.0)
 
 
 def workloads(bench: Bench, *kinds: str) -> Iterator[Workload]:

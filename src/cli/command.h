@@ -41,7 +41,7 @@ struct cli_command {
 
     /* A solving command. `lehr score KIND OPERANDS... SOLUTION` loads the same way. */
     lehr_problem *(*load)(cli_call *call, lehr_error *error);
-    /* Optional: reads a --start or SOLUTION file that is not JSON, in place of lehr_read_numbers. */
+    /* Optional: reads a --start or SOLUTION file that is not JSON, if not as plain numbers. */
     lehr_status (*read_solution)(cli_call *call, const lehr_problem *problem, const char *path,
                                  double **values, size_t *count, lehr_error *error);
     /* Optional: adds to the JSON result, and writes any files of its own. */

@@ -38,7 +38,7 @@ bool lehr_choose_chains(lehr_run *run) {
     const lehr_traits *traits = &run->traits;
     bool tempering = run->exchange == LEHR_EXCHANGE_TEMPERING;
     run->chains = run->setup.chains;
-    if (tempering && LEHR_GIVEN(run, TEMPERATURES).given)
+    if (tempering && LEHR_GIVEN(run, TEMPERATURES).count)
         return chains_for_ladder(run);
     if (run->chains)
         return true;

@@ -4,7 +4,7 @@
 
 #include <lehr/core.h>
 
-/* Zeroed memory on cache lines of its own; NULL on overflow or failure, but not for a count of 0. */
+/* Zeroed memory on cache lines of its own; NULL on overflow or failure, not for a count of 0. */
 void *lehr_alloc(size_t count, size_t size);
 
 /* Grows an array geometrically until it holds `needed` items. On failure it stays as it was. */

@@ -74,6 +74,7 @@ static void trade(lehr_world *world, const lehr_message *messages, size_t count,
         if (!message->outgoing)
             count_message(world, size);
     }
+    // NOLINTNEXTLINE(clang-analyzer-optin.mpi.MPI-Checker): it overlooks the count
     MPI_Waitall(open, requests, MPI_STATUSES_IGNORE);
 }
 

@@ -9,8 +9,8 @@ import signal
 import subprocess
 import time
 
-import pytest
 import instances
+import pytest
 from outcomes import course
 
 

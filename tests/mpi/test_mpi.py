@@ -6,8 +6,8 @@ import signal
 import subprocess
 import time
 
-import pytest
 import instances
+import pytest
 from common import OPEN_MPI
 from outcomes import course
 

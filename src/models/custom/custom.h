@@ -45,6 +45,11 @@ typedef struct lehr_walker {
     lehr_thresholds thresholds;
 } lehr_walker;
 
+typedef struct lehr_attempt {
+    double delta;
+    bool taken;
+} lehr_attempt;
+
 void *lehr_custom_state_new(const void *context);
 void lehr_custom_state_free(const lehr_custom_problem *user, void *state);
 void lehr_custom_state_copy(const lehr_custom_problem *user, void *to, const void *from);
@@ -63,6 +68,10 @@ void lehr_walker_archive(void *pack, lehr_archive *archive);
 lehr_outcome lehr_walker_advance(void *pack, lehr_slice *slice);
 /* One step for calibration, which gives the change in energy that was proposed. */
 double lehr_walker_probe(lehr_walker *walker, double temperature);
+
+/* Whether a step from the energy `before` did what it claimed. */
+bool lehr_walker_verify(const lehr_walker *walker, double before, lehr_attempt move,
+                        lehr_error *error);
 
 lehr_status lehr_custom_calibrate(const void *context, const void *start, lehr_slice *slice,
                                   double *hot, double *cold);

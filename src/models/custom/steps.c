@@ -14,11 +14,6 @@
 
 static const double CANCELLATION = 1e4;
 
-typedef struct attempt {
-    double delta;
-    bool taken;
-} attempt;
-
 static void swap(void **a, void **b) {
     void *first = *a;
     *a = *b;
@@ -48,28 +43,28 @@ static void evaluate_start(lehr_walker *walker) {
     note_record(walker);
 }
 
-HOT attempt simple_step(lehr_walker *walker, double temperature) {
+HOT lehr_attempt simple_step(lehr_walker *walker, double temperature) {
     const lehr_custom_context *context = walker->context;
     if (!walker->evaluated) {
         evaluate_start(walker);
-        return (attempt){0, false};
+        return (lehr_attempt){0, false};
     }
     lehr_custom_state_copy(&context->user, walker->candidate, walker->state);
     walker->step.no_move = false;
     context->user.perturb(walker->candidate, &walker->step);
     if (walker->step.no_move)
-        return (attempt){0, false};
+        return (lehr_attempt){0, false};
     lehr_score score = lehr_custom_score(context, walker->candidate);
     double delta = score.energy - walker->now.energy;
     if (!(delta <= allowance(walker, temperature)) && !is_lost(walker))
-        return (attempt){delta, false};
+        return (lehr_attempt){delta, false};
     if (walker->at_best)
         swap(&walker->best, &walker->state);
     swap(&walker->state, &walker->candidate);
     walker->at_best = false;
     walker->now = score;
     note_record(walker);
-    return (attempt){delta, true};
+    return (lehr_attempt){delta, true};
 }
 
 static void mark(const lehr_walker *walker, lehr_waypoint *point) {
@@ -123,18 +118,18 @@ HOT double propose(lehr_walker *walker, const lehr_custom_context *context, doub
 }
 
 /* Takes or refuses the move that has been proposed. */
-HOT attempt judge(lehr_walker *walker, const lehr_custom_context *context, double delta,
-                  double temperature, uint64_t step) {
+HOT lehr_attempt judge(lehr_walker *walker, const lehr_custom_context *context, double delta,
+                       double temperature, uint64_t step) {
     const lehr_custom_problem *user = &context->user;
     double allowed = allowance(walker, temperature);
     if (walker->step.no_move) {
         walker->step.no_move = false;
-        return (attempt){0, false};
+        return (lehr_attempt){0, false};
     }
     if (!(delta <= allowed) && !is_lost(walker)) {
         if (user->undo)
             user->undo(walker->state, &walker->step);
-        return (attempt){delta, false};
+        return (lehr_attempt){delta, false};
     }
     /* Even a move downhill may break a constraint. */
     if (walker->at_best && (delta > 0 || user->violations) && !is_lost(walker))
@@ -151,11 +146,11 @@ HOT attempt judge(lehr_walker *walker, const lehr_custom_context *context, doubl
             sharpen(walker);
     }
     note_record(walker);
-    return (attempt){delta, true};
+    return (lehr_attempt){delta, true};
 }
 
-HOT attempt incremental_step(lehr_walker *walker, const lehr_custom_context *context,
-                             double temperature, uint64_t step) {
+HOT lehr_attempt incremental_step(lehr_walker *walker, const lehr_custom_context *context,
+                                  double temperature, uint64_t step) {
     if (walker->at_best && context->window)
         mark(walker, &walker->before);
     return judge(walker, context, propose(walker, context, context->sign), temperature, step);
@@ -238,27 +233,6 @@ static void settle_best(lehr_walker *walker, double temperature) {
     walker->has_anchor = false;
 }
 
-static bool verify(lehr_walker *walker, double before, attempt move, lehr_error *error) {
-    const lehr_custom_context *context = walker->context;
-    double after = lehr_custom_score(context, walker->state).energy;
-    double claimed = move.taken ? move.delta : 0;
-    double slack = 1e-6 * fabs(claimed) + 1e-11 * (fabs(before) + fabs(after));
-    if (!isfinite(before) || fabs(after - before - claimed) <= slack)
-        return true;
-    if (move.taken)
-        lehr_fail(error, LEHR_ERROR_OBJECTIVE,
-                  "chain %d: propose gave a change of %.15g, but the objective went from %.15g to "
-                  "%.15g",
-                  walker->step.chain, context->sign * claimed, context->sign * before,
-                  context->sign * after);
-    else
-        lehr_fail(error, LEHR_ERROR_OBJECTIVE,
-                  "chain %d: a move that was not taken changed the objective from %.15g to %.15g; "
-                  "see to undo",
-                  walker->step.chain, context->sign * before, context->sign * after);
-    return false;
-}
-
 typedef enum form { SIMPLE, INCREMENTAL, CHECKED } form;
 
 HOT lehr_outcome walk(lehr_walker *walker, lehr_slice *slice, form kind) {
@@ -269,7 +243,7 @@ HOT lehr_outcome walk(lehr_walker *walker, lehr_slice *slice, form kind) {
     uint64_t step = 0, steps = slice->steps, accepted = 0;
     while (step < steps) {
         double before = kind == CHECKED ? lehr_custom_score(context, walker->state).energy : 0;
-        attempt move;
+        lehr_attempt move;
         if (kind == INCREMENTAL && can_coast(walker)) {
             double delta = context->sign > 0 ? coast(walker, slice, 1, &step, &accepted)
                                              : coast(walker, slice, -1, &step, &accepted);
@@ -280,7 +254,7 @@ HOT lehr_outcome walk(lehr_walker *walker, lehr_slice *slice, form kind) {
         }
         step++;
         accepted += move.taken;
-        if (kind == CHECKED && !verify(walker, before, move, slice->error))
+        if (kind == CHECKED && !lehr_walker_verify(walker, before, move, slice->error))
             outcome = LEHR_FAILED;
         else if (move.taken && walker->at_best && walker->lowest.energy <= target &&
                  walker->lowest.violations == 0)
