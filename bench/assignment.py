@@ -42,7 +42,7 @@ def gap(cost: float, best: float) -> float:
 
 
 def restarted_scipy(path: Path, seed: int) -> float:
-    """The best of FAQ's answers from random starts, which beat those of its 2opt in this time."""
+    """The best of FAQ's answers from random starts, in SECONDS of one core."""
     size, *values = map(float, path.read_text().split())
     flow, distance = np.reshape(values, (2, int(size), int(size)))
     options: Any = {"rng": np.random.default_rng(seed), "P0": "randomized"}

@@ -62,12 +62,12 @@ static void describe(const lehr_swap_rules *rules, const lehr_setup *setup, lehr
     traits->length = n;
     traits->pack_bytes = lehr_swap_chain_bytes(costs);
     traits->sweep = n > 1 ? n * (n - 1) / 2 : 1;
-    traits->step_seconds = 5e-9 + 5e-11 * (double)n;
+    traits->step_seconds = 5e-9 + 1e-10 * (double)n;
     traits->steps = (uint64_t)fmin(3 / traits->step_seconds, 50 * (double)(n * n * n * n));
-    /* A population pays only if each chain still gets about 10 n sweeps. */
+    /* A population pays only if each chain still gets about 2 n sweeps. */
     double steps = setup->seconds ? setup->seconds * setup->workers / traits->step_seconds
                                   : (double)(setup->steps ? setup->steps : traits->steps);
-    traits->chains = (int)fmax(1, fmin(MOST_CHAINS, steps / (double)(10 * n * traits->sweep)));
+    traits->chains = (int)fmax(1, fmin(MOST_CHAINS, steps / (double)(2 * n * traits->sweep)));
     traits->exchange = LEHR_EXCHANGE_POPULATION;
     traits->tolerance = costs->width == sizeof(double) ? 1e-11 * rules->problem->bound : 0;
     traits->reversible = rules->sampling;
@@ -102,16 +102,17 @@ static const lehr_assignment *problem_of(const void *context) {
     return ((const lehr_swap_rules *)context)->problem;
 }
 
-/* Some instances need many short anneals and others one long one. So anneals start short and grow,
- * and when about half of the budget has gone, the last takes the rest. */
+/* Anneals start short and grow, and the last takes the rest of the budget. Where flows differ
+ * widely, the heavy ones freeze first and may do so wrongly, so many tries get half of the budget.
+ * Where all freezes at once, as with random matrices, only slow cooling helps: they get an eighth.
+ */
 static void plan(const void *context, lehr_anneal *anneal) {
     double n = problem_of(context)->n, sweep = fmax(1, n * (n - 1) / 2);
-    double sweeps = floor((5 + n / 2) * lehr_geometric(1, 1.2, (double)anneal->index));
-    if (sweeps * sweep < (double)anneal->left / 6) {
-        anneal->steps = (uint64_t)(sweeps * sweep);
-        anneal->interval = (uint64_t)(ceil(sweeps / 30) * sweep);
-    }
-    anneal->selection = 2;
+    double steps = sweep * floor((5 + n / 2) * lehr_geometric(1, 1.2, (double)anneal->index));
+    bool abrupt = anneal->hot < 2 * anneal->cold;
+    if (steps < (double)anneal->left / (abrupt ? 40 : 6))
+        anneal->steps = (uint64_t)steps;
+    anneal->selection = abrupt ? 2 : 1;
 }
 
 /* The objective is a double, which rounds whole costs beyond 2^53. */

@@ -61,8 +61,8 @@ lehr_status lehr_swap_temperatures(const void *context, const void *start, lehr_
         return lehr_out_of_memory(slice->error);
     double freezing = freezing_point(chain, slice);
     if (freezing > 0) {
-        *hot = freezing;
-        *cold = fmin(last_temperature(chain, slice, *hot), *hot / 1.3);
+        *hot = 0.95 * freezing;
+        *cold = fmin(last_temperature(chain, slice, *hot), *hot / 1.25);
     }
     lehr_swap_chain_free(chain);
     return LEHR_OK;
