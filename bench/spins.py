@@ -122,7 +122,8 @@ def race(bench: Bench) -> None:
             ratios.append(spread(a / b for a, b in zip(theirs, ours, strict=True)))
             peer = "{} x {}".format(*RIVALS[name])
             table.add(name, peer, spread(values), median(theirs), median(ours), ratios[-1])
-    table.add("geometric mean", "", "", "", "", geometric_mean(r.median for r in ratios))
+    medians = [ratio.median for ratio in ratios]
+    table.add("geometric mean", "", "", "", "", min(medians) and geometric_mean(medians))
 
 
 def gset(bench: Bench) -> None:

@@ -84,7 +84,8 @@ bool lehr_end_entries(lehr_spin_reader *reader, int64_t count) {
 /* Compares the two triangles by sums of hashes, which need no sorting. */
 bool lehr_check_one_triangle(lehr_spin_reader *reader) {
     uint64_t sums[2] = {0}, counts[2] = {0};
-    for (const lehr_term *term = reader->terms; term < reader->terms + reader->count; term++) {
+    for (size_t k = 0; k < reader->count; k++) {
+        const lehr_term *term = &reader->terms[k];
         if (term->i == term->j)
             continue;
         bool lower = term->i > term->j;
@@ -164,7 +165,8 @@ bool lehr_read_coo(lehr_spin_reader *reader) {
     while (lehr_next_spin_line(reader) && read_entry(reader))
         ;
     reader->variables = 0;
-    for (const lehr_term *term = reader->terms; term < reader->terms + reader->count; term++) {
+    for (size_t k = 0; k < reader->count; k++) {
+        const lehr_term *term = &reader->terms[k];
         int32_t last = term->i > term->j ? term->i : term->j;
         reader->variables = last < reader->variables ? reader->variables : last + 1;
     }

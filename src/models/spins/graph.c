@@ -28,7 +28,8 @@ static void link_sites(lehr_graph *graph, size_t *next, int32_t i, int32_t j, do
  * the factor between a pair's coefficient and its weight. */
 static double gather_fields(lehr_graph *graph, lehr_spin_kind kind, const lehr_term *terms,
                             size_t count, double *field) {
-    for (const lehr_term *term = terms; term < terms + count; term++) {
+    for (size_t k = 0; k < count; k++) {
+        const lehr_term *term = &terms[k];
         bool pair = term->i != term->j;
         if (kind == LEHR_QUBO) {
             accumulate(&field[term->i], -term->value / 4);
@@ -48,7 +49,8 @@ static bool list_edges(lehr_graph *graph, const lehr_term *terms, size_t count, 
     int32_t ghost = graph->sites;
     /* Counted two places on, so that filling leaves each row's start in `first`. */
     size_t *ends = graph->first + 2, *next = graph->first + 1;
-    for (const lehr_term *term = terms; term < terms + count; term++) {
+    for (size_t k = 0; k < count; k++) {
+        const lehr_term *term = &terms[k];
         ends[term->i] += term->i != term->j;
         ends[term->j] += term->i != term->j;
     }
@@ -62,9 +64,9 @@ static bool list_edges(lehr_graph *graph, const lehr_term *terms, size_t count, 
     graph->weight = calloc(ends[ghost] + 1, sizeof *graph->weight);
     if (!graph->neighbour || !graph->weight)
         return false;
-    for (const lehr_term *term = terms; term < terms + count; term++)
-        if (term->i != term->j)
-            link_sites(graph, next, term->i, term->j, factor * term->value);
+    for (size_t k = 0; k < count; k++)
+        if (terms[k].i != terms[k].j)
+            link_sites(graph, next, terms[k].i, terms[k].j, factor * terms[k].value);
     for (int32_t i = 0; i < ghost; i++)
         if (field[i] != 0)
             link_sites(graph, next, i, ghost, field[i]);

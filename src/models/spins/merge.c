@@ -206,19 +206,20 @@ static int32_t peel_leaves(lehr_merger *merger) {
 /* Each component of a side decides in turn. They share borders only along weak edges. */
 static void flip_side(lehr_merger *merger, bool side, lehr_random *random) {
     component *components = merger->components;
-    const lehr_term *borders = merger->borders, *end = borders + merger->border_count;
+    const lehr_term *borders = merger->borders;
+    uint32_t end = 0;
     for (int32_t c = 1; c < merger->count; c++) {
         component *own = &components[c];
-        const lehr_term *first = borders;
-        while (borders < end && borders->i == c)
-            borders++;
+        uint32_t first = end;
+        while (end < merger->border_count && borders[end].i == c)
+            end++;
         if (own->degree == 0 || own->differs != side)
             continue;
-        for (const lehr_term *border = first; border < borders; border++)
-            own->gain -= 2 * border->value * components[border->j].flip;
+        for (uint32_t b = first; b < end; b++)
+            own->gain -= 2 * borders[b].value * components[borders[b].j].flip;
         own->flip = worth_reversing(own->gain, random);
-        for (const lehr_term *border = first; own->flip && border < borders; border++)
-            components[border->j].gain -= 2 * border->value;
+        for (uint32_t b = first; own->flip && b < end; b++)
+            components[borders[b].j].gain -= 2 * borders[b].value;
     }
 }
 

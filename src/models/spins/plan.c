@@ -90,7 +90,7 @@ void lehr_spin_defaults(const lehr_spin_context *context, lehr_traits *traits) {
 
 /* Past this length a fresh start is worth more than a slower anneal. */
 static double ample_sweeps(const lehr_spin_context *context) {
-    return 30 * fmax(30, sites_of(context));
+    return (context->setup.has_target ? 10 : 30) * fmax(30, sites_of(context));
 }
 
 /* Anneals grow, so that a good answer comes early and most of the budget goes to the last. Ample
@@ -156,12 +156,14 @@ void lehr_spin_plan(const void *opaque, lehr_anneal *anneal) {
                                                                                   : 1;
     /* Cold steps are cheap in rows, and weights of many scales need each to have its turn. */
     anneal->linear = !in_rows(context) && anneal->hot < 30 * anneal->cold;
-    /* Every other ample anneal starts hotter, in case the rest were caught by what froze first. So
-     * do the early ones of a search for samples, to meet excited states. */
-    if (anneal->steps && sweeps > ample_sweeps(context) && anneal->index % 2)
+    /* Every other ample anneal is hotter and looser, in case the rest are caught by what freezes
+     * first, or by a wide valley that is not the deepest. */
+    if (anneal->steps && sweeps > ample_sweeps(context) && anneal->index % 2) {
         anneal->hot *= 2;
-    else if (anneal->steps && setup->sampling && setup->exchange != LEHR_EXCHANGE_NONE)
-        anneal->hot *= 3;
+        anneal->selection /= 5;
+    } else if (anneal->steps && setup->sampling && setup->exchange != LEHR_EXCHANGE_NONE) {
+        anneal->hot *= 3; /* a search for samples must meet excited states too */
+    }
 }
 
 void lehr_spin_adjust_ends(const lehr_spin_context *context, double *hot, double *cold) {
