@@ -1,8 +1,10 @@
-"""The peers for Max-Cut, Ising and QUBO: the annealers of dwave-samplers and OpenJij, on one thread.
+"""The peers for spin problems: the annealers of dwave-samplers and OpenJij, on one thread.
 
 A peer is charged for the processor time of its anneals alone. Building its model and choosing its
 temperatures, both slow in Python, are left out.
 """
+
+# mypy: allow-untyped-calls
 
 import gzip
 import os
@@ -51,8 +53,8 @@ class Model:
             np.bincount(i[~pair], values[~pair], self.size).astype(float),
             (i[pair], j[pair], factor * values[pair]),
             values.sum() / 2 if cut else 0,
-            "BINARY" if sparse or "BINARY" in header else "SPIN",
-        ).change_vartype("SPIN", inplace=False)
+            dimod.Vartype["BINARY" if sparse or "BINARY" in header else "SPIN"],
+        ).change_vartype(dimod.Vartype.SPIN, inplace=False)
         self.bqm.scale(self.sign)
 
     @cached_property
