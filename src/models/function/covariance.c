@@ -4,9 +4,22 @@
 
 #include <stdlib.h>
 
-/* The population goes round these multiples of the usual one. */
-static const size_t MULTIPLES[] = {1, 3, 9, 24, 2, 60};
-enum { CYCLE = sizeof MULTIPLES / sizeof *MULTIPLES, MOST_MULTIPLE = 60 };
+/* A local run starts at the record and never widens, so that it sees the slope within one dimple
+ * of a rough function, which a wide run takes for noise. */
+typedef struct run_plan {
+    size_t multiple; /* of the usual population */
+    double sigma;
+    bool local;
+} run_plan;
+
+static const run_plan PLANS[] = {{1, 0.15, false},  {4, 0.15, false}, {4, 0.015, true},
+                                 {16, 0.15, false}, {6, 0.03, true},  {48, 0.15, false},
+                                 {2, 0.002, true}};
+enum { MOST_MULTIPLE = 48 };
+
+static run_plan plan_of(const lehr_covariance *model) {
+    return PLANS[model->restarts % (sizeof PLANS / sizeof *PLANS)];
+}
 
 static size_t usual_population(size_t n) {
     return 2 * (size_t)(2.5 + 1.5 * lehr_log((double)n));
@@ -32,7 +45,7 @@ void lehr_covariance_lay_out(lehr_covariance *model, const lehr_space *space, le
 
 /* The defaults of Hansen's tutorial (2016). */
 static void set_rates(lehr_covariance *model, size_t dimension) {
-    size_t count = usual_population(dimension) * MULTIPLES[model->restarts % CYCLE];
+    size_t count = usual_population(dimension) * plan_of(model).multiple;
     double n = (double)dimension, sums[2] = {0}, squares[2] = {0};
     for (size_t i = 0; i < count; i++) {
         double weight = lehr_log(0.5 * (double)(count + 1) / (double)(i + 1));
@@ -55,15 +68,20 @@ static void set_rates(lehr_covariance *model, size_t dimension) {
     model->rank_many_rate = many;
 }
 
-static void begin_run(lehr_covariance *model, size_t n, lehr_random *random) {
+static void begin_run(lehr_covariance *model, const lehr_probe *probe, lehr_random *random) {
+    const lehr_space *space = probe->space;
+    size_t n = space->count;
     set_rates(model, n);
+    lehr_space_to_point(space, probe->best, model->mean);
     for (size_t i = 0; i < n; i++) {
-        model->mean[i] = 0.1 + 0.8 * lehr_random_uniform(random);
+        model->mean[i] = plan_of(model).local
+                             ? 0.5 + lehr_axis_offset(&space->axes[i], model->mean[i])
+                             : 0.1 + 0.8 * lehr_random_uniform(random);
         model->sigma_path[i] = model->shape_path[i] = 0;
         for (size_t j = 0; j <= i; j++)
             model->matrix[i * n + j] = model->factor[i * n + j] = i == j;
     }
-    model->sigma = 0.15;
+    model->sigma = plan_of(model).sigma;
     model->median = INFINITY;
     model->settled = model->idle = 0;
 }
@@ -157,7 +175,8 @@ static double confine(lehr_covariance *model, const lehr_space *space) {
             *variance = fmax(*variance, least * least);
         }
     }
-    model->sigma = fmin(model->sigma, 0.35 / sqrt(widest));
+    double limit = plan_of(model).local ? plan_of(model).sigma : 0.35;
+    model->sigma = fmin(model->sigma, limit / sqrt(widest));
     return model->sigma * sqrt(widest);
 }
 
@@ -185,14 +204,14 @@ static bool promising(lehr_covariance *model, size_t n, double record) {
     model->idle = median < model->median ? 0 : model->idle + 1;
     model->median = fmin(model->median, median);
     return model->settled < 3 + 10 * n / model->population &&
-           model->idle < 40 + 60 * n / model->population;
+           model->idle < (plan_of(model).local ? 80 : 40) + 60 * n / model->population;
 }
 
 bool lehr_covariance_advance(lehr_covariance *model, lehr_probe *probe, lehr_random *random) {
     const lehr_space *space = probe->space;
     if (!model->drawn) {
         if (model->generation == 0)
-            begin_run(model, space->count, random);
+            begin_run(model, probe, random);
         draw(model, space, random);
         model->drawn = true;
     }

@@ -1,7 +1,7 @@
 /* Proposals from a normal distribution whose shape is learnt from the better ones: CMA-ES (Hansen
  * and Ostermeier 2001) with negative weights, on a Cholesky factor (Krause et al. 2016), restarted
- * with a growing population (Auger and Hansen 2005). It works in shares of the axes, and the box is
- * mirrored at its faces. */
+ * with a growing population (Auger and Hansen 2005), by turns across the box and around the record.
+ * It works in shares of the axes, and the box is mirrored at its faces. */
 #ifndef LEHR_FUNCTION_COVARIANCE_H
 #define LEHR_FUNCTION_COVARIANCE_H
 

@@ -16,7 +16,9 @@ typedef struct lehr_hop {
     double lowest; /* since the last restart */
     uint32_t idle; /* hops since that was reached */
 
-    uint32_t kick;   /* in progress */
+    uint32_t kick;  /* in progress */
+    uint32_t tries; /* of it, of which the lowest is polished; 0 until they are drawn */
+    double *tried, *energies;
     double distance; /* that it went, squared */
     uint64_t began;
     double wins[LEHR_KICKS], costs[LEHR_KICKS];
@@ -32,9 +34,8 @@ void lehr_hop_init(lehr_hop *hop);
 void lehr_hop_put(lehr_hop *hop, const lehr_space *space, const double *point, double energy);
 /* Offers a good point, to shape later kicks. */
 void lehr_hop_offer(lehr_hop *hop, const lehr_space *space, const double *point);
-/* Kicks, and begins the polish. */
-void lehr_hop_leave(lehr_hop *hop, lehr_polish *polish, const lehr_probe *probe,
-                    lehr_random *random);
+/* Carries on a kick, and returns whether it has ended and begun the polish. */
+bool lehr_hop_leave(lehr_hop *hop, lehr_polish *polish, lehr_probe *probe, lehr_random *random);
 /* Takes or rejects the finished polish. */
 void lehr_hop_land(lehr_hop *hop, const lehr_descent *descent, const lehr_probe *probe);
 double lehr_hop_temperature(const lehr_hop *hop);

@@ -94,6 +94,10 @@ static bool shape(lehr_chain *chain) {
     return true;
 }
 
+static bool hop(lehr_chain *chain) {
+    return lehr_hop_leave(&chain->search.hop, &chain->polish, &chain->probe, &chain->random);
+}
+
 static bool polish(lehr_chain *chain) {
     lehr_search *search = &chain->search;
     const lehr_descent *descent = &chain->polish.descent;
@@ -120,9 +124,9 @@ static bool leaping(const lehr_chain *chain) {
  * record's credit fades as the run outgrows the time that it took. */
 static double share(const lehr_chain *chain, uint32_t kind) {
     const lehr_probe *probe = &chain->probe;
-    double n = (double)probe->space->count, base = 0.25;
+    double n = (double)probe->space->count, base = 0.15;
     if (kind == LEHR_HOPPING)
-        base = chain->polish.least_squares ? 8 : probe->spec->gradient ? 1 + n / 8 : 1.2;
+        base = chain->polish.least_squares ? 8 : probe->spec->gradient ? 1 + n / 8 : 1.4;
     else if (kind == LEHR_SHAPING)
         base = fmin(1, 15 / n);
     else if (leaping(chain))
@@ -152,8 +156,6 @@ static void next_turn(lehr_chain *chain) {
     for (uint32_t kind = 0; kind < (shapes(probe->space) ? LEHR_MOVE_KINDS : LEHR_SHAPING); kind++)
         if (search->clocks[kind] < search->clocks[search->kind])
             search->kind = kind;
-    if (search->kind == LEHR_HOPPING)
-        lehr_hop_leave(&search->hop, &chain->polish, probe, &chain->random);
 }
 
 void lehr_search_begin(lehr_chain *chain, bool given) {
@@ -170,6 +172,7 @@ void lehr_search_advance(lehr_chain *chain) {
     while (!chain->probe.stopped) {
         bool over = chain->polish.running                ? polish(chain)
                     : chain->search.kind == LEHR_SHAPING ? shape(chain)
+                    : chain->search.kind == LEHR_HOPPING ? hop(chain)
                                                          : walk(chain);
         if (over && !chain->polish.running)
             next_turn(chain);
