@@ -12,6 +12,7 @@ from typing import Any
 
 import instances
 from common import BUILD, Bench, lehr, machine, main, scratch, spread
+from spins import rates
 
 CUSTOM = BUILD / "bench/harness/custom"
 EXCHANGES = ("none", "best", "population", "tempering")
@@ -107,5 +108,5 @@ def tiny(bench: Bench) -> None:
 
 
 if __name__ == "__main__":
-    sections = (scaling, pinning, simd, exchanges, target, siman, tiny)
+    sections = (scaling, pinning, simd, exchanges, target, siman, rates, tiny)
     main({section.__name__: section for section in sections})

@@ -31,7 +31,11 @@ LEHR_API inline double lehr_random_uniform(lehr_random *random) {
 /* Uniform over 0 .. bound - 1, to within bound / 2^64. */
 LEHR_API inline uint32_t lehr_random_below(lehr_random *random, uint32_t bound) {
     uint64_t bits = lehr_random_bits(random);
+#ifdef __SIZEOF_INT128__
+    return (uint32_t)(__extension__(unsigned __int128) bits * bound >> 64);
+#else
     return (uint32_t)(((bits >> 32) * bound + ((bits & 0xffffffff) * bound >> 32)) >> 32);
+#endif
 }
 
 /* Normal, with mean 0 and variance 1. */
