@@ -44,8 +44,7 @@ static void *chains_new(const void *opaque, uint64_t seed, int first, int count,
     lanes *pack = lehr_alloc(1, sizeof *pack);
     if (!pack)
         return NULL;
-    pack->kernel = layout->kernel;
-    pack->words = lehr_state_words(layout->graph);
+    *pack = (lanes){.kernel = layout->kernel, .words = lehr_state_words(layout->graph)};
     pack->bundles = lehr_alloc((size_t)(count + width - 1) / (size_t)width, sizeof *pack->bundles);
     bool sound = pack->bundles;
     for (int lane = 0; sound && lane < count; lane += width) {
