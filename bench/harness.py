@@ -29,7 +29,7 @@ def rate(result: Mapping[str, Any]) -> float:
 
 def compare(bench: Bench, title: str, sides: Mapping[str, Sequence[object]]) -> None:
     """Each side's speed on the same work, and its ratio to the first side's."""
-    work = ("maxcut", graph(), "--sweeps=3000", f"--chains={64 * int(str(machine()['threads']))}")
+    work = ("maxcut", graph(), "--sweeps=10000", f"--chains={64 * int(str(machine()['threads']))}")
     runs = [
         [lehr(*work, f"--seed={seed}", *flags) for flags in sides.values()]
         for seed in bench.seeds(9)

@@ -37,6 +37,9 @@ void cli_spell(const char *name, char spelled[32]);
 /* Fills the call's flags and operands; argv[0] is the command's name. */
 lehr_status cli_parse(cli_call *call, cli_mode mode, int argc, char **argv, lehr_error *error);
 void cli_call_free(cli_call *call);
+
+/* paths.c: refuses an output that cannot be written, or that would replace a file in use. */
+lehr_status cli_check_paths(const cli_call *call, cli_mode mode, lehr_error *error);
 /* Passes the flags that are library options on to call->options. */
 lehr_status cli_set_options(cli_call *call, lehr_error *error);
 

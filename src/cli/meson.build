@@ -4,6 +4,7 @@ cli_sources = files(
   'document.c',
   'flags.c',
   'help.c',
+  'paths.c',
   'progress.c',
   'score.c',
   'signals.c',

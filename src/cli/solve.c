@@ -6,7 +6,6 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 typedef struct session {
@@ -19,34 +18,6 @@ typedef struct session {
     lehr_result *best; /* of the trials so far */
     lehr_stop last_stop;
 } session;
-
-static bool same_file(const char *a, const char *b) {
-    struct stat first, second;
-    if (!a || !b || strcmp(a, "-") == 0)
-        return false;
-    if (stat(a, &first) != 0 || stat(b, &second) != 0)
-        return strcmp(a, b) == 0;
-    return S_ISREG(first.st_mode) && first.st_dev == second.st_dev && first.st_ino == second.st_ino;
-}
-
-/* Before the run, not after it. */
-static lehr_status check_paths(const cli_call *call, lehr_error *error) {
-    static const char *const flags[] = {"output", "trace", "checkpoint"};
-    for (int i = 0; i < 2; i++) {
-        const char *path = cli_flag(call, flags[i]);
-        bool taken = false;
-        for (int other = i + 1; other < 3; other++)
-            taken |= same_file(path, cli_flag(call, flags[other]));
-        for (int operand = 0; operand < call->operand_count; operand++)
-            taken |= same_file(path, call->operands[operand]) && access(path, F_OK) == 0;
-        if (taken)
-            return lehr_fail(error, LEHR_ERROR_USAGE,
-                             "--%s would overwrite %s, which this run uses", flags[i], path);
-        if (path && strcmp(path, "-") != 0 && lehr_check_writable(path, error))
-            return error->status;
-    }
-    return LEHR_OK;
-}
 
 static lehr_status count_trials(const cli_call *call, long *trials, lehr_error *error) {
     const char *repeat = cli_flag(call, "repeat");
@@ -74,7 +45,7 @@ static lehr_status read_start(session *run, const char *flag) {
 
 static lehr_status load(session *run) {
     cli_call *call = run->call;
-    if (run->host->speaks && check_paths(call, run->error))
+    if (run->host->speaks && cli_check_paths(call, CLI_SOLVE, run->error))
         return run->error->status;
     for (int i = 0; run->host->shared && i < call->operand_count; i++)
         if (strcmp(call->operands[i], "-") == 0)

@@ -6,7 +6,7 @@
 
 static const double REPORT_SECONDS = 0.1;
 /* Loading the topology can take 10 ms, so automatic pinning waits until a run has lasted. */
-static const double PIN_SECONDS = 0.05;
+static const double PIN_SECONDS = 0.25;
 
 /* The leader's own timetable, in the run's seconds. */
 typedef struct timetable {

@@ -97,7 +97,8 @@ def test_repeat_reports_each_trial_and_the_time_to_solution(lehr, torus):
         (["--steps=1e17", "--checkpoint=absent/run"], "cannot write absent/run"),
         (["--output=torus.txt"], "would overwrite torus.txt"),
         (["--output=run", "--checkpoint=run"], "would overwrite run"),
-        (["--checkpoint=torus.txt"], "not a lehr checkpoint"),
+        (["--output=./run", "--checkpoint=run"], "would overwrite ./run"),
+        (["--checkpoint=torus.txt"], "would overwrite torus.txt"),
         (["--start=absent.txt"], "absent.txt"),
     ],
 )
@@ -106,6 +107,13 @@ def test_bad_usage_is_named_before_the_run(lehr, torus, arguments, message):
     done = lehr("maxcut", torus, *arguments, status=2)
     assert message in done.stderr and done.stdout == ""
     assert torus.read_text() == before
+
+
+def test_no_command_writes_over_its_input(lehr, tmp_path):
+    (tmp_path / "c.csv").write_text("x,y\n0,0\n1,0\n0,1\n")
+    lehr("train", "c.csv", "--steps=100", "--output=net.json")
+    for command in ("tsp c.csv --tour ./c.csv", "predict net.json c.csv --output c.csv"):
+        assert "would overwrite" in lehr(*command.split(), status=2).stderr
 
 
 def test_help_and_version(lehr):

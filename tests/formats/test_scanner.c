@@ -29,9 +29,7 @@ static void check_bad(const char *path, const char *part) {
 }
 
 TEST(line_ends_marks_and_separators_do_not_matter) {
-    const char *const texts[] = {"1 -2.5\n3e2\n",
-                                 "\xEF\xBB\xBF"
-                                 "1\t-2.5\r\n\r\n300.",
+    const char *const texts[] = {"1 -2.5\n3e2\n", "\357\273\2771\t-2.5\r\n\r\n300.",
                                  "1\r-2.5\r+300\r", "# a start\n[1, -2.50, 0300]"};
     for (int i = 0; i < 4; i++)
         check_numbers(scratch_file("list", texts[i]), (double[]){1, -2.5, 300}, 3);

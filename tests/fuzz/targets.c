@@ -72,7 +72,8 @@ static lehr_status alone(lehr_error *error) {
 }
 
 static void network(input in) {
-    char *arguments[] = {"lehr", "predict", (char *)in.path, LEHR_TESTS "/fuzz/rows.csv", NULL};
+    char *rows = LEHR_TESTS "/fuzz/rows.csv";
+    char *arguments[] = {"lehr", "predict", (char *)in.path, rows, NULL};
     cli_main(4, arguments, &(cli_host){"lehr", true, false, lehr_solve, alone});
 }
 

@@ -260,7 +260,7 @@ static double flat(int x) {
 }
 
 static double undefined_at_start(int x) {
-    return x > 30 ? x % 2 ? NAN : INFINITY : abs(x - 12);
+    return x > 30 ? x % 2 ? NAN : INFINITY : fabs(x - 12.0);
 }
 
 static double never_defined(int x) {

@@ -1,0 +1,62 @@
+/* Output paths are checked before the run, not after it. Every flag that takes a FILE writes it. */
+#include "cli/driver.h"
+
+#include <limits.h>
+#include <string.h>
+#include <sys/stat.h>
+
+/* Finds the folder that would hold a file. Returns the file's own name, or NULL. */
+static const char *locate(const char *path, struct stat *folder) {
+    const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
+    char parent[PATH_MAX];
+    snprintf(parent, sizeof parent, "%.*s.", (int)(name - path), path);
+    return stat(parent, folder) == 0 ? name : NULL;
+}
+
+static bool same_inode(const struct stat *a, const struct stat *b) {
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+/* With `planned`, the two need not exist yet. */
+static bool same_file(const char *a, const char *b, bool planned) {
+    struct stat first, second;
+    if (!b)
+        return false;
+    if (stat(a, &first) == 0 && stat(b, &second) == 0)
+        return S_ISREG(first.st_mode) && same_inode(&first, &second);
+    const char *first_name = locate(a, &first), *second_name = locate(b, &second);
+    return planned && first_name && second_name && same_inode(&first, &second) &&
+           strcmp(first_name, second_name) == 0;
+}
+
+static const char *output_of(const cli_call *call, const lehr_option_info *flag) {
+    const char *path =
+        flag->value && strcmp(flag->value, "FILE") == 0 ? cli_flag(call, flag->name) : NULL;
+    return path && strcmp(path, "-") != 0 ? path : NULL;
+}
+
+lehr_status cli_check_paths(const cli_call *call, cli_mode mode, lehr_error *error) {
+    const lehr_option_info *flag, *other;
+    bool own;
+    for (size_t i = 0; (flag = cli_flag_info(call->command, mode, i, &own)); i++) {
+        const char *path = output_of(call, flag);
+        if (!path)
+            continue;
+        /* A result may replace the one that it started from, being no worse. */
+        bool taken = same_file(path, cli_flag(call, "starts"), false) ||
+                     (strcmp(flag->name, "output") != 0 && !own &&
+                      same_file(path, cli_flag(call, "start"), false));
+        for (size_t j = 0; j < i && (other = cli_flag_info(call->command, mode, j, &own)); j++)
+            taken |= same_file(path, output_of(call, other), true);
+        for (int j = 0; j < call->operand_count; j++) {
+            const char *operand = call->operands[j];
+            taken |= same_file(path, strcmp(operand, "-") == 0 ? "/dev/stdin" : operand, false);
+        }
+        if (taken)
+            return lehr_fail(error, LEHR_ERROR_USAGE,
+                             "--%s would overwrite %s, which this run uses", flag->name, path);
+        if (lehr_check_writable(path, error))
+            return error->status;
+    }
+    return LEHR_OK;
+}
