@@ -5,12 +5,12 @@ import os
 import random
 import statistics
 import subprocess
-import tempfile
 import time
-from collections.abc import Iterable
+from collections.abc import Callable
 from pathlib import Path
 
-from common import BUILD, LEHR, Bench, Skipped, best_known, data, lehr, main, spread
+import instances
+from common import BUILD, LEHR, Bench, Skipped, best_known, data, lehr, main, scratch, spread
 
 MEDIUM = ["d1291.tsp", "u1817.tsp", "pcb3038.tsp", "fl3795.tsp", "rl5934.tsp"]
 LARGE = {"usa13509.tsp": 10, "pla85900.tsp": 60}
@@ -72,29 +72,20 @@ def large(bench: Bench) -> None:
     gaps(bench, LARGE)
 
 
-def write_cities(path: Path, count: int, cities: Iterable[tuple[int, int]]) -> None:
-    with path.open("w") as file:
-        file.write(f"TYPE: TSP\nDIMENSION: {count}\nEDGE_WEIGHT_TYPE: EUC_2D\nNODE_COORD_SECTION\n")
-        file.writelines(f"{i + 1} {x} {y}\n" for i, (x, y) in enumerate(cities))
-
-
 def million(bench: Bench) -> None:
-    count, side, draw = 10**6, 10**7, random.Random(1)
+    count, side, tour = 10**6, 10**5, scratch() / "million.tour"
     # Johnson, McGeoch and Rothberg's estimate of the Held-Karp bound for uniform cities.
     bound = side * count**0.5 * (0.70805 + 0.52229 / count**0.5)
     table = bench.table("A million cities, --time 60", "seconds", "GB", "% over estimated bound")
-    with tempfile.TemporaryDirectory() as folder:
-        path, tour = Path(folder, "million.tsp"), Path(folder, "million.tour")
-        cities = ((draw.randrange(side), draw.randrange(side)) for _ in range(count))
-        write_cities(path, count, cities)
-        for seed in bench.seeds(1):
-            length, seconds, memory = measured(
-                "tsp", path, "--time", 60, "--threads", 2, "--seed", seed, "--tour", tour
-            )
-            score = subprocess.check_output([LEHR, "score", "tsp", path, tour, "--json"])
-            if json.loads(score)["objective"] != length:
-                raise RuntimeError("the written tour has another length")
-            table.add(f"{seconds:.3f}", memory, gap(length, bound))
+    for seed in bench.seeds(1):
+        path = instances.cities(scratch() / "million.tsp", count, seed)
+        length, seconds, memory = measured(
+            "tsp", path, "--time", 60, "--threads", 2, "--seed", seed, "--tour", tour
+        )
+        score = subprocess.check_output([LEHR, "score", "tsp", path, tour, "--json"])
+        if json.loads(score)["objective"] != length:
+            raise RuntimeError("the written tour has another length")
+        table.add(f"{seconds:.3f}", memory, gap(length, bound))
 
 
 def run_lkh(path: Path) -> tuple[float, float]:
@@ -124,6 +115,44 @@ def lkh(bench: Bench) -> None:
         runs = [lehr("tsp", path_of(name), *options, "--seed", seed) for seed in bench.seeds(3)]
         ours = spread(run["seconds"] if run["stop"] == "target" else float("inf") for run in runs)
         table.add(name, gap(length, optima()[name]), seconds, ours, seconds / ours.median)
+
+
+def write_matrix(name: str, size: int, distance: Callable[[int, int], float]) -> Path:
+    rows = [[round(distance(i, j)) * (i != j) for j in range(size)] for i in range(size)]
+    kind = "TSP" if rows == [list(column) for column in zip(*rows, strict=True)] else "ATSP"
+    header = f"TYPE: {kind}\nDIMENSION: {size}\nEDGE_WEIGHT_TYPE: EXPLICIT"
+    layout = "EDGE_WEIGHT_FORMAT: FULL_MATRIX\nEDGE_WEIGHT_SECTION"
+    lines = (" ".join(map(str, row)) for row in rows)
+    return instances.write_lines(scratch() / name, [header, layout, *lines, "EOF"])
+
+
+def generated() -> dict[str, Path]:
+    """Kinds of input that TSPLIB has few of."""
+    draw, size = random.Random(7), 500
+    spots = [complex(draw.uniform(0, 1e5), draw.uniform(0, 1e5)) for _ in range(size)]
+    towns = [
+        draw.choice(spots[:20]) + complex(draw.gauss(0, 500), draw.gauss(0, 500)) for _ in spots
+    ]
+    kinds: dict[str, Callable[[int, int], float]] = {
+        "clusters": lambda i, j: abs(towns[i] - towns[j]),
+        "detours": lambda i, j: abs(towns[i] - towns[j]) * draw.uniform(1, 1.3),
+        "random": lambda i, j: draw.uniform(0, 1e5),
+        "slope": lambda i, j: abs(spots[i] - spots[j]) + (spots[j] - spots[i]).imag / 2,
+    }
+    return {name: write_matrix(name, size, distance) for name, distance in kinds.items()}
+
+
+def matrices(bench: Bench) -> None:
+    table = bench.table(
+        "Matrices of 500 cities, default budget, one thread",
+        *("instance", "LKH, s", "lehr, s", "% over LKH's tour"),
+    )
+    paths = generated()
+    for name in bench.chosen(paths):
+        length, seconds = run_lkh(paths[name])
+        runs = [lehr("tsp", paths[name], "--threads", 1, "--seed", seed) for seed in bench.seeds(3)]
+        over = spread(gap(run["objective"], length) for run in runs)
+        table.add(name, seconds, statistics.median(run["seconds"] for run in runs), over)
 
 
 def run_siman(path: Path, steps: float, seed: int) -> tuple[float, float]:
@@ -163,4 +192,5 @@ def cycles(bench: Bench) -> None:
 
 
 if __name__ == "__main__":
-    main({part.__name__: part for part in (small, medium, large, million, lkh, siman, cycles)})
+    parts = (small, medium, large, million, lkh, matrices, siman, cycles)
+    main({part.__name__: part for part in parts})

@@ -19,7 +19,8 @@ LEHR_API lehr_problem *lehr_tsp_coordinates(const double *coordinates, size_t ci
                                             lehr_error *error);
 
 /* The shortest tour, where distances[i * cities + j] is the cost of going from i to j. The matrix
- * may be asymmetric, and its diagonal is ignored. */
+ * may be asymmetric, and its diagonal is ignored. Infinity forbids an edge: a tour that cannot do
+ * without such edges is not feasible, and its objective is the length of the others. */
 LEHR_API lehr_problem *lehr_tsp_matrix(const double *distances, size_t cities, lehr_error *error);
 
 /* A cycle through every node of an undirected graph, whose edge k joins ends[2k] and ends[2k + 1].

@@ -27,11 +27,12 @@ def test_cities_in_a_unit_square_keep_their_real_distances(lehr):
     assert sorted(result["solution"]) == list(range(1, 8))
 
 
-def test_names_follow_the_tour(lehr, examples):
+def test_names_and_places_follow_the_tour(lehr, examples):
     path = examples / "capitals.csv"
-    names = [line.split(",")[0] for line in path.read_text().splitlines()]
+    rows = [line.split(",") for line in path.read_text().splitlines()]
     result = lehr.json("tsp", path, "--seed", 1)
-    assert result["names"] == [names[node] for node in result["solution"]]
+    assert result["names"] == [rows[node][0] for node in result["solution"]]
+    assert result["route"] == [list(map(float, rows[node][1:])) for node in result["solution"]]
     assert result["input"]["distances"] == "great-circle"
     assert " -> ".join(result["names"]) in lehr("tsp", path, "--seed", 1).stdout
 
@@ -50,6 +51,7 @@ def test_an_unwritable_tour_fails_before_the_run(lehr, examples):
     )
     assert done.returncode != 0
     assert "no/a.tour" in done.stderr
+    assert "needs a file" in lehr("tsp", examples / "capitals.csv", "--tour=-", status=2).stderr
 
 
 def test_a_knights_tour_uses_only_knights_moves(lehr, examples):

@@ -1,8 +1,13 @@
 /* lehr tsp and lehr hamilton. */
 #include "cli/command.h"
 
+#include <string.h>
+
 static bool can_write_tour(const cli_call *call, lehr_error *error) {
     const char *path = cli_flag(call, "tour");
+    if (path && strcmp(path, "-") == 0)
+        return !lehr_fail(error, LEHR_ERROR_USAGE,
+                          "--tour needs a file, since standard output holds the result");
     return !path || lehr_check_writable(path, error) == LEHR_OK;
 }
 
@@ -63,14 +68,14 @@ static void describe_cycle(const cli_call *call, const lehr_result *result, cons
 }
 
 static const lehr_option_info tsp_flags[] = {
-    {"format", "tsplib|xy|latlon", "how to read FILE, where it does not show"},
-    {"tour", "FILE", "also write the tour in TSPLIB's format"},
+    {"format", "tsplib|xy|latlon", "How to read FILE, where it does not show"},
+    {"tour", "FILE", "Also write the tour in TSPLIB's format"},
     {0},
 };
 
 static const lehr_option_info hamilton_flags[] = {
-    {"format", "tsplib|edges|counted", "how to read FILE, where it does not show"},
-    {"tour", "FILE", "also write the cycle, or the closest tour to one, in TSPLIB's format"},
+    {"format", "tsplib|edges|counted", "How to read FILE, where it does not show"},
+    {"tour", "FILE", "Also write the cycle, or the closest tour to one, in TSPLIB's format"},
     {0},
 };
 
@@ -80,7 +85,7 @@ const cli_command cli_tour_commands[] = {
         .operands = "FILE",
         .least = 1,
         .most = 1,
-        .summary = "find a short travelling salesman tour",
+        .summary = "Find a short travelling salesman tour",
         .details =
             "FILE is TSPLIB (TSP or ATSP), or CSV with the columns x and y, or latitude and\n"
             "longitude, and optional names.",
@@ -96,7 +101,7 @@ const cli_command cli_tour_commands[] = {
         .operands = "FILE",
         .least = 1,
         .most = 1,
-        .summary = "find a Hamiltonian cycle in a graph",
+        .summary = "Find a Hamiltonian cycle in a graph",
         .details =
             "FILE is TSPLIB (HCP), DIMACS, or a list of edges with two nodes' numbers a line.\n"
             "The exit status is 3 if no cycle is found.",

@@ -101,6 +101,14 @@ static void find_unnamed_axes(columns *found) {
                        count, count == 1 ? "column holds" : "columns hold");
         return;
     }
+    for (int axis = 0; axis < 2; axis++) {
+        const char *heading = lehr_table_name(found->table, numeric[counter + axis]);
+        size_t digits = strspn(heading, "+-0123456789");
+        if (digits > 0 && (heading[digits] == '.' || heading[digits] == ','))
+            lehr_scan_fail(found->scanner,
+                           "\"%s\" in the first row is neither a number nor a heading such as x",
+                           heading);
+    }
     found->number = counter ? numeric[0] : found->number;
     found->axis[0] = numeric[counter];
     found->axis[1] = numeric[counter + 1];
@@ -131,11 +139,29 @@ static void find_axes(columns *found, const char *format) {
     found->globe = latlon;
 }
 
+/* A spreadsheet's last row may be its totals, which would pass for a distant city. */
+static bool ends_in_totals(const columns *found, const double *points) {
+    size_t last = lehr_table_rows(found->table) - 1;
+    bool labelled = false;
+    for (size_t column = 0; column < lehr_table_columns(found->table); column++) {
+        const char *cell = lehr_table_text(found->table, last, column);
+        labelled |= likeness(cell, "total") || likeness(cell, "sum");
+    }
+    double sum = 0;
+    for (size_t row = 0; row < last; row++)
+        sum += points[row * found->dimensions];
+    return labelled && fabs(points[last * found->dimensions] - sum) <= 1e-3 * fabs(sum);
+}
+
 static bool read_points(const columns *found, double *points) {
     lehr_scanner *scanner = found->scanner;
     for (size_t axis = 0; axis < found->dimensions && !scanner->status; axis++)
         scanner->status = lehr_table_numbers(found->table, found->axis[axis], points + axis,
                                              found->dimensions, scanner->error);
+    if (!scanner->status && ends_in_totals(found, points)) {
+        scanner->line = lehr_table_line(found->table, lehr_table_rows(found->table) - 1);
+        lehr_scan_fail(scanner, "this row holds the totals, not a city: remove it");
+    }
     for (size_t i = 0; found->globe && !scanner->status && i < 2 * lehr_table_rows(found->table);
          i++)
         if (fabs(points[i]) > (i % 2 ? 360 : 90)) {

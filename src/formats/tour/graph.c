@@ -78,7 +78,8 @@ static void scan_edge_line(lehr_scanner *scanner, edge_list *list) {
         bool heading = list->ends.count == 0;
         if (heading && strcmp(word, "p") == 0 && lehr_scan_word(scanner))
             list->dimacs = true;
-        else if (heading || strcmp(word, "c") == 0)
+        else if (strcmp(word, "c") == 0 ||
+                 (heading && !(lehr_scan_more(scanner) && starts_number(scanner->at))))
             return;
         else if (!list->dimacs || strcmp(word, "e") != 0)
             lehr_scan_fail(scanner, "expected a node's number, found \"%.40s\"", word);

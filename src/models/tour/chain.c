@@ -47,7 +47,8 @@ void lehr_chain_put(void *pack, int index, const void *state, lehr_score score) 
     lehr_chain *chain = pack;
     const lehr_links *tour = state;
     lehr_ring_load(&chain->ring, tour, 0, tour[0].to[0]);
-    chain->length = score.energy;
+    chain->length =
+        chain->map->problem->barrier > 0 ? lehr_tour_length(chain->map, tour) : score.energy;
     chain->unvaried = false;
     if (lehr_seeks_cycle(chain->map))
         lehr_enqueue_all(chain);

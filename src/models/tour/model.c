@@ -35,6 +35,11 @@ static bool move(lehr_chain *chain, double temperature) {
     return lehr_large_step(chain, (map->breeding ? 0.15 : 1) * temperature);
 }
 
+static bool meets(const lehr_chain *chain, double target) {
+    lehr_score score = lehr_tour_rate(chain->map->problem, chain->length, 0);
+    return score.violations == 0 && score.energy <= target;
+}
+
 static lehr_outcome advance(void *pack, lehr_slice *slice) {
     lehr_chain *chain = pack;
     slice->taken = 0;
@@ -50,7 +55,7 @@ static lehr_outcome advance(void *pack, lehr_slice *slice) {
         bool accepted = move(chain, slice->temperature[0]);
         slice->taken = slice->limit - chain->allowance;
         slice->accepted[0] += accepted ? slice->taken - before : 0;
-        if (chain->length <= slice->target)
+        if (chain->length <= slice->target && meets(chain, slice->target))
             return LEHR_ARRIVED;
     }
     return LEHR_DONE;

@@ -59,6 +59,7 @@ void lehr_tour_fingerprint(const lehr_problem *base, lehr_archive *archive) {
     LEHR_ARCHIVE_ARRAY(archive, shape, 3);
     LEHR_ARCHIVE_ARRAY(archive, space->points, size * space->dimensions);
     LEHR_ARCHIVE_ARRAY(archive, space->matrix, space->matrix ? size * size : 0);
+    LEHR_ARCHIVE_ARRAY(archive, &problem->barrier, space->matrix ? 1 : 0);
     LEHR_ARCHIVE_ARRAY(archive, problem->fixed, 2 * problem->fixed_count);
     for (size_t a = 0; space->first && a < size; a++) {
         int32_t degree = (int32_t)(space->first[a + 1] - space->first[a]);
@@ -82,26 +83,46 @@ lehr_problem *lehr_tsp_coordinates(const double *coordinates, size_t cities, siz
     return lehr_tour_problem_finish(problem, status, error);
 }
 
+/* An edge is forbidden by infinity, or by one huge cost that would swallow all others in a sum. The
+ * least cost that ranks the tours alike takes its place. */
+static void lower_barrier(lehr_tour_problem *problem, double highest) {
+    size_t size = problem->space.size;
+    double *matrix = problem->space.matrix, others = 0;
+    for (size_t i = 0; i < size * size; i++)
+        if (matrix[i] != highest && fabs(matrix[i]) > others)
+            others = fabs(matrix[i]);
+    double stand_in = others > 0 ? 4 * (double)size * others : 1;
+    if (highest < 1e3 * stand_in)
+        return;
+    problem->barrier = highest;
+    problem->stand_in = stand_in;
+    for (size_t i = 0; i < size * size; i++)
+        matrix[i] = matrix[i] == highest ? stand_in : matrix[i];
+}
+
 static lehr_status inspect_matrix(lehr_tour_problem *problem, lehr_error *error) {
     size_t size = problem->space.size;
-    double *matrix = problem->space.matrix, largest = 0;
+    double *matrix = problem->space.matrix, largest = 0, highest = 0;
     bool whole = true;
     for (size_t i = 0; i < size; i++) {
         matrix[i * size + i] = 0;
         for (size_t j = 0; j < size; j++) {
             double distance = matrix[i * size + j];
-            if (!(fabs(distance) <= 1e290))
+            if (fabs(distance) <= 1e290)
+                largest = fmax(largest, fabs(distance));
+            else if (distance != INFINITY)
                 return lehr_fail(error, LEHR_ERROR_INPUT,
                                  "the distance from city %zu to city %zu is %g: distances must lie "
-                                 "between -1e290 and 1e290",
+                                 "between -1e290 and 1e290, or be infinity",
                                  i, j, distance);
-            largest = fmax(largest, fabs(distance));
+            highest = distance > highest ? distance : highest;
             whole = whole && distance == trunc(distance);
             problem->asymmetric =
                 problem->asymmetric || (j < i && distance != matrix[j * size + i]);
         }
     }
-    problem->integral = whole && largest * (double)size < 0x1p53;
+    lower_barrier(problem, highest);
+    problem->integral = whole && fmax(largest, problem->stand_in) * (double)size < 0x1p53;
     return LEHR_OK;
 }
 

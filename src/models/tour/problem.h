@@ -12,9 +12,10 @@ typedef struct lehr_tour_problem {
     lehr_space space; /* its nodes are the cities; a matrix has a diagonal of zeros */
     bool asymmetric;
     bool integral;
-    bool impossible;  /* the graph was proved to have no cycle */
-    int32_t *numbers; /* the user's for each city, ascending; NULL if they count from 0 */
-    int32_t *fixed;   /* two cities for each edge that every tour must use */
+    double barrier, stand_in; /* a forbidden edge's cost, and what the matrix holds for it; or 0 */
+    bool impossible;          /* the graph was proved to have no cycle */
+    int32_t *numbers;         /* the user's for each city, ascending; NULL if they count from 0 */
+    int32_t *fixed;           /* two cities for each edge that every tour must use */
     size_t fixed_count;
     lehr_fields names; /* empty, or one field with a text for each city */
 } lehr_tour_problem;
@@ -43,7 +44,7 @@ int32_t lehr_find_number(const int32_t *numbers, int32_t count, double number);
 int32_t *lehr_tour_cities(const lehr_tour_problem *problem, const double *solution, size_t length,
                           lehr_error *error);
 
-/* The score of a tour of this length that leaves out `unfixed` of the fixed edges. */
+/* The score of a tour that has this length in the space, and leaves out `unfixed` fixed edges. */
 lehr_score lehr_tour_rate(const lehr_tour_problem *problem, double length, int64_t unfixed);
 
 /* Sets the field "impossible" if a simple argument shows that the graph has no cycle. */

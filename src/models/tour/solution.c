@@ -57,6 +57,12 @@ int32_t *lehr_tour_cities(const lehr_tour_problem *problem, const double *soluti
 }
 
 lehr_score lehr_tour_rate(const lehr_tour_problem *problem, double length, int64_t unfixed) {
+    double barred = problem->barrier > 0 ? round(length / problem->stand_in) : 0;
+    if (barred > 0) {
+        double rest = length - barred * problem->stand_in;
+        return isinf(problem->barrier) ? (lehr_score){rest, unfixed + (int64_t)barred}
+                                       : (lehr_score){barred * problem->barrier + rest, unfixed};
+    }
     if (problem->space.norm != LEHR_NORM_GRAPH)
         return (lehr_score){problem->space.size > 1 ? length : 0, unfixed};
     if (problem->space.size == 2) /* a cycle cannot use the one edge both ways */

@@ -120,6 +120,7 @@ TEST(bad_graphs_are_refused) {
     const char *const cases[][2] = {
         {"", "no edges"},
         {"1 2\n2 three\n", "bad:2: expected a node's number, found \"three\""},
+        {"from,to\nn/a,2\n2,3\n", "bad:2: expected a node's number, found \"n/a\""},
         {"1 2 3 4\n2 3\n", "bad:1: expected one edge a line"},
         {"4 3\n3 2\n2 1\n1 4\n", "--format edges or --format counted"},
         {"4 9\n1 2\n2 3\n", "--format edges or --format counted"},
@@ -165,6 +166,7 @@ TEST(tables_of_cities_are_read_by_their_headings) {
         "A,0,0\nB,0.3,0\nC,0.3,0.4\n",
         "Y;demand;X\n0;5;0\n0;6;0,3\n0,4;7;0,3\n",
         "id,x (km),y (km)\n3,0,0\n1,0.3,0\n2,0.3,0.4\n",
+        "name,x,y\nA,0,0\nB,0,0.4\nTotal Garage,0.3,0.4\n",
         "x,y,z\n0,0,0\n0,0.3,0\n0,0.3,0.4\n",
     };
     for (size_t i = 0; i < sizeof triangles / sizeof *triangles; i++)
@@ -189,6 +191,8 @@ TEST(unclear_tables_are_refused) {
         {"lat,height\n1,2\n", "only one of"},
         {"from_lat,to_lat,lon\n1,2,3\n", "could each be latitude"},
         {"lat,lon\n1,2\n120,3\n", "bad:3: 120 is not a latitude"},
+        {"id,x,y\n1,1,2\n2,3,5\nTotal,4,7\n", "bad:4: this row holds the totals"},
+        {"A,48.8N,2.3E\nB,41.9,12.5\nC,59.9,10.7\nD,38.7,-9.1\n", "48.8N"},
         {"x,y\n1,2\n3,\n4,5\n", "bad:3"},
     };
     check_refusals(lehr_tsp_read, cases, sizeof cases / sizeof *cases);

@@ -85,14 +85,33 @@ TEST(candidates_begin_with_the_nearest_nodes) {
 }
 
 TEST(candidates_reach_from_one_cluster_to_another) {
-    double points[40][2];
+    double points[40][2], matrix[40][40];
     for (int i = 0; i < 40; i++) {
         points[i][0] = i % 20 + (i < 20 ? 0 : 1000);
         points[i][1] = 0;
+        for (int j = 0; j <= i; j++)
+            matrix[i][j] = matrix[j][i] = points[i][0] - points[j][0];
     }
-    lehr_problem *problem = lehr_tsp_coordinates(points[0], 40, 2, NULL, NULL);
+    lehr_problem *problems[] = {lehr_tsp_coordinates(points[0], 40, 2, NULL, NULL),
+                                lehr_tsp_matrix(matrix[0], 40, NULL)};
+    for (int i = 0; i < 2; i++) {
+        lehr_map *map = map_of(problems[i]);
+        assert_int_equal(map->city[map->near[map->node[19]].node[LEHR_CANDIDATES - 1]], 20);
+        lehr_map_free(map);
+        lehr_problem_free(problems[i]);
+    }
+}
+
+/* A toll for each city changes no tour's rank, but makes the cheap cities everyone's nearest. */
+TEST(candidates_see_through_tolls) {
+    double matrix[40][40];
+    for (int i = 0; i < 40; i++)
+        for (int j = 0; j < 40; j++)
+            matrix[i][j] = abs(i - j) + 1000 * (i % 3 + j % 3);
+    lehr_problem *problem = lehr_tsp_matrix(matrix[0], 40, NULL);
     lehr_map *map = map_of(problem);
-    assert_int_equal(map->city[map->near[map->node[19]].node[LEHR_CANDIDATES - 1]], 20);
+    for (int32_t a = 0; a < 40; a++)
+        assert_in_range(abs(map->near[a].node[0] - a), 1, 2);
     lehr_map_free(map);
     lehr_problem_free(problem);
 }
@@ -146,6 +165,16 @@ static int check_moves(const lehr_problem *problem, bool (*move)(lehr_chain *, d
     return adopted;
 }
 
+static bool swap_long_edges(lehr_chain *chain, double temperature) {
+    (void)temperature;
+    double delta;
+    chain->flips = 0;
+    if (lehr_random_below(&chain->random, 8) || !lehr_swap_long_edges(chain, &delta))
+        return lehr_plain_step(chain, 10 * chain->map->spacing);
+    chain->length += delta;
+    return true;
+}
+
 TEST(every_move_keeps_a_tour_and_its_true_length) {
     for (kind shape = 0; shape < KINDS; shape++) {
         int adopted = 0;
@@ -156,6 +185,8 @@ TEST(every_move_keeps_a_tour_and_its_true_length) {
                     lehr_tour_fix_edges(problem, (int32_t[]){0, 7, 7, 3, 5, 4}, 3, NULL), LEHR_OK);
             adopted += check_moves(problem, lehr_plain_step);
             adopted += check_moves(problem, shape == GRAPH ? lehr_rotation_step : lehr_large_step);
+            if (shape != GRAPH)
+                check_moves(problem, swap_long_edges);
             lehr_problem_free(problem);
         }
         assert_true(adopted > 0);
@@ -189,6 +220,7 @@ int main(void) {
         cmocka_unit_test(a_ring_behaves_as_an_array),
         cmocka_unit_test(candidates_begin_with_the_nearest_nodes),
         cmocka_unit_test(candidates_reach_from_one_cluster_to_another),
+        cmocka_unit_test(candidates_see_through_tolls),
         cmocka_unit_test(every_move_keeps_a_tour_and_its_true_length),
         cmocka_unit_test(a_damaged_state_does_not_load),
     };

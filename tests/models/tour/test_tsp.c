@@ -89,6 +89,49 @@ TEST(cities_at_one_place_or_on_one_line) {
     }
 }
 
+/* Beside a hidden tour, nearly every edge has a cost that swallows all others in a sum. */
+TEST(forbidden_edges_do_not_blur_the_length) {
+    enum { CITIES = 120 };
+    static double matrix[CITIES][CITIES];
+    lehr_random random;
+    lehr_random_seed(&random, 1, 0);
+    for (int symmetric = 0; symmetric < 2; symmetric++) {
+        for (int i = 0; i < CITIES; i++)
+            for (int j = 0; j < CITIES; j++) {
+                int gap = (j - i + CITIES) % CITIES;
+                bool open = gap == 7 || (symmetric && gap == CITIES - 7) ||
+                            lehr_random_below(&random, 30) == 0;
+                double cost = open ? 1 + lehr_random_uniform(&random) : symmetric ? 1e30 : INFINITY;
+                matrix[i][j] = symmetric && j < i ? matrix[j][i] : cost;
+            }
+        lehr_problem *problem = lehr_tsp_matrix(matrix[0], CITIES, NULL);
+        lehr_result *result = solve_with(problem, "seed=1 steps=1e5");
+        assert_null(lehr_result_field(result, "warning"));
+        assert_true(result->feasible);
+        double length = 0;
+        for (int i = 0; i < CITIES; i++)
+            length += matrix[(int)result->solution[i]][(int)result->solution[(i + 1) % CITIES]];
+        assert_near(result->objective, length, 1e-9);
+        assert_true(length < 1.45 * CITIES);
+        lehr_result_free(result);
+        lehr_problem_free(problem);
+    }
+}
+
+TEST(a_forbidden_edge_that_is_needed_counts) {
+    for (int infinite = 0; infinite < 2; infinite++) {
+        double x = infinite ? INFINITY : 1e9;
+        const double star[] = {0, 1, 2, 4, 1, 0, x, x, 2, x, 0, x, 4, x, x, 0};
+        lehr_problem *problem = lehr_tsp_matrix(star, 4, NULL);
+        lehr_result *result = solve_with(problem, "seed=1 target=1000 exchange=best");
+        assert_near(result->objective, infinite ? 3 : 2e9 + 3, 0);
+        assert_int_equal(result->feasible, !infinite);
+        assert_int_equal(result->stop, LEHR_STOP_STEPS);
+        lehr_result_free(result);
+        lehr_problem_free(problem);
+    }
+}
+
 TEST(each_metric_has_its_own_rule) {
     const struct {
         const char *metric;
@@ -140,8 +183,8 @@ TEST(bad_problems_and_tours_are_refused) {
     check_unmade(lehr_tsp_coordinates((double[]){0, NAN}, 1, 2, NULL, &error), &error, "nan");
     check_unmade(lehr_tsp_coordinates((double[]){0, 0, 1e18, 0}, 2, 2, "EUC_2D", &error), &error,
                  "rescale");
-    check_unmade(lehr_tsp_matrix((double[]){NAN, INFINITY, 1, 0}, 2, &error), &error,
-                 "from city 0 to city 1 is inf");
+    check_unmade(lehr_tsp_matrix((double[]){NAN, -INFINITY, 1, 0}, 2, &error), &error,
+                 "from city 0 to city 1 is -inf");
     check_unmade(lehr_tsp_matrix(fine, 90000000, &error), &error, "GB");
 
     lehr_problem *problem = lehr_tsp_coordinates(fine, 3, 2, NULL, NULL);
@@ -247,6 +290,8 @@ int main(void) {
         cmocka_unit_test(impossible_fixed_edges_are_refused),
         cmocka_unit_test(grids_are_solved_at_any_scale),
         cmocka_unit_test(cities_at_one_place_or_on_one_line),
+        cmocka_unit_test(forbidden_edges_do_not_blur_the_length),
+        cmocka_unit_test(a_forbidden_edge_that_is_needed_counts),
         cmocka_unit_test(each_metric_has_its_own_rule),
         cmocka_unit_test(bad_problems_and_tours_are_refused),
         cmocka_unit_test(plain_moves_sample_the_boltzmann_distribution),
