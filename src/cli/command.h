@@ -50,6 +50,8 @@ struct cli_command {
     /* Optional: prints readable lines in place of the default line for the solution. */
     void (*describe)(const cli_call *call, const lehr_result *result, const json_t *document,
                      FILE *out);
+    /* Optional: adds the likely cause to a solve's LEHR_ERROR_OBJECTIVE. */
+    void (*explain)(cli_call *call, lehr_error *error);
     /* Optional: frees call->data. Called after a failed `load` too. */
     void (*release)(cli_call *call);
 

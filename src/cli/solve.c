@@ -101,6 +101,8 @@ static lehr_status run_trial(session *run, bool last) {
     cli_clear_progress(&run->progress);
     if (call->failure.status)
         *run->error = call->failure;
+    else if (run->error->status == LEHR_ERROR_OBJECTIVE && call->command->explain)
+        call->command->explain(call, run->error);
     if (run->host->agree(run->error) || !result) {
         lehr_result_free(result);
         return run->error->status;

@@ -67,6 +67,7 @@ def test_threads_change_nothing(lehr):
         ("2**-x", 0.125),
         ("2^x^2", 512),
         ("exp[-x]", math.exp(-3)),
+        ("(0 < x) + (1 < x && x <= 3) + min(x, 5, 2)", 4),
         ("log(x)", math.log(3)),
         ("x >= 3 ? (x == 3) + (x != 3) : 5", 1),
         ("max(x, 4) + floor(x/2) + mod(7, x) + gamma(x)", 8),
@@ -84,6 +85,7 @@ def test_formulas_mean_what_they_say(lehr, formula, value):
         ("1 + sine(x)", "unknown function 'sine'", "sine"),
         ("(x) + θθ + sine(x)", "unknown function", "sine"),
         ("x \N{MINUS SIGN} 1", "unexpected token", "\N{MINUS SIGN}"),
+        ("0 < (x) < 1 ? -x : 5", "do not chain", "<"),
         ("x=3", "'=' has no place", "="),
         ("1,5*x", "decimals with a point", ","),
         ("x + * 2", "unexpected operator", "*"),
@@ -108,6 +110,8 @@ def test_points_at_a_typo(lehr, formula, message, fault):
         (["x", "--var=x"], "NAME=LOW:HIGH"),
         (["x", "--var=x=0,5:1"], "cannot read '0,5'"),
         (["x", "--var=x=0:2*y"], "cannot read '2*y'"),
+        (["x", "--var=x=-5-10"], "cannot read '-5-10'"),
+        (["x", "--var=x=0:1", "--maximize"], "contradicts"),
         (["x", "--var=x=0:1:2"], "cannot read '2'"),
         (["x", "--var=x=5:1"], "5:1 of x are in the wrong order"),
         (["x", "--var=x=0:1", "--var=x=0:2"], "declared twice"),
@@ -127,6 +131,11 @@ def test_refuses_bad_usage(lehr, arguments, message):
 def test_a_formula_without_a_minimum_or_a_value_fails(lehr):
     assert "no minimum" in lehr("minimize", "log(x)", "--var=x=0:1", status=1).stderr
     assert "finite" in lehr("minimize", "sqrt(x)", "--var=x=-2:-1", status=1).stderr
+
+
+def test_max_does_not_hide_a_missing_value(lehr):
+    result = lehr.json("minimize", "x + max(0, sqrt(x) - 1)", "--var=x=-1:4")
+    assert 0 <= result["objective"] < 1e-6
 
 
 def test_a_checkpoint_belongs_to_its_formula(lehr):

@@ -70,6 +70,11 @@ def test_refuses_with_the_cause(lehr, table, arguments, message):
     assert message in lehr("fit", "-", *arguments, *BOX, stdin=table, status=2).stderr
 
 
+def test_names_a_row_at_which_the_equation_never_has_a_value(lehr):
+    said = lehr("fit", "-", "y = a + b/(x - 3)", *BOX, stdin=LINE, status=1).stderr
+    assert ":4: the equation has no value" in said
+
+
 def test_a_checkpoint_belongs_to_its_data(lehr):
     fit(lehr, LINE, "y = a + b*x", "--checkpoint=run.lehr")
     fit(lehr, LINE.replace(",", "\t"), "y = a + b*x", "--checkpoint=run.lehr")

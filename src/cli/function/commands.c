@@ -60,6 +60,7 @@ const cli_command cli_function_commands[] = {
         .load = cli_fit_load,
         .finish = cli_fit_finish,
         .describe = cli_fit_describe,
+        .explain = cli_fit_explain,
         .release = cli_fit_release,
 #else
         .missing = "muparser",

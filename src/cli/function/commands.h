@@ -14,6 +14,7 @@ lehr_status cli_fit_finish(cli_call *call, const lehr_result *result, json_t *do
                            lehr_error *error);
 void cli_fit_describe(const cli_call *call, const lehr_result *result, const json_t *document,
                       FILE *out);
+void cli_fit_explain(cli_call *call, lehr_error *error);
 void cli_fit_release(cli_call *call);
 
 #endif

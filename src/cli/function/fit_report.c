@@ -2,6 +2,7 @@
 #include "cli/function/fit.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 enum { MOST_PLOTTED = 2000 };
 
@@ -74,4 +75,26 @@ void cli_fit_describe(const cli_call *call, const lehr_result *result, const jso
         fprintf(out, ", residual standard deviation %.6g",
                 sqrt(result->objective / (double)freedom));
     fputc('\n', out);
+}
+
+/* No parameters gave a finite sum, so any will show a row at fault. */
+void cli_fit_explain(cli_call *call, lehr_error *error) {
+    const fit *self = call->data;
+    const cli_variables *variables = &self->variables;
+    double *x = calloc(variables->count, sizeof *x);
+    for (size_t i = 0; x && i < variables->count; i++)
+        x[i] = variables->lower[i] + 0.618 * (variables->upper[i] - variables->lower[i]);
+    for (size_t row = 0; x && row < self->rows; row++) {
+        double left, right;
+        cli_formula_evaluate(self->sides[LEFT], call, x, row, 1, &left);
+        cli_formula_evaluate(self->sides[RIGHT], call, x, row, 1, &right);
+        if (!isfinite(left - right) && (!self->roots || self->roots[row] > 0)) {
+            lehr_error cause = *error;
+            lehr_fail(error, cause.status, "%s; %s:%lld: the equation has no value in this row",
+                      cause.message, lehr_table_file(self->table),
+                      (long long)lehr_table_line(self->table, row));
+            break;
+        }
+    }
+    free(x);
 }

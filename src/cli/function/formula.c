@@ -68,13 +68,6 @@ static lehr_status point_at(const cli_formula *formula, size_t at, const char *m
                      last < length ? "..." : "", column, "^");
 }
 
-size_t cli_formula_equals(const char *text, size_t from) {
-    size_t at = from;
-    while (text[at] && text[at] != '=')
-        at += strchr("<>!", text[at]) && text[at + 1] == '=' ? 2 : 1;
-    return text[at] && text[at + 1] == '=' ? cli_formula_equals(text, at + 2) : at;
-}
-
 /* muparser calls this for each new name, in the same order for every parser. */
 static double *slot_for(const char *name, void *user) {
     evaluator *self = user;
@@ -88,6 +81,23 @@ static double *slot_for(const char *name, void *user) {
         formula->starved |= formula->symbols[i].name == NULL;
     }
     return &self->slots[i];
+}
+
+/* muparser's own min and max would hide an argument that has no value. */
+static double extreme(const double *values, int count, double sign) {
+    double best = values[0];
+    for (int i = 1; i < count; i++)
+        if (sign * values[i] > sign * best || isnan(values[i]))
+            best = values[i];
+    return best;
+}
+
+static double least(const double *values, int count) {
+    return extreme(values, count, -1);
+}
+
+static double greatest(const double *values, int count) {
+    return extreme(values, count, 1);
 }
 
 /* Makes this thread's evaluator; NULL if out of memory. The caller holds the lock. */
@@ -108,6 +118,8 @@ static evaluator *add_evaluator(cli_formula *formula, int *results) {
         mupDefineFun1(self->parser, extras[i].name, extras[i].function, true);
     mupDefineFun2(self->parser, "pow", pow, true);
     mupDefineFun2(self->parser, "mod", fmod, true);
+    mupDefineMultFun(self->parser, "min", least, true);
+    mupDefineMultFun(self->parser, "max", greatest, true);
     mupDefineConst(self->parser, "_pi", M_PI); /* muparser's has only 13 digits */
     char letters[256] = {0};
     for (int byte = 1, count = 0; byte < 256; byte++)
@@ -143,28 +155,12 @@ static lehr_status explain(const cli_formula *formula, muParserHandle_t parser, 
     return point_at(formula, name, "in the formula: unknown function ", message, error);
 }
 
-static size_t outer_comma(const char *source) {
-    size_t at = 0;
-    for (int depth = 0; source[at] && (depth > 0 || source[at] != ','); at++)
-        depth += (source[at] == '(') - (source[at] == ')');
-    return at;
-}
-
-/* muparser would take `x=3` as an assignment, and `1,5` as a list. */
 static lehr_status parse(cli_formula *formula, lehr_error *error) {
-    char *source = formula->source;
-    for (char *power = source; (power = strstr(power, "**"));) {
-        power[0] = '^';
-        power[1] = ' ';
-    }
-    for (char *bracket = source; (bracket = strpbrk(bracket, "[]"));)
-        *bracket = *bracket == '[' ? '(' : ')';
-    size_t equals = cli_formula_equals(source, 0), comma = outer_comma(source);
-    if (source[equals])
-        return point_at(formula, equals, "in the formula: ", "'=' has no place here", error);
-    if (source[comma])
-        return point_at(formula, comma, "in the formula: ",
-                        "a comma outside a function; write decimals with a point", error);
+    size_t at;
+    cli_formula_respell(formula->source);
+    const char *trap = cli_formula_trap(formula->source, &at);
+    if (trap)
+        return point_at(formula, at, "in the formula: ", trap, error);
     int results;
     pthread_mutex_lock(&parsing);
     evaluator *first = add_evaluator(formula, &results);

@@ -2,6 +2,7 @@
 #ifndef LEHR_CLI_FORMULA_H
 #define LEHR_CLI_FORMULA_H
 
+#include "cli/function/syntax.h"
 #include "cli/function/variables.h"
 
 typedef struct cli_formula cli_formula;
@@ -12,9 +13,6 @@ void cli_formula_free(cli_formula *formula);
 
 /* Evaluates text such as "2*pi"; false if it is no formula, or has other names. */
 bool cli_formula_constant(const char *text, double *value);
-
-/* Where the first lone `=` stands in text + from, or else where the text ends. */
-size_t cli_formula_equals(const char *text, size_t from);
 
 /* Gives the values of a name, one for each row; or NULL with the reason: LEHR_ERROR_USAGE if there
  * is no such column. A name that is also a constant needs an `exact` match. */

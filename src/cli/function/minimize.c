@@ -91,6 +91,11 @@ static lehr_status describe_function(objective *self, lehr_function_spec *spec, 
         return lehr_fail(error, LEHR_ERROR_USAGE, "--gradient needs --plugin");
     if (!command && cli_flag(call, "timeout"))
         return lehr_fail(error, LEHR_ERROR_USAGE, "--timeout needs --command; see also --time");
+    spec->maximize = strcmp(call->command->name, "maximize") == 0;
+    const char *opposite = spec->maximize ? "minimize" : "maximize";
+    if (cli_flag(call, opposite))
+        return lehr_fail(error, LEHR_ERROR_USAGE, "--%s contradicts the command; use `lehr %s`",
+                         opposite, opposite);
     lehr_status status = cli_variables_read(&self->variables, call, spec, error);
     if (status != LEHR_OK)
         return status;
@@ -100,7 +105,6 @@ static lehr_status describe_function(objective *self, lehr_function_spec *spec, 
     if (!text || fclose(text) != 0)
         return lehr_fail(error, LEHR_ERROR_MEMORY, "out of memory");
     spec->fingerprint = self->fingerprint;
-    spec->maximize = strcmp(call->command->name, "maximize") == 0;
     spec->thread_safe = cli_flag(call, "threads") != NULL;
     return formula  ? use_formula(self, formula, spec, error)
            : plugin ? use_plugin(self, plugin, spec, error)

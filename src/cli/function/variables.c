@@ -31,6 +31,10 @@ static bool parse_bound(const char *text, double *value) {
 /* VALUE or LOW:HIGH, then perhaps :int and :log. Returns the part at fault, or NULL. */
 static const char *parse_range(char *text, double *lower, double *upper, int *kind) {
     int numbers = 0;
+    /* A lone 0-10 is meant as a range, and not as a difference. */
+    if (!strchr(text, ':') && strchr(trim(text) + strspn(trim(text), "-"), '-') &&
+        !lehr_parse_number(trim(text), upper))
+        return text;
     for (char *part; (part = strsep(&text, ":"));) {
         part = trim(part);
         if (numbers > 0 && strcmp(part, "int") == 0)
@@ -175,7 +179,7 @@ void cli_variables_print(const cli_variables *variables, const lehr_result *resu
         else if (errors && isfinite(errors[i]))
             fprintf(out, " +/- %.4g", errors[i]);
         else if (errors && !whole)
-            fputs("  (no standard error: the data do not determine it)", out);
+            fputs("  (no standard error: its effect cannot be told from the others')", out);
         fputc('\n', out);
     }
     if (variables->count > MOST_PRINTED)
