@@ -5,6 +5,7 @@
 #include "formats/table/records.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum { SAMPLE_RECORDS = 100 };
 
@@ -47,6 +48,16 @@ typedef struct shape {
     size_t numbers, words; /* what it has in the numeric columns */
 } shape;
 
+/* Such as 48.85N, 5% or "1 2", but not names such as 400nm or "2020 sales". */
+static bool is_faulty_number(const char *cell) {
+    static const char DIGITS[] = "0123456789";
+    const char *digits = cell + strspn(cell, "+-$"), *rest = digits + strspn(digits, DIGITS);
+    if (rest == digits)
+        return false;
+    return *rest == '%' || strncmp(rest, "\u00b0", 2) == 0 ||
+           (*rest && strchr(".,; \t", *rest) && strspn(rest + 1, DIGITS) > 0);
+}
+
 static shape shape_of(const lehr_records *records, size_t record, const body *rows) {
     shape found = {0};
     for (size_t c = 0; c < records->items[record].count; c++) {
@@ -56,7 +67,7 @@ static shape shape_of(const lehr_records *records, size_t record, const body *ro
         found.filled++;
         found.extent = c + 1;
         if (rows && c < rows->width && rows->numeric[c]) {
-            bool number = lehr_cell_is_number(cell);
+            bool number = lehr_cell_is_number(cell) || is_faulty_number(cell);
             found.numbers += number;
             found.words += !number;
         }
@@ -79,6 +90,16 @@ static size_t header_merit(const lehr_records *records, size_t record, shape cel
             return 0;
     }
     return comment || cells.extent > rows->width ? 1 : 1 + cells.filled;
+}
+
+/* Without a header, what stands right above the numbers may be a row that lacks some. */
+static bool may_be_row(const lehr_records *records, size_t record, const body *rows) {
+    const lehr_record *item = &records->items[record];
+    if (item->comment || item->line + 1 < item[1].line)
+        return false;
+    return is_faulty_number(lehr_record_cell(records, record, 0)) ||
+           (item->count == rows->width && !rows->numeric[0] &&
+            *lehr_record_cell(records, record + 1, 0));
 }
 
 static void find_header(lehr_layout *layout, const lehr_records *records, const body *rows) {
@@ -105,6 +126,9 @@ static void find_header(lehr_layout *layout, const lehr_records *records, const 
         layout->start = layout->header + 1;
     else
         layout->start = rows->numeric_count > 0 ? first_number : records->items[0].comment;
+    while (!layout->has_header && layout->start > 0 && layout->start < records->count &&
+           may_be_row(records, layout->start - 1, rows))
+        layout->start--;
 }
 
 static bool fail_ragged(const lehr_records *records, size_t record, size_t cells, size_t width,

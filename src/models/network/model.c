@@ -117,7 +117,8 @@ static void *prepare(const lehr_problem *base, const lehr_setup *setup, lehr_tra
 /* An anneal can end with units that no step revives, so a long budget holds several, each twice as
  * long as the last. */
 static void plan(const void *context, lehr_anneal *anneal) {
-    double steps = ldexp(500 * (double)problem_of(context)->shape.parameters, (int)fmin(60, (double)anneal->index));
+    double steps = ldexp(500 * (double)problem_of(context)->shape.parameters,
+                         (int)fmin(60, (double)anneal->index));
     if (steps < (double)anneal->left / 4)
         anneal->steps = (uint64_t)steps;
 }

@@ -133,8 +133,10 @@ static void load_parameters(loader *load, lehr_predictor *predictor) {
     static const char *const names[] = {"network.weights", "network.biases", "network.gains"};
     const lehr_shape *shape = &predictor->shape;
     predictor->parameters = lehr_alloc(shape->parameters, sizeof *predictor->parameters);
-    if (!predictor->parameters)
+    if (!predictor->parameters) {
         load->status = lehr_out_of_memory(load->error);
+        return;
+    }
     for (size_t part = 0, at = 0; part < 2U + shape->ternary && !load->status; part++) {
         size_t count = part == 0 ? shape->weights : shape->units - shape->inputs;
         const double *values = numbers(load, names[part], count);

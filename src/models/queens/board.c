@@ -6,10 +6,6 @@
 
 #include <stdlib.h>
 
-/* A row's tries for a free square. At the end about one square in ten is free, so this many all
- * fail less than once in 10^11 rows. */
-enum { TRIES = 256 };
-
 lehr_board *lehr_board_new(int32_t n) {
     lehr_board *board = lehr_alloc(1, sizeof *board);
     if (!board)
@@ -52,8 +48,8 @@ void lehr_board_arrange(lehr_board *board) {
     uint32_t *rising = memset(board->rising, 0, words * sizeof *rising);
     uint32_t *falling = memset(board->falling, 0, words * sizeof *falling);
     for (int32_t row = 0; row < n; row++) {
-        int32_t end = n - row > TRIES ? row + TRIES : n, pick = row;
-        while (pick + 1 < end &&
+        int32_t pick = row;
+        while (pick + 1 < n &&
                (bit_at(rising, column[pick] + row) | bit_at(falling, column[pick] + n - row)))
             pick++;
         int32_t chosen = column[pick], up = chosen + row, down = chosen + n - row;

@@ -71,6 +71,18 @@ TEST(a_list_without_a_header_keeps_its_first_row) {
     }
 }
 
+TEST(a_first_row_without_its_numbers_is_no_title) {
+    lehr_table *table = table_of("Depot,,\nRome,41.9,12.5\nOslo,59.9,10.7\n");
+    assert_string_equal(lehr_table_text(table, 0, 0), "Depot");
+    lehr_table_free(table);
+    table = table_of("Cities,,\n,,\nRome,41.9,12.5\nOslo,59.9,10.7\n");
+    assert_string_equal(lehr_table_text(table, 0, 0), "Rome");
+    lehr_table_free(table);
+    table = table_of("1.5 litre tests\n400nm,2020 sales\n1,2\n3,4\n");
+    assert_string_equal(lehr_table_name(table, 1), "2020 sales");
+    lehr_table_free(table);
+}
+
 TEST(it_says_how_it_read_and_where_rows_are) {
     lehr_table *table = table_of("Title\n\nname;x\n\"two\n# lines\";1,5\n\nb;2\n");
     assert_string_equal(lehr_table_format(table),
@@ -100,6 +112,8 @@ TEST(faults_name_their_line_and_value) {
         {"x,y\n1,2\n3,\n", "t.csv:3: column \"y\" is empty"},
         {"x,y\nn/a,n/a\n1,2\n3,4\n", "t.csv:2: column \"x\" holds \"n/a\""},
         {"n/a,1\n1,2\n3,4\n", "t.csv:1: column 1 holds \"n/a\""},
+        {"48.85N,2.35E\n1,2\n3,4\n", "t.csv:1: column 1 holds \"48.85N\""},
+        {"1 2\n3,4\n5,6\n", "t.csv:1: the row that starts \"1 2\""},
         {"x,y\nm,s\n1,2\n3,4\n", "units"},
         {"x,y\n1,2\n1e999,2\n", "holds \"1e999\""},
         {"x,y\n1,2\nNaN,2\n", "holds \"NaN\""},
@@ -155,6 +169,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_spelling_gives_the_same_table),
         cmocka_unit_test(a_list_without_a_header_keeps_its_first_row),
+        cmocka_unit_test(a_first_row_without_its_numbers_is_no_title),
         cmocka_unit_test(it_says_how_it_read_and_where_rows_are),
         cmocka_unit_test(an_exact_name_wins_and_a_doubtful_one_is_refused),
         cmocka_unit_test(faults_name_their_line_and_value),
