@@ -19,9 +19,9 @@ typedef struct recipe {
     int32_t pairs; /* drawn at random, so some repeat */
     weights weights;
     bool fields;
-    bool hub; /* site 0 is also joined to all others */
-    uint64_t seed;
+    bool hub;      /* site 0 is also joined to all others */
     bool distinct; /* no pair repeats: each site has edges to the next few, round a ring */
+    uint64_t seed;
 } recipe;
 
 double random_weight(weights kind, lehr_random *random);

@@ -22,11 +22,11 @@ static uint64_t next_bits(lehr_streams *streams, int k) {
 
 /* The same chains twice: `chains` in the kernel, and the rest walked here. */
 typedef struct twins {
+    lehr_streams streams;
     const lehr_graph *graph;
     const lehr_sweeper *sweeper;
     void *chains;
     lehr_random kernel_random[LEHR_MOST_LANES], random[LEHR_MOST_LANES];
-    lehr_streams streams;
     uint64_t states[LEHR_MOST_LANES * MOST_WORDS], flips[LEHR_MOST_LANES];
     double temperatures[LEHR_MOST_LANES];
     uint16_t draws[LEHR_PANEL];
@@ -129,7 +129,10 @@ static bool lanes_alike(const lehr_graph *graph, const void *kernel, int variant
                     .offset /
                 (layout->kernel->width / 8);
     }
-    twins both = {graph, &lehr_lane_sweeper, .order = order, .bytes = bytes,
+    twins both = {.graph = graph,
+                  .sweeper = &lehr_lane_sweeper,
+                  .order = order,
+                  .bytes = bytes,
                   .count = variant % 2 ? 64 : 43};
     for (int k = 0; k < 8; k++) {
         lehr_random source;
@@ -143,7 +146,7 @@ static bool rows_alike(const lehr_graph *graph, const void *kernel, int variant)
     (void)variant;
     lehr_row_layout *layout = lehr_row_sweeper.layout_new(graph, LEHR_SIMD_BASELINE, no_halt);
     layout->kernel = kernel;
-    twins both = {graph, &lehr_row_sweeper, .count = 1};
+    twins both = {.graph = graph, .sweeper = &lehr_row_sweeper, .count = 1};
     lehr_random source;
     lehr_random_seed(&source, SEED, LEHR_SWEEPER_STREAM);
     for (int k = 0; k < 8; k++)
