@@ -8,6 +8,7 @@ import pytest
 BANANA = ["(1-x)^2 + 100*(y-x^2)^2", "--var", "x=-5:5", "--var", "y=-5:5"]
 PLUGIN = """
 #include <stddef.h>
+double datum = 1;
 double energy(const double *x, size_t n, void *user) {
     double sum = 0;
     for (size_t i = 0; i < n; i++)
@@ -143,6 +144,7 @@ def test_a_checkpoint_belongs_to_its_formula(lehr):
     first, again = (lehr.json("minimize", "x^2", *flags) for _ in range(2))
     assert first["seed"] == again["seed"]
     assert "problem" in lehr("minimize", "x^3", *flags, status=2).stderr
+    lehr("maximize", "x^2", *flags, status=2)
 
 
 @pytest.fixture
@@ -164,4 +166,5 @@ def test_a_plugin_may_give_a_gradient(lehr, plugin):
     result = lehr.json("minimize", *plugin, "./model.so:energy", "--gradient=slopes")
     assert result["calls"]["gradient"] > 0
     assert result["objective"] < 1e-20
+    assert "is data" in lehr("minimize", *plugin, "model.so:datum", status=2).stderr
     assert "no function 'enrgy'" in lehr("minimize", *plugin, "model.so:enrgy", status=2).stderr

@@ -74,6 +74,7 @@ def test_a_program_that_never_works_ends_the_run_with_its_error(lehr, program, b
     [
         ("./absent", 2, "cannot run ./absent"),
         ("echo 'F = 1", 2, "quote is not closed"),
+        ("absent-program", 2, "put ./ before"),
         (" ", 2, "no program"),
         ("echo F = 1", 1, "printed 'F = 1'"),
         ("true", 1, "printed nothing"),

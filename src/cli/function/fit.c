@@ -8,7 +8,8 @@
 enum { BLOCK = 256 };
 
 static lehr_status out_of_memory(lehr_error *error) {
-    return lehr_fail(error, LEHR_ERROR_MEMORY, "out of memory");
+    lehr_fail(error, LEHR_ERROR_MEMORY, "out of memory");
+    return LEHR_ERROR_MEMORY;
 }
 
 /* A table without a header has the columns c1, c2 and so on. */

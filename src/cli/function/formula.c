@@ -246,17 +246,6 @@ lehr_status cli_formula_bind(cli_formula *formula, const cli_variables *variable
     return LEHR_OK;
 }
 
-bool cli_formula_constant(const char *text, double *value) {
-    lehr_error error;
-    cli_formula *formula = cli_formula_new(text, 0, strlen(text), &error);
-    bool constant =
-        formula && cli_formula_bind(formula, &(cli_variables){0}, NULL, NULL, &error) == LEHR_OK;
-    if (constant)
-        cli_formula_evaluate(formula, NULL, NULL, 0, 1, value);
-    cli_formula_free(formula);
-    return constant;
-}
-
 bool cli_formula_uses(const cli_formula *formula, size_t variable) {
     for (size_t i = 0; i < formula->count; i++)
         if (formula->symbols[i].variable == variable)

@@ -11,9 +11,6 @@ typedef struct cli_formula cli_formula;
 cli_formula *cli_formula_new(const char *text, size_t from, size_t to, lehr_error *error);
 void cli_formula_free(cli_formula *formula);
 
-/* Evaluates text such as "2*pi"; false if it is no formula, or has other names. */
-bool cli_formula_constant(const char *text, double *value);
-
 /* Gives the values of a name, one for each row; or NULL with the reason: LEHR_ERROR_USAGE if there
  * is no such column. A name that is also a constant needs an `exact` match. */
 typedef const double *cli_column_fn(const char *name, bool exact, void *user, lehr_error *reason);

@@ -4,6 +4,7 @@
 #include "cli/function/program.h"
 
 #include <dlfcn.h>
+#include <link.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -49,6 +50,12 @@ static lehr_status find_function(void *library, const char *name, void *function
         return lehr_fail(error, LEHR_ERROR_USAGE,
                          "the plugin has no function '%s' (C++ needs extern \"C\", and Fortran "
                          "bind(c))",
+                         name);
+    Dl_info place;
+    const ElfW(Sym) *symbol = NULL;
+    if (dladdr1(address, &place, (void **)&symbol, RTLD_DL_SYMENT) && symbol &&
+        ELF64_ST_TYPE(symbol->st_info) == STT_OBJECT)
+        return lehr_fail(error, LEHR_ERROR_USAGE, "the plugin's '%s' is data, not a function",
                          name);
     memcpy(function, &address, sizeof address);
     return LEHR_OK;

@@ -148,7 +148,10 @@ lehr_status cli_process_run(cli_process *process, char *const *words, const doub
         bool users = code == ENOENT || code == EACCES || code == ENOEXEC;
         status = lehr_fail(error, users ? LEHR_ERROR_USAGE : LEHR_ERROR_SYSTEM,
                            "cannot run %s: %s%s", words[0], strerror(code),
-                           code == ENOEXEC ? " (a script needs a #! line)" : "");
+                           code == ENOEXEC ? " (a script needs a #! line)"
+                           : code == ENOENT && !strchr(words[0], '/')
+                               ? " (put ./ before a program in this folder)"
+                               : "");
     } else {
         finish(process, child, timeout);
         read_tail(streams[1], process->output, sizeof process->output);

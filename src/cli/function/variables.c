@@ -10,7 +10,8 @@
 enum { MOST_DIMENSIONS = 10000000, MOST_PRINTED = 40 };
 
 static lehr_status out_of_memory(lehr_error *error) {
-    return lehr_fail(error, LEHR_ERROR_MEMORY, "out of memory");
+    lehr_fail(error, LEHR_ERROR_MEMORY, "out of memory");
+    return LEHR_ERROR_MEMORY;
 }
 
 static char *trim(char *text) {
@@ -20,12 +21,19 @@ static char *trim(char *text) {
     return text + strspn(text, " \t");
 }
 
+/* A number, or a formula of constants such as 2*pi. */
 static bool parse_bound(const char *text, double *value) {
+    bool read = lehr_parse_number(text, value);
 #ifdef LEHR_HAVE_MUPARSER
-    return lehr_parse_number(text, value) || cli_formula_constant(text, value);
-#else
-    return lehr_parse_number(text, value);
+    cli_call call = {.control = &(lehr_control){0}};
+    cli_formula *formula = read ? NULL : cli_formula_new(text, 0, strlen(text), &call.failure);
+    if (formula && !cli_formula_bind(formula, &(cli_variables){0}, NULL, NULL, &call.failure)) {
+        cli_formula_evaluate(formula, &call, NULL, 0, 1, value);
+        read = true;
+    }
+    cli_formula_free(formula);
 #endif
+    return read;
 }
 
 /* VALUE or LOW:HIGH, then perhaps :int and :log. Returns the part at fault, or NULL. */
@@ -69,13 +77,15 @@ static lehr_status read_range(cli_variables *variables, size_t i, const char *fl
 static lehr_status read_named(cli_variables *variables, size_t i, const char *given,
                               lehr_error *error) {
     const char *name = given + strspn(given, " \t"), *equals = strchr(name, '=');
-    if (!equals || equals == name)
-        return lehr_fail(error, LEHR_ERROR_USAGE, "--var %s: write NAME=LOW:HIGH, such as x=-5:5",
-                         given);
+    if (!equals || equals == name) {
+        lehr_fail(error, LEHR_ERROR_USAGE, "--var %s: write NAME=LOW:HIGH, such as x=-5:5", given);
+        return LEHR_ERROR_USAGE;
+    }
     variables->names[i] = strndup(name, (size_t)(equals - name));
     if (!variables->names[i])
         return out_of_memory(error);
-    if (cli_variables_find(variables, trim(variables->names[i])) < i)
+    if (cli_variables_find(&(cli_variables){.count = i, .names = variables->names},
+                           trim(variables->names[i])) < i)
         return lehr_fail(error, LEHR_ERROR_USAGE, "--var %s: '%s' is declared twice", given,
                          variables->names[i]);
     return read_range(variables, i, "var", given, equals + 1, error);

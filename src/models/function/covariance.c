@@ -203,6 +203,7 @@ static bool promising(lehr_covariance *model, size_t n, double record) {
     model->settled = alike && best < INFINITY ? model->settled + 1 : 0;
     model->idle = median < model->median ? 0 : model->idle + 1;
     model->median = fmin(model->median, median);
+    // NOLINTNEXTLINE(clang-analyzer-core.DivideZero): a population is never empty
     return model->settled < 3 + 10 * n / model->population &&
            model->idle < (plan_of(model).local ? 80 : 40) + 60 * n / model->population;
 }

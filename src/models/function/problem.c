@@ -135,8 +135,12 @@ void lehr_function_destroy(lehr_problem *base) {
 void lehr_function_fingerprint(const lehr_problem *base, lehr_archive *archive) {
     const lehr_function_spec *spec = &((const lehr_function_problem *)base)->spec;
     /* The callbacks decide which moves there are, and so what a snapshot holds. */
-    uint64_t shape[] = {spec->n, spec->residuals ? spec->residual_count : 0, spec->gradient != NULL,
-                        spec->change != NULL, spec->batch != NULL};
+    uint64_t shape[] = {spec->n,
+                        spec->residuals ? spec->residual_count : 0,
+                        spec->gradient != NULL,
+                        spec->change != NULL,
+                        spec->batch != NULL,
+                        spec->maximize};
     LEHR_ARCHIVE_ARRAY(archive, shape, sizeof shape / sizeof *shape);
     LEHR_ARCHIVE_ARRAY(archive, spec->lower, spec->n);
     LEHR_ARCHIVE_ARRAY(archive, spec->upper, spec->n);
