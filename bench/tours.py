@@ -91,7 +91,7 @@ def million(bench: Bench) -> None:
 def run_lkh(path: Path) -> tuple[float, float]:
     """The length and seconds of one LKH run, with the parameters that elkai gives it."""
     try:
-        from elkai import _elkai  # type: ignore[import-untyped]
+        from elkai import _elkai
     except ImportError as error:
         raise Skipped("elkai is not installed") from error
     text = path.read_text()

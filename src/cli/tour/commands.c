@@ -5,10 +5,10 @@
 
 static bool can_write_tour(const cli_call *call, lehr_error *error) {
     const char *path = cli_flag(call, "tour");
-    if (path && strcmp(path, "-") == 0)
-        return !lehr_fail(error, LEHR_ERROR_USAGE,
-                          "--tour needs a file, since standard output holds the result");
-    return !path || lehr_check_writable(path, error) == LEHR_OK;
+    if (!path || strcmp(path, "-") != 0)
+        return true;
+    lehr_fail(error, LEHR_ERROR_USAGE, "--tour needs a file: standard output holds the result");
+    return false;
 }
 
 static lehr_problem *load_cities(cli_call *call, lehr_error *error) {

@@ -155,7 +155,7 @@ bool lehr_find_candidates(const lehr_space *space, const int32_t *nodes, int32_t
                           bool surround, lehr_halt halt, lehr_candidates *lists) {
     for (int32_t i = 0; i < count; i++)
         lehr_candidates_clear(&lists[i], nodes[i]);
-    if (space->points)
+    if (space->dimensions > 0)
         return search_points(space, nodes, count, surround, halt, lists);
     if (space->matrix)
         return search_matrix(space, nodes, count, surround, halt, lists);

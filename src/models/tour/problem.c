@@ -103,7 +103,7 @@ static void lower_barrier(lehr_tour_problem *problem, double highest) {
 static lehr_status inspect_matrix(lehr_tour_problem *problem, lehr_error *error) {
     size_t size = problem->space.size;
     double *matrix = problem->space.matrix, largest = 0, highest = 0;
-    bool whole = true;
+    bool whole = true, filled[2] = {false, false}; /* the lower triangle, and the upper */
     for (size_t i = 0; i < size; i++) {
         matrix[i * size + i] = 0;
         for (size_t j = 0; j < size; j++) {
@@ -116,11 +116,16 @@ static lehr_status inspect_matrix(lehr_tour_problem *problem, lehr_error *error)
                                  "between -1e290 and 1e290, or be infinity",
                                  i, j, distance);
             highest = distance > highest ? distance : highest;
+            filled[j > i] |= distance != 0;
             whole = whole && distance == trunc(distance);
             problem->asymmetric =
                 problem->asymmetric || (j < i && distance != matrix[j * size + i]);
         }
     }
+    if (size > 2 && filled[0] != filled[1])
+        return lehr_fail(error, LEHR_ERROR_INPUT,
+                         "one triangle of the matrix is all zeros: mirror the other, or if those "
+                         "trips are really free, add 1 to every distance");
     lower_barrier(problem, highest);
     problem->integral = whole && fmax(largest, problem->stand_in) * (double)size < 0x1p53;
     return LEHR_OK;

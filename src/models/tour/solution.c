@@ -11,8 +11,10 @@ int32_t lehr_find_number(const int32_t *numbers, int32_t count, double number) {
     if (guess >= 0 && guess < count && numbers[(int32_t)guess] == number)
         return (int32_t)guess;
     int32_t at = 0;
-    for (; count > 1; count -= count / 2)
-        at += numbers[at + count / 2] <= number ? count / 2 : 0;
+    for (; count > 1; count -= count / 2) {
+        int32_t half = count / 2;
+        at += numbers[at + half] <= number ? half : 0;
+    }
     return numbers[at] == number ? at : -1;
 }
 

@@ -15,7 +15,7 @@ static lehr_problem *random_matrix(lehr_random *random, int size, bool symmetric
 
 static lehr_problem *random_graph(lehr_random *random, int size) {
     size_t edges = 3 * size / 2;
-    int32_t *ends = calloc(2 * edges, sizeof *ends);
+    int32_t *ends = calloc(3 * (size_t)size + 1, sizeof *ends);
     for (size_t i = 0; i < 2 * edges; i++)
         ends[i] = (int32_t)lehr_random_below(random, size);
     lehr_problem *problem = lehr_hamilton(ends, edges, size, NULL);

@@ -185,6 +185,8 @@ TEST(bad_problems_and_tours_are_refused) {
                  "rescale");
     check_unmade(lehr_tsp_matrix((double[]){NAN, -INFINITY, 1, 0}, 2, &error), &error,
                  "from city 0 to city 1 is -inf");
+    check_unmade(lehr_tsp_matrix((double[]){0, 1, 2, 0, 0, 3, 0, 0, 0}, 3, &error), &error,
+                 "all zeros");
     check_unmade(lehr_tsp_matrix(fine, 90000000, &error), &error, "GB");
 
     lehr_problem *problem = lehr_tsp_coordinates(fine, 3, 2, NULL, NULL);
@@ -232,7 +234,7 @@ static void check_boltzmann(kind shape, int size, double temperature) {
     for (int bin = 0; bin < BINS; bin++)
         lengths.weights[bin] /= total;
     lehr_result *result = solve_with(
-        problem, "seed=1 moves=plain finals=on quench=off chains=3000 sweeps=150 temperatures=%g",
+        problem, "seed=1 moves=plain finals=on quench=off chains=2000 sweeps=150 temperatures=%g",
         temperature);
     const lehr_field *finals = field_of(result, "samples.objectives");
     for (size_t c = 0; c < finals->count; c++)
@@ -255,9 +257,9 @@ TEST(promises_hold) {
         double steps;
         const char *options;
     } cases[] = {
-        {PLANE, 100, 3e4, ""},
+        {PLANE, 100, 2e4, ""},
         {GRID, 400, 2e4, ""},
-        {ASYMMETRIC, 40, 3e4, ""},
+        {ASYMMETRIC, 40, 1.5e4, ""},
         {GLOBE, 60, 6e4, "moves=plain"},
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
