@@ -205,7 +205,7 @@ void cli_formula_free(cli_formula *formula) {
         free(self);
     }
     pthread_key_delete(formula->key);
-    for (size_t i = 0; i < formula->count; i++)
+    for (size_t i = 0; formula->symbols && i < formula->count; i++)
         free(formula->symbols[i].name);
     free(formula->symbols);
     free(formula->source);
