@@ -63,6 +63,20 @@ def test_labels_stay_text_in_a_spreadsheet(lehr):
     assert rows_of(output) == [["'@c"], ["'=1+1"], ['x, "y"']]
 
 
+def test_codes_keep_their_zeros(lehr):
+    lehr("train", "-", *QUICK, stdin=HALVES.replace("low", "01").replace("high", "10"))
+    assert lehr("predict", "net.json", "-", stdin="1,1\n18,0\n").stdout == "3\n01\n10\n"
+
+
+def test_predict_overwrites_no_input_and_takes_one_network(lehr):
+    (lehr.folder / "a.csv").write_text(HALVES)
+    lehr("train", "a.csv", *QUICK, "--repeat", 2)
+    assert "keep one line" in lehr("predict", "net.json", "a.csv", status=2).stderr
+    lehr("train", "a.csv", *QUICK)
+    for path in ("a.csv", "net.json"):
+        lehr("predict", "net.json", "a.csv", "--output", path, status=2)
+
+
 def test_a_lone_label_draws_a_warning(lehr):
     assert not lehr("train", "-", *QUICK, "--quiet", stdin=HALVES).stderr
     done = lehr("train", "-", *QUICK, stdin=HALVES + "5,1,lwo\n")

@@ -54,6 +54,10 @@ static lehr_predictor *read_model(const char *path, lehr_error *error) {
     if (!document) {
         if (cause.line < 0)
             lehr_fail(error, LEHR_ERROR_INPUT, "%s", cause.text);
+        else if (json_error_code(&cause) == json_error_end_of_input_expected)
+            lehr_fail(error, LEHR_ERROR_INPUT,
+                      "%s:%d: more follows the first result, as with --repeat; keep one line", path,
+                      cause.line);
         else
             lehr_fail(error, LEHR_ERROR_INPUT, "%s:%d: not a model from lehr train: %s", path,
                       cause.line, cause.text);

@@ -113,11 +113,22 @@ static lehr_status check_spellings(reading *read, lehr_error *error) {
     return LEHR_OK;
 }
 
+/* Labels such as 01 are codes, which must come back as they were written. */
+static bool has_codes(const reading *read) {
+    for (size_t row = 0; row < read->examples.rows; row++) {
+        const char *text = lehr_table_text(read->table, row, read->label);
+        if (text[0] == '0' && text[1] && !text[strspn(text, "0123456789")])
+            return true;
+    }
+    return false;
+}
+
 static lehr_status read_labels(reading *read, const char *task, lehr_error *error) {
     const lehr_table *table = read->table;
     read->examples.label = name_of(read, read->label);
     bool told_to_classify = task && strcmp(task, "classify") == 0;
-    if (lehr_table_is_numeric(table, read->label) || (task && strcmp(task, "regress") == 0)) {
+    if ((lehr_table_is_numeric(table, read->label) && !has_codes(read)) ||
+        (task && strcmp(task, "regress") == 0)) {
         read->examples.values = read->values;
         /* Classes may be 1, 2 and "3+", but only the user can tell that from a missing value. */
         if (!lehr_table_numbers(table, read->label, read->values, 1,

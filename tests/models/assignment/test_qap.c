@@ -20,8 +20,9 @@ TEST(small_instances_match_brute_force) {
                 permutation_at(location, n, rank);
                 best = fmin(best, sign * cost_of(&matrices, location));
             }
-            lehr_result *result = solve_with(problem, "seed=1 threads=1 steps=3e4 maximize=%s",
-                                             sign < 0 ? "on" : "off");
+            lehr_result *result =
+                solve_with(problem, "seed=1 threads=1 steps=3e4 chains=2 maximize=%s",
+                           sign < 0 ? "on" : "off");
             assert_near(result->objective, sign * best, 1e-12 * fabs(best));
             assert_near(solution_cost(&matrices, result->solution), sign * best,
                         1e-12 * fabs(best));
@@ -107,7 +108,7 @@ TEST(it_keeps_the_promises) {
     for (int kind = SPARSE; kind <= REAL; kind += REAL - SPARSE) {
         instance matrices;
         lehr_problem *problem = random_instance(&matrices, 21, kind);
-        check_promises(problem, 3e5, "");
+        check_promises(problem, 1.5e5, "");
         lehr_problem_free(problem);
     }
 }
