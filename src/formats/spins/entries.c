@@ -4,6 +4,7 @@
 #include "engine/memory.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <strings.h>
 
 bool lehr_next_spin_line(lehr_spin_reader *reader) {
@@ -118,8 +119,19 @@ static bool read_sizes(lehr_spin_reader *reader, int64_t *count) {
 
 bool lehr_read_counted(lehr_spin_reader *reader) {
     int64_t count;
-    return read_sizes(reader, &count) && lehr_read_entries(reader, count) &&
-           lehr_end_entries(reader, count) && lehr_check_one_triangle(reader);
+    if (!read_sizes(reader, &count))
+        return false;
+    if (lehr_read_entries(reader, count) && lehr_end_entries(reader, count))
+        return lehr_check_one_triangle(reader);
+    /* A bare list of edges fails within its first few lines. */
+    lehr_error *error = reader->scanner.error;
+    if (error && error->status == LEHR_ERROR_INPUT && reader->columns != 3 && reader->count < 10) {
+        size_t length = strlen(error->message);
+        snprintf(error->message + length, sizeof error->message - length,
+                 " (\"%" PRId64 " %" PRId64 "\" was read as the header, which holds two counts)",
+                 reader->variables, count);
+    }
+    return false;
 }
 
 bool lehr_read_orlib(lehr_spin_reader *reader) {

@@ -108,6 +108,7 @@ TEST(bad_files_get_their_line_and_cause) {
         {{LEHR_MAXCUT, "g", NULL, "3 2\n1 2\n2 3 5\n"}, "g:3: found \"5\""},
         {{LEHR_MAXCUT, "g", NULL, "3 1\n0 2 1\n"},
          "g:2: expected a vertex from 1 to 3, found \"0\""},
+        {{LEHR_MAXCUT, "g", NULL, "1 2\n2 3\n3 1\n"}, "\"1 2\" was read as the header"},
         {{LEHR_MAXCUT, "g", NULL, "3 1\n1 2 nan\n"}, "found \"nan\""},
         {{LEHR_MAXCUT, "g", NULL, "3 1 J\n1 2 1\n"}, "g:1: found \"J\""},
         {{LEHR_MAXCUT, "g", NULL, "0 1 1\n1 2 1\n"}, "--format coo"},
