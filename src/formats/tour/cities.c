@@ -58,7 +58,7 @@ static lehr_problem *from_coordinates(lehr_scanner *scanner, const lehr_tsplib *
     size_t count = file->numbers.count;
     if (lehr_metric_dimensions(file->weight_type) <= 0)
         lehr_scan_fail(scanner, "the EDGE_WEIGHT_TYPE %s is not supported", file->weight_type);
-    else if (count != (size_t)file->dimension)
+    else if (count == 0 || count != (size_t)file->dimension)
         lehr_scan_fail(scanner, "the DIMENSION is %d, but NODE_COORD_SECTION has %zu nodes",
                        file->dimension, count);
     else if (file->coordinates.count % count)

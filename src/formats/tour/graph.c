@@ -84,8 +84,9 @@ static void scan_edge_line(lehr_scanner *scanner, edge_list *list) {
         else if (!list->dimacs || strcmp(word, "e") != 0)
             lehr_scan_fail(scanner, "expected a node's number, found \"%.40s\"", word);
     }
-    if (!lehr_scan_node(scanner, &list->ends) || !lehr_scan_node(scanner, &list->ends))
-        return;
+    for (int end = 0; end < 2; end++)
+        if (!lehr_scan_node(scanner, &list->ends))
+            return;
     /* A weight, or NetworkX's attributes, mean nothing here. More values are no edge. */
     const char *third = lehr_scan_word(scanner);
     bool uneven = list->weighted >= 0 && list->weighted != (third != NULL);

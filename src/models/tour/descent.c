@@ -37,8 +37,10 @@ static inline bool same_edge(int32_t a, int32_t b, int32_t c, int32_t d) {
 
 static bool joined_before(const search *s, int32_t a, int32_t b) {
     bool found = false;
-    for (int i = 0; i < s->depth; i++)
-        found |= same_edge(a, b, s->t[i][1], s->t[i][2]) | same_edge(a, b, s->t[i][3], s->t[i][4]);
+    for (int i = 0; i < s->depth; i++) {
+        found |= same_edge(a, b, s->t[i][1], s->t[i][2]);
+        found |= same_edge(a, b, s->t[i][3], s->t[i][4]);
+    }
     return found;
 }
 
@@ -143,8 +145,8 @@ static double search_from(lehr_chain *chain, int32_t t1, int32_t t2) {
         return 0;
     for (s.depth = 0;; s.depth++) {
         int32_t *t = s.t[s.depth];
-        t[0] = t1;
-        t[1] = t2;
+        t[0] = t[2] = t[4] = t1;
+        t[1] = t[3] = t[5] = t2;
         chain->allowance--;
         if (find_move(&s))
             break;
