@@ -95,7 +95,7 @@ def fit(work: Workload, seconds: float, seed: int) -> Mark:
 
     def attempt() -> float:
         start = random.uniform(lower, upper)
-        return 2 * scipy.optimize.least_squares(residuals, start, bounds=(lower, upper)).cost
+        return 2 * float(scipy.optimize.least_squares(residuals, start, bounds=(lower, upper)).cost)
 
     return restarted("SciPy", attempt, seconds)
 

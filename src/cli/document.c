@@ -76,6 +76,7 @@ static lehr_status save(FILE *stream, char **text, const size_t *size, bool soun
                         lehr_error *error) {
     sound = stream && !(ferror(stream) | fclose(stream)) && sound;
     lehr_status status = LEHR_OK;
+    fflush(stdout); /* the path may lead there too */
     if (!sound)
         status = lehr_fail(error, LEHR_ERROR_MEMORY, "out of memory");
     else if (!path || strcmp(path, "-") == 0)

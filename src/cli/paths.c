@@ -42,10 +42,11 @@ lehr_status cli_check_paths(const cli_call *call, cli_mode mode, lehr_error *err
         const char *path = output_of(call, flag);
         if (!path)
             continue;
-        /* A result may replace the one that it started from, being no worse. */
+        /* A result may replace the one that it started from, unless a resumption needs that. */
+        bool replaces = (own || strcmp(flag->name, "output") == 0) && !cli_flag(call, "checkpoint");
         bool taken = same_file(path, cli_flag(call, "starts"), false) ||
-                     (strcmp(flag->name, "output") != 0 && !own &&
-                      same_file(path, cli_flag(call, "start"), false));
+                     same_file(path, cli_flag(call, "command"), false) ||
+                     (!replaces && same_file(path, cli_flag(call, "start"), false));
         for (size_t j = 0; j < i && (other = cli_flag_info(call->command, mode, j, &own)); j++)
             taken |= same_file(path, output_of(call, other), true);
         for (int j = 0; j < call->operand_count; j++) {

@@ -132,7 +132,7 @@ static void open_source(lehr_run *run) {
 static void take_fingerprint(lehr_run *run) {
     lehr_archive hash = {.mode = LEHR_HASHING};
     run->model->fingerprint(run->problem, &hash);
-    run->checkpoint.fingerprint = hash.hash;
+    run->checkpoint.fingerprint = hash.hash ^= run->problem->maximize;
     if (hash.failed)
         lehr_fail(&run->error, LEHR_ERROR_USAGE,
                   "for checkpoints and MPI, this problem needs a fingerprint, and states that it "

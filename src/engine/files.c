@@ -26,16 +26,20 @@ static char *beside(const char *target, const char *suffix) {
     return target && asprintf(&name, "%s.lehr-%s", target, suffix) >= 0 ? name : NULL;
 }
 
+/* A descriptor may lead to a regular file, such as the job's log, which must not be replaced. */
 static bool is_stream(const char *path) {
     struct stat found;
-    return stat(path, &found) == 0 && !S_ISREG(found.st_mode) && !S_ISDIR(found.st_mode);
+    bool descriptor = strncmp(path, "/dev/std", 8) == 0 || strncmp(path, "/dev/fd/", 8) == 0 ||
+                      strncmp(path, "/proc/", 6) == 0;
+    return stat(path, &found) == 0 && (descriptor || !S_ISREG(found.st_mode)) &&
+           !S_ISDIR(found.st_mode);
 }
 
 lehr_status lehr_replace_begin(lehr_replacement *replacement, const char *path, bool exclusive,
                                lehr_error *error) {
     *replacement = (lehr_replacement){.path = path};
     if (is_stream(path))
-        return (replacement->file = fopen(path, "we")) ? LEHR_OK : cannot_write(path, errno, error);
+        return (replacement->file = fopen(path, "ae")) ? LEHR_OK : cannot_write(path, errno, error);
     struct stat old;
     bool exists = stat(path, &old) == 0;
     if (exists && (S_ISDIR(old.st_mode) || access(path, W_OK) != 0))

@@ -116,6 +116,28 @@ def test_no_command_writes_over_its_input(lehr, tmp_path):
         assert "would overwrite" in lehr(*command.split(), status=2).stderr
 
 
+def test_a_result_keeps_the_start_that_a_resumption_needs(lehr, torus):
+    lehr("maxcut", torus, "--steps=1e4", "--output=out.json")
+    again = ("maxcut", torus, "--steps=1e4", "--start=out.json", "--output=out.json")
+    lehr(*again)
+    assert "would overwrite" in lehr(*again, "--checkpoint=run", status=2).stderr
+
+
+def test_output_to_a_descriptor_keeps_the_log(lehr, torus, tmp_path):
+    with (tmp_path / "log").open("w") as log:
+        print("keep", file=log, flush=True)
+        command = [lehr.path, "maxcut", torus, "--steps=1e4", "--output=/dev/stdout"]
+        subprocess.run(command, stdout=log, check=True)
+    lines = (tmp_path / "log").read_text().splitlines()
+    assert lines[:2] == ["keep", f"cut: {json.loads(lines[-1])['objective']}"]
+
+
+def test_a_checkpoint_keeps_its_sense(lehr):
+    flags = ("x^2", "--var=x=-1:2", "--steps=100", "--checkpoint=run")
+    lehr("maximize", *flags)
+    assert "another problem" in lehr("minimize", *flags, status=2).stderr
+
+
 def test_help_and_version(lehr):
     assert "maxcut FILE" in lehr("--help").stdout
     assert lehr("help", "maxcut").stdout == lehr("maxcut", "-h").stdout

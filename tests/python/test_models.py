@@ -163,6 +163,8 @@ def test_regression():
         (lambda: lehr.tsp(np.ones((3, 3))), ValueError, "ambiguous"),
         (lambda: lehr.tsp(np.ones((9, 4))), ValueError, "2 or 3 coordinates"),
         (lambda: lehr.tsp(scipy.sparse.eye(5, k=1)), ValueError, "lack some pairs"),
+        (lambda: lehr.tsp(np.triu(np.ones((5, 5)))), ValueError, "one side of the diagonal"),
+        (lambda: lehr.maxcut(edges=[(0, 1), (1, 0)]), ValueError, "both directions"),
         (lambda: lehr.qap(LOPSIDED, np.eye(2)), ValueError, "distance is"),
         (lambda: lehr.queens(-1), ValueError, "from 0"),
         (lambda: lehr.train(BITS, [1, 2]), ValueError, "128 rows"),

@@ -34,6 +34,14 @@ def _graph(
     return Entries(size, ends[:, 0].copy(), ends[:, 1].copy(), values)
 
 
+def _is_mirrored(terms: Entries) -> bool:
+    first, second = terms.rows.astype(np.int64), terms.columns.astype(np.int64)
+    balanced = 0 < np.count_nonzero(first < second) == np.count_nonzero(first > second)
+    return bool(balanced) and np.array_equal(
+        np.sort(first * terms.size + second), np.sort(second * terms.size + first)
+    )
+
+
 def _count(value: int, name: str) -> int:
     if not 0 <= operator.index(value) <= _arrays.LARGEST_INDEX:
         raise ValueError(f"{name} must be from 0 to {_arrays.LARGEST_INDEX}, not {value}")
@@ -67,6 +75,11 @@ def maxcut(
         return solve(_core.read_spins(_core.LEHR_MAXCUT, source(graph), format, 0), options)
     _refuse("arrays", format=format)
     terms = _graph(graph, edges, weights, nodes)
+    if edges is not None and _is_mirrored(terms):
+        raise ValueError(
+            "every edge is listed in both directions, which would double it: "
+            "list each once, or give the adjacency matrix"
+        )
     return solve(_spins(_core.LEHR_MAXCUT, terms, None, "", None), options)
 
 
@@ -121,6 +134,11 @@ def _by_distances(distances: Matrix) -> _core.Problem:
                 "give a dense matrix, with a large distance where there is no road"
             )
     matrix = _arrays.square(distances, "distances")
+    if len(matrix) > 2 and np.triu(matrix, 1).any() != np.tril(matrix, -1).any():
+        raise ValueError(
+            "the distances are all 0 on one side of the diagonal, which would make those roads "
+            "free: for a symmetric problem, give distances + distances.T"
+        )
     return _core.tsp(matrix, len(matrix), 0, None)
 
 
