@@ -101,10 +101,10 @@ def fit(work: Workload, seconds: float, seed: int) -> Mark:
 
 
 def minimize(work: Workload, _seconds: float, seed: int) -> Mark:
-    """The sooner to reach 1e-6. If both fail in a million evaluations, the sooner to give up."""
+    """The sooner to reach 1e-6. If both fail in 300,000 evaluations, the sooner to give up."""
     size, empty = int(str(work.operand)), np.empty(0)
     task = function_solvers.Task(
-        "pinter", size, *FUNCTION_BOX, np.zeros(size), empty, 1e-6, 10**6, seed
+        "pinter", size, *FUNCTION_BOX, np.zeros(size), empty, 1e-6, 300_000, seed
     )
     runs = {peer: function_solvers.SOLVERS[peer](task) for peer in ("GenSA", "dual_annealing")}
     peer = min(runs, key=lambda name: (not runs[name].reached, runs[name].seconds))

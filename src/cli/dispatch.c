@@ -65,9 +65,7 @@ static int run_command(int argc, char **argv, const cli_host *host, lehr_error *
         status = CLI_BAD_USAGE;
     } else if (mode == CLI_SOLVE) {
         status = cli_solve(&call, host, error);
-    } else if (host->speaks && cli_check_paths(&call, mode, error)) {
-        status = cli_exit_status(error->status);
-    } else if (host->speaks) {
+    } else if (host->speaks && !cli_check_paths(&call, mode, error)) {
         status =
             scoring ? cli_score(&call, error) : cli_exit_status(call.command->run(&call, error));
     }

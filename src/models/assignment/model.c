@@ -86,6 +86,7 @@ static void *prepare(const lehr_problem *base, const lehr_setup *setup, lehr_tra
     rules->sign = setup->sign;
     rules->seed = setup->seed;
     rules->sampling = setup->sampling;
+    rules->hurried = setup->has_target;
     if (lehr_costs_init(&rules->costs, rules->problem, setup, error)) {
         release(rules);
         return NULL;
@@ -105,10 +106,13 @@ static const lehr_assignment *problem_of(const void *context) {
 /* Anneals start short and grow, and the last takes the rest of the budget. Where flows differ
  * widely, the heavy ones freeze first and may do so wrongly, so many tries get half of the budget.
  * Where all freezes at once, as with random matrices, only slow cooling helps: they get an eighth.
- */
+ * With a target, a few still shorter ones come first. */
 static void plan(const void *context, lehr_anneal *anneal) {
     double n = problem_of(context)->n, sweep = fmax(1, n * (n - 1) / 2);
-    double steps = sweep * floor((5 + n / 2) * lehr_geometric(1, 1.2, (double)anneal->index));
+    double sweeps = 5 + n / 2, index = (double)anneal->index;
+    double sprints = ((const lehr_swap_rules *)context)->hurried ? fmax(0, ilogb(sweeps / 16)) : 0;
+    double steps =
+        sweep * floor(sweeps * lehr_geometric(1, index < sprints ? 2 : 1.2, index - sprints));
     bool abrupt = anneal->hot < 2 * anneal->cold;
     if (steps < (double)anneal->left / (abrupt ? 40 : 6))
         anneal->steps = (uint64_t)steps;

@@ -23,7 +23,8 @@ static double population(const lehr_map *map, const lehr_traits *traits) {
     double affordable = budget_steps(setup, traits) / (BREEDING_STEPS * size);
     if (setup->has_target) /* it may be met early, so try several quicker anneals */
         affordable = fmin(affordable, fmax(USUAL_POPULATION, affordable / 64));
-    double useful = fmin(MOST_POPULATION, fmax(LEAST_POPULATION, size));
+    double useful =
+        fmin(MOST_POPULATION, fmax(LEAST_POPULATION, setup->has_target ? size / 3 : size));
     return floor(fmin(fmin(affordable, useful), MOST_POPULATION_BYTES / traits->pack_bytes));
 }
 
