@@ -109,7 +109,7 @@ static bool trade(lehr_run *run) {
         lehr_archive *archive = &parcels[i].archive;
         if (archive->failed || !LEHR_RESERVE(archive->bytes, archive->capacity, size + 1))
             lehr_out_of_memory(&run->error);
-        else if (size > archive->size)
+        else // NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): size + 1 were reserved
             memset(archive->bytes + archive->size, 0, size - archive->size);
         messages[i].bytes = archive->bytes;
     }

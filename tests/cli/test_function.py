@@ -30,6 +30,13 @@ def test_minimizes_a_formula(lehr):
     assert (result["sense"], result["stop"]) == ("min", "steps")
 
 
+@pytest.mark.parametrize("bounds", ["-1e15:1e15", "0:1e30", "-1e300:1e300"])
+def test_a_huge_bound_stands_for_none(lehr, bounds):
+    result = lehr.json("minimize", BANANA[0], f"--var=x={bounds}", f"--var=y={bounds}", "--seed=1")
+    assert result["solution"] == pytest.approx([1, 1], abs=1e-4)
+    assert result["at_bound"] == [0, 0]
+
+
 def test_maximizes_and_says_what_rests_on_a_bound(lehr):
     arguments = ["maximize", "x*sin(x) + y + z", "--var=x=0:18", "--var=y=-1:2", "--var=z=4"]
     assert lehr.json(*arguments)["objective"] == pytest.approx(14.172374 + 6)

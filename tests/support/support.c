@@ -22,7 +22,6 @@ void check_contains(const char *text, const char *part, const char *file, int li
 
 static lehr_options *options_from_list(const char *format, va_list arguments) {
     char text[4096], *rest = text;
-    // NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized): each caller starts it
     vsnprintf(text, sizeof text, format, arguments);
     lehr_options *options = lehr_options_new();
     lehr_error error;

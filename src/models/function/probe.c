@@ -120,6 +120,8 @@ double lehr_probe_gradient(lehr_probe *probe, const double *point, double *slope
         double slope = probe->sign * axis->width * probe->work[axis->variable];
         if (axis->kind & LEHR_VARIABLE_LOG)
             slope *= probe->x[axis->variable];
+        if (axis->kind & LEHR_VARIABLE_VAST)
+            slope *= 1 + fabs(probe->x[axis->variable]);
         slopes[k] = isfinite(slope) ? slope : 0;
     }
     return remember(probe, spend(probe, value));

@@ -2,6 +2,7 @@
 
 #include "engine/memory.h"
 #include "models/function/algebra.h"
+#include "models/function/space.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -178,7 +179,8 @@ int lehr_function_side(const lehr_function_spec *spec, size_t i, double value) {
     if (width == 0)
         return 0;
     double bound = value - lower < upper - value ? lower : upper;
-    double slack = bound == 0 ? 1e-14 * width : 1e-9 * fmin(fabs(bound), width);
+    double slack = bound == 0 ? 1e-14 * (width > LEHR_VAST_WIDTH ? 1 : width)
+                              : 1e-9 * fmin(fabs(bound), width);
     if (spec->kinds[i] & LEHR_VARIABLE_INTEGER)
         slack = 0;
     return fabs(value - bound) > slack ? 0 : bound == lower ? -1 : 1;

@@ -7,11 +7,16 @@
 #include <string.h>
 
 static double coordinate(int kind, double value) {
+    if (kind & LEHR_VARIABLE_VAST)
+        return copysign(lehr_log(1 + fabs(value)), value);
     return kind & LEHR_VARIABLE_LOG ? lehr_log(value) : value;
 }
 
 static lehr_axis axis_of(const lehr_function_spec *spec, size_t i) {
     lehr_axis axis = {.variable = (uint32_t)i, .kind = spec->kinds[i]};
+    if (!axis.kind && spec->lower[i] <= 1 && spec->upper[i] >= -1 &&
+        spec->upper[i] - spec->lower[i] > LEHR_VAST_WIDTH)
+        axis.kind = LEHR_VARIABLE_VAST;
     double margin = axis.kind & LEHR_VARIABLE_INTEGER ? 0.5 : 0;
     axis.low = coordinate(axis.kind, spec->lower[i] - margin);
     axis.high = coordinate(axis.kind, spec->upper[i] + margin);
@@ -42,8 +47,8 @@ bool lehr_space_init(lehr_space *space, const lehr_function_spec *spec) {
     space->reals = space->count;
     add_axes(space, LEHR_VARIABLE_INTEGER);
     space->direct = space->count == spec->n;
-    for (size_t i = 0; i < spec->n; i++)
-        space->direct &= spec->kinds[i] == 0;
+    for (size_t k = 0; k < space->count; k++)
+        space->direct &= space->axes[k].kind == 0;
     return true;
 }
 
@@ -56,6 +61,8 @@ double lehr_space_value(const lehr_space *space, const lehr_axis *axis, double t
     if (t <= axis->low || t >= axis->high)
         return t <= axis->low ? lower : upper;
     double value = axis->kind & LEHR_VARIABLE_LOG ? lehr_exp(t) : t;
+    if (axis->kind & LEHR_VARIABLE_VAST)
+        value = copysign(lehr_exp(fabs(t)) - 1, t);
     return lehr_clamp(axis->kind & LEHR_VARIABLE_INTEGER ? rint(value) + 0.0 : value, lower, upper);
 }
 

@@ -9,6 +9,11 @@
 #include <lehr/function.h>
 #include <math.h>
 
+/* A range this wide about 0 stands for "no bound". It is searched evenly over the decades on either
+ * side, at the coordinate sign(x) ln(1 + |x|). */
+#define LEHR_VAST_WIDTH 1e10
+enum { LEHR_VARIABLE_VAST = 4 };
+
 typedef struct lehr_axis {
     double low, high, width; /* an integer's reach half a unit past its bounds */
     double finest;           /* no smaller step is worth taking */
