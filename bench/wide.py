@@ -47,7 +47,7 @@ def gain(result: dict[str, Any], over: float) -> float:
 def peers(bench: Bench) -> None:
     """A run that misses the peer's value is charged all its time, and shows under "reached"."""
     table = bench.table(
-        "Time to the peer's value, and quality in the peer's time, on one thread",
+        "Time to the peer's value, and quality in its budget (2 s at most), on one thread",
         *("problem", "peer", "peer, ms", "lehr, ms", "times sooner", "reached"),
         *("% better at equal time", "million steps/s"),
     )
@@ -69,7 +69,9 @@ def peers(bench: Bench) -> None:
             1e3 * statistics.geometric_mean(race["seconds"] for race in races),
             interval([mark.seconds / race["seconds"] for mark, race, _ in pairs]),
             f"{sum(race['stop'] != 'time' for race in races)} of {len(races)}",
-            statistics.median(gain(equal, mark.objective) for mark, _, equal in pairs),
+            ""
+            if work.kind == "minimize"
+            else statistics.median(gain(equal, mark.objective) for mark, _, equal in pairs),
             statistics.median(run["steps"] / run["seconds"] / 1e6 for run in equals),
         )
 

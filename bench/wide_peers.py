@@ -108,7 +108,7 @@ def minimize(work: Workload, _seconds: float, seed: int) -> Mark:
     )
     runs = {peer: function_solvers.SOLVERS[peer](task) for peer in ("GenSA", "dual_annealing")}
     peer = min(runs, key=lambda name: (not runs[name].reached, runs[name].seconds))
-    return Mark(peer, 1e-6, runs[peer].seconds)
+    return Mark(peer if runs[peer].reached else f"{peer}, which gave up", 1e-6, runs[peer].seconds)
 
 
 PEERS: dict[str, Callable[[Workload, float, int], Mark]] = {
