@@ -83,7 +83,7 @@ if jansson.found()
   subdir('cli')
 endif
 
-mpi = dependency('mpi', language: 'c', required: wanted['mpi'])
+mpi = dependency(get_option('mpi_package'), required: wanted['mpi'])
 if mpi.found()
   subdir('mpi')
 endif

@@ -56,6 +56,7 @@ static void broadcast(lehr_world *world, void *bytes, size_t size, int root) {
  * open window of both its ends, so a bounded window cannot deadlock. */
 static void trade(lehr_world *world, const lehr_message *messages, size_t count, size_t size) {
     MPI_Request requests[WINDOW];
+    MPI_Status statuses[WINDOW]; /* gcc mistakes MPICH's MPI_STATUSES_IGNORE for an empty array */
     int open = 0;
     for (const lehr_message *message = messages; message < messages + count; message++) {
         for (size_t at = 0; at < size; at += PIECE) {
@@ -67,7 +68,7 @@ static void trade(lehr_world *world, const lehr_message *messages, size_t count,
                 MPI_Irecv(bytes, piece_of(size, at), MPI_BYTE, message->peer, 0,
                           communicator_of(world), &requests[open]);
             if (++open == WINDOW) {
-                MPI_Waitall(open, requests, MPI_STATUSES_IGNORE);
+                MPI_Waitall(open, requests, statuses);
                 open = 0;
             }
         }
@@ -75,7 +76,7 @@ static void trade(lehr_world *world, const lehr_message *messages, size_t count,
             count_message(world, size);
     }
     // NOLINTNEXTLINE(clang-analyzer-optin.mpi.MPI-Checker): it overlooks the count
-    MPI_Waitall(open, requests, MPI_STATUSES_IGNORE);
+    MPI_Waitall(open, requests, statuses);
 }
 
 /* Ranks on one node whose masks begin at the same CPU were not told apart by the launcher. */

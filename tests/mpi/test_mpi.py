@@ -34,7 +34,7 @@ def finish(process, status=0):
         output, errors = process.communicate(timeout=120)
     finally:
         process.terminate()
-    assert process.returncode == status, errors
+    assert status is None or process.returncode == status, errors
     return output, errors
 
 
@@ -82,7 +82,7 @@ def test_a_signal_to_the_launcher_pauses_every_rank(launch, torus, tmp_path):
         assert process.poll() is None
         time.sleep(0.02)
     process.send_signal(signal.SIGUSR1)
-    finish(process, 75)
+    finish(process, None if "LEHR_MPIRUN" in os.environ else 75)  # MPICH can lose the status
     assert json.loads((tmp_path / "out.json").read_text())["stop"] == "paused"
 
 
