@@ -6,6 +6,7 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 import math
 import time
+from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Any
@@ -41,14 +42,19 @@ def gap(cost: float, best: float) -> float:
     return 100 * (cost - best) / max(best, 1)
 
 
-def restarted_scipy(path: Path, seed: int) -> float:
-    """The best of FAQ's answers from random starts, in SECONDS of one core."""
+def faq(path: Path, seed: int) -> Callable[[], float]:
+    """SciPy's solver, from a new random start at each call."""
     size, *values = map(float, path.read_text().split())
     flow, distance = np.reshape(values, (2, int(size), int(size)))
     options: Any = {"rng": np.random.default_rng(seed), "P0": "randomized"}
-    best, end = math.inf, time.process_time() + SECONDS
+    return lambda: float(scipy.optimize.quadratic_assignment(flow, distance, options=options).fun)
+
+
+def restarted_scipy(path: Path, seed: int) -> float:
+    """The best of its answers in SECONDS of one core."""
+    attempt, best, end = faq(path, seed), math.inf, time.process_time() + SECONDS
     while time.process_time() < end:
-        best = min(best, scipy.optimize.quadratic_assignment(flow, distance, options=options).fun)
+        best = min(best, attempt())
     return best
 
 

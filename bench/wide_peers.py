@@ -8,6 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+import assignment
 import function_solvers
 import instances
 import numpy as np
@@ -79,11 +80,7 @@ def restarted(peer: str, attempt: Callable[[], float], seconds: float) -> Mark:
 
 
 def qap(work: Workload, seconds: float, seed: int) -> Mark:
-    size, *values = map(float, Path(str(work.operand)).read_text().split())
-    flow, distance = np.reshape(values, (2, int(size), int(size)))
-    options: Any = {"rng": np.random.default_rng(seed), "P0": "randomized"}
-    solve = scipy.optimize.quadratic_assignment
-    return restarted("SciPy", lambda: float(solve(flow, distance, options=options).fun), seconds)
+    return restarted("SciPy", assignment.faq(Path(str(work.operand)), seed), seconds)
 
 
 def fit(work: Workload, seconds: float, seed: int) -> Mark:
