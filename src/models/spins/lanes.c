@@ -52,7 +52,7 @@ static void *chains_new(const void *opaque, uint64_t seed, int first, int count,
         bundle->layout = layout;
         bundle->tiebreak = random + lane;
         bundle->count = count - lane < width ? count - lane : width;
-        bundle->spins = lehr_alloc(64 * pack->words, (size_t)width);
+        bundle->spins = lehr_alloc(64 * pack->words, layout->kernel->site_bytes);
         sound = bundle->spins;
         for (int k = 0; k < width / 8; k++) {
             lehr_random source;

@@ -1,4 +1,4 @@
-/* Sparse graphs: one chain in each byte lane of a vector, where 0 is spin 1 and -1 is spin -1.
+/* Sparse graphs: one chain in each byte lane of a vector.
  *
  * A site's cost, half of what flipping it adds to the energy, is summed in bytes if its weights are
  * small whole numbers, and otherwise in 16-bit words. Weights that do not fit words exactly are
@@ -68,6 +68,7 @@ typedef struct lehr_bundle {
 /* As in lehr_sweeper. */
 typedef struct lehr_lane_kernel {
     int width;
+    size_t site_bytes; /* that hold one site's spins */
     void (*load)(lehr_bundle *bundle, const uint64_t *states);
     void (*store)(const lehr_bundle *bundle, uint64_t *states);
     void (*sweep)(lehr_bundle *bundle, int32_t position, int32_t steps, uint64_t *accepted);

@@ -3,12 +3,7 @@
 #define LEHR_SPINS_LANES_COSTS_H
 
 #include "models/spins/lanes.h"
-#include "models/spins/vector.h"
-
-/* A 16-bit value for every lane. Bytes widen to this by shifts alone, on any target. */
-typedef struct words {
-    vi16 even, odd;
-} words;
+#include "models/spins/lanes_spins.h"
 
 INLINE words widen(vi8 bytes) {
     return (words){(vi16)((vu16)bytes << 8) >> 8, (vi16)bytes >> 8};
@@ -29,36 +24,35 @@ INLINE int lane_of(words values, int lane) {
     return lane % 2 ? values.odd[lane / 2] : values.even[lane / 2];
 }
 
-INLINE vi8 *spins_at(int8_t *spins, lehr_lane_edge edge) {
-    return (vi8 *)(spins + 8 * (size_t)edge.offset);
+INLINE site_spins *spins_at(int8_t *spins, lehr_lane_edge edge) {
+    return (site_spins *)(spins + 8 * (size_t)edge.offset);
 }
 
 /* With x = -1 where s = -1, the field is sum(w) - sum(2w & x), and the cost is -s times that. Sums
- * may wrap on the way: the result fits. */
+ * may wrap on the way: the result fits. Two of them hide the latency of an addition. */
 INLINE vi8 byte_cost(int8_t *spins, const lehr_lane_edge *site, int32_t degree) {
-    vu8 sum = (vu8)repeat(site->weight), own = (vu8)*spins_at(spins, *site);
-#pragma GCC unroll 4
-    for (int32_t e = 1; e <= degree; e++)
-        sum += (vu8)*spins_at(spins, site[e]) & (vu8)repeat(site[e].weight);
+    vu8 sum = (vu8)repeat(site->weight), own = (vu8)as_bytes(*spins_at(spins, *site));
+    vu8 other = {0};
+    int32_t e = 1;
+    for (; e < degree; e += 2) {
+        sum = add_bytes(sum, spins_at(spins, site[e]), (vu8)repeat(site[e].weight));
+        other = add_bytes(other, spins_at(spins, site[e + 1]), (vu8)repeat(site[e + 1].weight));
+    }
+    if (e == degree)
+        sum = add_bytes(sum, spins_at(spins, site[e]), (vu8)repeat(site[e].weight));
+    sum += other;
     return (vi8)((sum ^ own) - own);
 }
 
-/* Two lanes a and b, each 0 or 1, read as the word 255 a - 256 b. So the even lanes' sum follows
- * from that of whole words and that of the odd lanes, since 255 * -257 = 1 modulo 65536. */
 INLINE words word_cost(int8_t *spins, const lehr_lane_edge *site, int32_t degree) {
-    vu16 both = {0}, odd = {0};
+    word_sums sums = {0};
 #pragma GCC unroll 2
-    for (int32_t e = 1; e <= degree; e++) {
-        vi16 pair = (vi16)*spins_at(spins, site[e]);
-        vu16 weight = (vu16)repeat(site[e].weight);
-        both += (vu16)pair * weight;
-        odd += (vu16)(pair >> 8) & weight;
-    }
-    both += odd << 8;
-    vu16 start = (vu16)repeat(site->weight), even = start - both - (both << 8);
-    words own = widen(*spins_at(spins, *site));
-    return (words){(vi16)((even ^ (vu16)own.even) - (vu16)own.even),
-                   (vi16)(((start + odd) ^ (vu16)own.odd) - (vu16)own.odd)};
+    for (int32_t e = 1; e <= degree; e++)
+        sums = add_words(sums, spins_at(spins, site[e]), (vu16)repeat(site[e].weight));
+    words total = total_words(sums), own = widen(as_bytes(*spins_at(spins, *site)));
+    vu16 start = (vu16)repeat(site->weight);
+    return (words){(vi16)(((start + (vu16)total.even) ^ (vu16)own.even) - (vu16)own.even),
+                   (vi16)(((start + (vu16)total.odd) ^ (vu16)own.odd) - (vu16)own.odd)};
 }
 
 INLINE words cost_in_words(int8_t *spins, const lehr_lane_edge *site, int32_t degree, bool bytes) {
@@ -68,11 +62,11 @@ INLINE words cost_in_words(int8_t *spins, const lehr_lane_edge *site, int32_t de
 /* lehr_site_sum in one lane. */
 INLINE double lane_site_sum(const lehr_bundle *bundle, int32_t site, int lane) {
     const lehr_graph *graph = bundle->layout->graph;
-    const int8_t *spins = bundle->spins + lane;
+    const site_spins *spins = (const site_spins *)bundle->spins;
     double sum = 0;
     for (size_t e = graph->first[site]; e < graph->first[site + 1]; e++)
-        sum += lehr_negate_if(graph->weight[e], spins[WIDTH * (size_t)graph->neighbour[e]] & 1);
-    return lehr_negate_if(sum, spins[WIDTH * (size_t)site] & 1);
+        sum += lehr_negate_if(graph->weight[e], is_down(&spins[graph->neighbour[e]], lane));
+    return lehr_negate_if(sum, is_down(&spins[site], lane));
 }
 
 /* A double for every lane: lane 8 e + k is element e of part k. */
@@ -83,9 +77,10 @@ typedef struct doubles {
 /* Adds lehr_site_sum in every lane. */
 INLINE void add_site_sums(const lehr_bundle *bundle, int32_t site, doubles *sums) {
     const lehr_graph *graph = bundle->layout->graph;
-    const vu64 *spins = (const vu64 *)bundle->spins, sign = (vu64){0} + (UINT64_C(1) << 63);
+    const site_spins *spins = (const site_spins *)bundle->spins;
+    const vu64 sign = (vu64){0} + (UINT64_C(1) << 63);
     for (size_t e = graph->first[site]; e < graph->first[site + 1]; e++) {
-        vu64 unlike = spins[site] ^ spins[graph->neighbour[e]];
+        vu64 unlike = (vu64)as_bytes(spins[site] ^ spins[graph->neighbour[e]]);
         vu64 weight = (vu64)(graph->weight[e] - (vf64){0});
 #pragma GCC unroll 8
         for (int k = 0; k < 8; k++)
@@ -94,7 +89,7 @@ INLINE void add_site_sums(const lehr_bundle *bundle, int32_t site, doubles *sums
 }
 
 INLINE int32_t site_number(const lehr_lane_edge *site) {
-    return (int32_t)(site->offset / (WIDTH / 8));
+    return (int32_t)(site->offset / (sizeof(site_spins) / 8));
 }
 
 #endif

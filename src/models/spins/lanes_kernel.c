@@ -18,7 +18,7 @@ INLINE words whole_draws(draws draw, bool bytes) {
 
 /* The lanes that flip, and those that only the exact rule can decide. */
 typedef struct verdict {
-    vi8 flip;
+    site_spins flip;
     uint64_t close;
 } verdict;
 
@@ -28,9 +28,9 @@ INLINE verdict by_table(const lehr_bundle *bundle, vi8 cost, draws draw) {
     vi8 index = table_index(cost);
     vi8 high = look_up(*(const vi8 *)bundle->table_high, index);
     vi8 low = look_up(*(const vi8 *)bundle->table_low, index);
-    vi8 flip = draw.high < high - (draw.low < low);
-    return (verdict){
-        flip, byte_signs(((draw.high == high) & (draw.low == low)) | (flip & (cost > index)))};
+    site_spins tied = equal(draw.high, high);
+    site_spins flip = less(draw.high, high) | (tied & less(draw.low, low));
+    return (verdict){flip, as_bits((tied & equal(draw.low, low)) | (flip & less(index, cost)))};
 }
 
 /* An upper bound on the chance, as (1 - y + y^2 / 2)^32, where y is a 32nd of the exponent. */
@@ -59,12 +59,13 @@ INLINE verdict by_curve(const lehr_lane_curve *curves, words cost, int16_t error
     words close;
     vi16 even = doubtful(&curves[0], cost.even - error, (vu16)draw.even, &close.even);
     vi16 odd = doubtful(&curves[1], cost.odd - error, (vu16)draw.odd, &close.odd);
-    return (verdict){~narrow(even, odd), lane_signs(close)};
+    return (verdict){~as_spins(narrow(even, odd)), lane_signs(close)};
 }
 
 INLINE verdict by_descent(words cost, int16_t error) {
     vi8 flip = narrow(cost.even + error < 0, cost.odd + error < 0);
-    return (verdict){flip, byte_signs(flip ^ narrow(cost.even < error, cost.odd < error))};
+    return (verdict){as_spins(flip),
+                     byte_signs(flip ^ narrow(cost.even < error, cost.odd < error))};
 }
 
 /* Decides the lanes in `close` by the exact rule. */
@@ -113,11 +114,12 @@ INLINE vu8 visit(lehr_bundle *bundle, const lehr_lane_group *group, const lehr_l
         if (__builtin_expect(close != 0, 0)) {
             /* Through memory, or the compiler would spill the streams at every site. */
             return_streams(&bundle->streams, 0, random);
-            says.flip = settle(bundle, group, site, close, says.flip, draw.high, draw.low);
+            says.flip = as_spins(
+                settle(bundle, group, site, close, as_bytes(says.flip), draw.high, draw.low));
             random = take_streams(&bundle->streams, 0);
         }
         *spins_at(spins, *site) ^= says.flip;
-        flips -= (vu8)says.flip;
+        flips -= (vu8)as_bytes(says.flip);
     }
     return_streams(&bundle->streams, 0, random);
     return flips;
@@ -226,7 +228,7 @@ typedef union block {
 
 static void load(lehr_bundle *bundle, const uint64_t *states) {
     size_t length = lehr_state_words(bundle->layout->graph);
-    vi8 *spins = (vi8 *)bundle->spins;
+    site_spins *spins = (site_spins *)bundle->spins;
     block packed = {0};
     for (size_t w = 0; w < length; w++, spins += 64) {
         for (int lane = 0, count = bundle->count; lane < count; lane++) {
@@ -236,18 +238,18 @@ static void load(lehr_bundle *bundle, const uint64_t *states) {
         }
         for (int k = 0; k < 8; k++)
             for (int bit = 0; bit < 8; bit++)
-                spins[8 * k + bit] = (packed.vectors[k] & (int8_t)(1 << bit)) != 0;
+                spins[8 * k + bit] = as_spins((packed.vectors[k] & (int8_t)(1 << bit)) != 0);
     }
 }
 
 static void store(const lehr_bundle *bundle, uint64_t *states) {
     size_t length = lehr_state_words(bundle->layout->graph);
-    const vi8 *spins = (const vi8 *)bundle->spins;
+    const site_spins *spins = (const site_spins *)bundle->spins;
     for (size_t w = 0; w < length; w++, spins += 64) {
         block packed = {0};
         for (int k = 0; k < 8; k++)
             for (int bit = 0; bit < 8; bit++)
-                packed.vectors[k] |= spins[8 * k + bit] & (int8_t)(1 << bit);
+                packed.vectors[k] |= as_bytes(spins[8 * k + bit]) & (int8_t)(1 << bit);
         for (int lane = 0, count = bundle->count; lane < count; lane++) {
             uint64_t word = 0;
             for (int k = 0; k < 8; k++)
@@ -257,4 +259,5 @@ static void store(const lehr_bundle *bundle, uint64_t *states) {
     }
 }
 
-const lehr_lane_kernel LEHR_KERNEL(lehr_lane_kernel) = {WIDTH, load, store, sweep, energies};
+const lehr_lane_kernel LEHR_KERNEL(lehr_lane_kernel) = {
+    WIDTH, sizeof(site_spins), load, store, sweep, energies};

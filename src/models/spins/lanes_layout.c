@@ -79,7 +79,7 @@ static void add_site(builder *build, int32_t site) {
     const lehr_graph *graph = layout->graph;
     lehr_lane_group *group = &layout->groups[layout->group_count - 1];
     lehr_level *level = &layout->levels[group->level];
-    uint32_t stride = (uint32_t)layout->kernel->width / 8;
+    uint32_t stride = (uint32_t)layout->kernel->site_bytes / 8;
     double factor = copysign(1 / level->unit, graph->scale), error = 0;
     int32_t total = 0;
     lehr_lane_edge *header = &layout->edges[build->edge_count++];

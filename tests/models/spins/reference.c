@@ -127,7 +127,7 @@ static bool lanes_alike(const lehr_graph *graph, const void *kernel, int variant
             order[group->position + k] =
                 (int32_t)layout->edges[group->first_edge + (size_t)k * (group->degree + 1UL)]
                     .offset /
-                (layout->kernel->width / 8);
+                (int32_t)(layout->kernel->site_bytes / 8);
     }
     twins both = {.graph = graph,
                   .sweeper = &lehr_lane_sweeper,
