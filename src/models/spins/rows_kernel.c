@@ -129,52 +129,48 @@ INLINE void draw_panel(lehr_row_chain *chain) {
 
 /* A temperature in the kernel's terms. */
 typedef struct heat {
-    double energy;     /* of a unit of cost */
-    double units;      /* the temperature in such units */
-    float slope, base; /* see find_limits */
+    double energy; /* of a unit of cost */
+    double units;  /* the temperature in such units */
+    float slope;   /* see find_limits */
+    int32_t base;
 } heat;
 
 static heat heat_of(const lehr_row_chain *chain) {
     const lehr_row_layout *layout = chain->layout;
     double energy = 2 * fabs(layout->graph->scale) * layout->unit;
     double units = chain->temperature / energy;
-    double slack = chain->temperature == 0 && layout->error == 0 ? -0.5 : 0.5;
-    return (heat){energy, units, (float)fmin(1.001 * M_LN2 * units * 0x1p-23, 1e20),
-                  (float)(1.001 * layout->error + slack)};
+    if (units > 8e6) /* the limits would overflow, so every site is a candidate */
+        return (heat){energy, units, 0, 1 << 30};
+    return (heat){energy, units, (float)(1.001 * M_LN2 * units * 0x1p-23),
+                  layout->error + (chain->temperature > 0)};
 }
 
 /* A flip needs cost < T log(65536 / draw). A float's bits, read as an integer, are its binary
- * logarithm or a little less, so they bound that from above. */
-INLINE void find_limits(const lehr_row_chain *chain, heat now, vf32 *limits) {
+ * logarithm or a little less, so they bound that from above. A cost is (field ^ sign) - sign, and
+ * its last term is moved to the limit. */
+INLINE void find_limits(const lehr_row_chain *chain, heat now, const vi32 *signs, vi32 *limits) {
     const int32_t bits_of_65536 = (127 + 16) << 23;
     for (int k = 0; k < 2; k++)
         for (int v = 0; v < WORD_VECTORS; v++) {
             vi32 draw = (vi32)(((const vu32 *)chain->draws)[v] >> 16 * k & 0xffff);
             vi32 logarithm = bits_of_65536 - (vi32) __builtin_convertvector(draw, vf32);
+            vf32 most = __builtin_convertvector(logarithm, vf32) * now.slope;
             limits[k * WORD_VECTORS + v] =
-                __builtin_convertvector(logarithm, vf32) * now.slope + now.base;
+                __builtin_convertvector(most, vi32) + (now.base + signs[k * WORD_VECTORS + v]);
         }
 }
 
-/* The sign bit of a float, for each site whose spin is -1. */
-INLINE void find_signs(uint64_t spins, vu32 *signs) {
-    vu32 own_bit;
-    for (int k = 0; k < WIDTH / 4; k++)
-        own_bit[k] = 1U << k;
-    for (int v = 0; v < INT_VECTORS; v++) {
-        int column = v * (WIDTH / 4);
-        vu32 bit = own_bit << column % 32;
-        signs[v] = (vu32)((repeat((uint32_t)(spins >> column / 32 * 32)) & bit) == bit) << 31;
-    }
+/* -1 for each site whose spin is, and otherwise 0. */
+INLINE void find_signs(uint64_t spins, vi32 *signs) {
+    for (int v = 0; v < INT_VECTORS; v++)
+        signs[v] = ints_from_bits((uint32_t)(spins >> v * (WIDTH / 4)));
 }
 
-INLINE uint64_t candidates(const vi32 *fields, const vu32 *signs, const vf32 *limits) {
+INLINE uint64_t candidates(const vi32 *fields, const vi32 *signs, const vi32 *limits) {
     uint64_t found = 0;
 #pragma GCC unroll 16
-    for (int v = 0; v < INT_VECTORS; v++) {
-        vf32 cost = (vf32)((vu32) __builtin_convertvector(fields[v], vf32) ^ signs[v]);
-        found |= int_signs(cost < limits[v]) << v * (WIDTH / 4);
-    }
+    for (int v = 0; v < INT_VECTORS; v++)
+        found |= ints_below(fields[v] ^ signs[v], limits[v]) << v * (WIDTH / 4);
     return found;
 }
 
@@ -205,16 +201,15 @@ INLINE bool flips(lehr_row_chain *chain, int32_t site, int32_t field, heat now) 
 INLINE void visit(lehr_row_chain *chain, int32_t panel, uint64_t ahead, heat now, int bits) {
     int32_t band = panel / lehr_panels_in_band(bits), part = panel % lehr_panels_in_band(bits);
     const vu32 *rows = band_rows(chain->layout, band, bits);
-    vf32 limits[INT_VECTORS];
-    vu32 signs[INT_VECTORS];
+    vi32 limits[INT_VECTORS], signs[INT_VECTORS];
     union {
         vi32 vectors[INT_VECTORS];
         int32_t at[LEHR_PANEL];
     } fields;
     if (ahead & 1)
         draw_panel(chain);
-    find_limits(chain, now, limits);
     find_signs(chain->state[panel], signs);
+    find_limits(chain, now, signs, limits);
     catch_up_band(chain, band, bits);
     for (int v = 0; v < INT_VECTORS; v++)
         fields.vectors[v] = ((const vi32 *)chain->fields)[INT_VECTORS * panel + v];

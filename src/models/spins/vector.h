@@ -29,17 +29,17 @@ typedef double vf64 VECTOR;
 #include <immintrin.h>
 #define X86(operation, a, b) _mm512_##operation((__m512i)(a), (__m512i)(b))
 #define X86_BYTE_SIGNS(a) _mm512_movepi8_mask((__m512i)(a))
-#define X86_INT_SIGNS(a) _mm512_movepi32_mask((__m512i)(a))
+#define X86_INTS_BELOW(a, b) X86(cmplt_epi32_mask, a, b)
 #elif LEHR_VECTOR_BYTES == 32 && defined __AVX2__
 #include <immintrin.h>
 #define X86(operation, a, b) _mm256_##operation((__m256i)(a), (__m256i)(b))
 #define X86_BYTE_SIGNS(a) (uint32_t) _mm256_movemask_epi8((__m256i)(a))
-#define X86_INT_SIGNS(a) (uint32_t) _mm256_movemask_ps((__m256)(a))
+#define X86_INTS_BELOW(a, b) (uint32_t) _mm256_movemask_ps((__m256)((a) < (b)))
 #elif LEHR_VECTOR_BYTES == 16 && defined __SSE2__
 #include <emmintrin.h>
 #define X86(operation, a, b) _mm_##operation((__m128i)(a), (__m128i)(b))
 #define X86_BYTE_SIGNS(a) (uint32_t) _mm_movemask_epi8((__m128i)(a))
-#define X86_INT_SIGNS(a) (uint32_t) _mm_movemask_ps((__m128)(a))
+#define X86_INTS_BELOW(a, b) (uint32_t) _mm_movemask_ps((__m128)((a) < (b)))
 #elif LEHR_VECTOR_BYTES == 16 && defined __aarch64__
 #include <arm_neon.h>
 #define NEON
@@ -115,15 +115,27 @@ INLINE uint64_t byte_signs(vi8 a) {
 #endif
 }
 
-/* Bit k is the sign of element k. */
-INLINE uint64_t int_signs(vi32 a) {
+/* Bit k is set if a[k] < b[k]. */
+INLINE uint64_t ints_below(vi32 a, vi32 b) {
 #ifdef X86
-    return X86_INT_SIGNS(a);
+    return X86_INTS_BELOW(a, b);
 #else
-    uint64_t signs = 0;
+    uint64_t bits = 0;
     for (int k = 0; k < WIDTH / 4; k++)
-        signs |= (uint64_t)(a[k] < 0) << k;
-    return signs;
+        bits |= (uint64_t)(a[k] < b[k]) << k;
+    return bits;
+#endif
+}
+
+/* Element k is -1 if bit k is set, and otherwise 0. */
+INLINE vi32 ints_from_bits(uint32_t bits) {
+#if defined X86 && LEHR_VECTOR_BYTES == 64
+    return (vi32)_mm512_movm_epi32((__mmask16)bits);
+#else
+    vu32 own;
+    for (int k = 0; k < WIDTH / 4; k++)
+        own[k] = 1U << k;
+    return (own & bits) == own;
 #endif
 }
 
