@@ -9,6 +9,7 @@ library_sources += files(
   'problem.c',
   'reduce.c',
   'rows.c',
+  'rows_fine.c',
   'shape.c',
   'temperatures.c',
 )

@@ -1,6 +1,7 @@
 /* The spin problems as the engine sees them. */
 #include "engine/memory.h"
 #include "models/spins/context.h"
+#include "models/spins/rows_fine.h"
 #include "models/spins/shape.h"
 
 #include <math.h>
@@ -77,7 +78,7 @@ static void *prepare(const lehr_problem *base, const lehr_setup *setup, lehr_tra
     const lehr_graph *graph = &problem->graph;
     /* The problem, a layout of its edges, and one pack. */
     double bytes = 16.0 * (double)problem->count + 20.0 * (double)graph->first[graph->sites + 1] +
-                   64.0 * graph->sites;
+                   64.0 * graph->sites + lehr_fine_matrix_bytes(graph);
     if (lehr_check_memory(bytes, "this run", error))
         return NULL;
     lehr_spin_context *context = malloc(sizeof *context);

@@ -49,25 +49,11 @@ static double bytes(const lehr_graph *graph, int width) {
     return 24.0 * width * (graph->sites + LEHR_PANEL);
 }
 
-/* Weights as 64-bit integers are finer than a sum of doubles, and add up the same in any order. So
- * an energy can follow from the last, by the sites that changed, and yet not depend on the path. */
-static double fine_units(const lehr_graph *graph) {
-    return ldexp(1, 59 - ilogb(graph->total));
-}
-
-static int64_t fine_site_sum(const lehr_graph *graph, const uint64_t *state, int32_t site) {
-    double units = lehr_negate_if(fine_units(graph), lehr_bit(state, site));
-    int64_t sum = 0;
-    for (size_t e = graph->first[site]; e < graph->first[site + 1]; e++)
-        sum += (int64_t)(units *
-                         lehr_negate_if(graph->weight[e], lehr_bit(state, graph->neighbour[e])));
-    return sum;
-}
-
 static void layout_free(void *opaque) {
     lehr_row_layout *layout = opaque;
     free(layout->matrix);
     free(layout->fields);
+    free(layout->fine.matrix);
     free(layout);
 }
 
@@ -133,10 +119,7 @@ static void *layout_new(const lehr_graph *graph, lehr_simd simd, lehr_halt halt)
             add_row(layout, i, 16);
         sound = i % 256 < 255 || !lehr_halted(halt);
     }
-    double units = layout->error ? fine_units(graph) : 0;
-    for (size_t e = 0; sound && layout->error && e < graph->first[graph->sites + 1]; e++)
-        layout->fine_sum += (int64_t)(units * graph->weight[e]);
-    if (sound)
+    if (sound && (!layout->error || lehr_fine_weights_init(&layout->fine, graph)))
         return layout;
     layout_free(layout);
     return NULL;
@@ -168,7 +151,7 @@ static void *chains_new(const void *opaque, uint64_t seed, int first, int count,
     chain->last = (uint32_t)ring - 1;
     chain->state = lehr_alloc(lehr_state_words(layout->graph), sizeof *chain->state);
     chain->measured = lehr_alloc(lehr_state_words(layout->graph), sizeof *chain->measured);
-    chain->fine_sum = layout->fine_sum / 2;
+    chain->fine_sum = layout->fine.sum;
     chain->fields = lehr_alloc(columns, sizeof *chain->fields);
     chain->flips = lehr_alloc(ring, sizeof *chain->flips);
     chain->seen = lehr_alloc((size_t)layout->bands, sizeof *chain->seen);
@@ -211,14 +194,15 @@ static void sweep(void *opaque, int32_t position, int32_t steps, uint64_t *accep
 }
 
 static double sum_from_changes(lehr_row_chain *chain) {
-    const lehr_graph *graph = chain->layout->graph;
-    for (int32_t w = 0; 64 * w < graph->sites; w++)
+    const lehr_row_layout *layout = chain->layout;
+    for (int32_t w = 0; 64 * w < layout->graph->sites; w++)
         while (chain->measured[w] != chain->state[w]) {
             int32_t site = 64 * w + __builtin_ctzll(chain->measured[w] ^ chain->state[w]);
-            chain->fine_sum -= 2 * fine_site_sum(graph, chain->measured, site);
+            chain->fine_sum -= 2 * lehr_fine_site_sum(&layout->fine, chain->measured, site,
+                                                      layout->kernel->row_sum);
             lehr_toggle(chain->measured, site, true);
         }
-    return (double)chain->fine_sum / fine_units(graph);
+    return (double)chain->fine_sum / layout->fine.units;
 }
 
 static double sum_from_fields(lehr_row_chain *chain) {

@@ -8,6 +8,7 @@
 #ifndef LEHR_SPINS_ROWS_H
 #define LEHR_SPINS_ROWS_H
 
+#include "models/spins/rows_fine.h"
 #include "models/spins/rule.h"
 #include "models/spins/sweeper.h"
 
@@ -30,11 +31,11 @@ typedef struct lehr_row_layout {
     void *matrix;    /* by band, then row, then slot */
     int32_t *fields; /* when every spin is 1 */
     int32_t bands;
-    int bits;         /* of a weight: 2, 8 or 16 */
-    uint32_t run;     /* this many weights add up without overflow */
-    double unit;      /* weights are rounded to multiples of this */
-    int32_t error;    /* no field is wrong by more units than this; 0 if none is rounded */
-    int64_t fine_sum; /* of all the weights, from both ends, in fine units */
+    int bits;               /* of a weight: 2, 8 or 16 */
+    uint32_t run;           /* this many weights add up without overflow */
+    double unit;            /* weights are rounded to multiples of this */
+    int32_t error;          /* no field is wrong by more units than this; 0 if none is rounded */
+    lehr_fine_weights fine; /* if any is */
 } lehr_row_layout;
 
 typedef struct lehr_flip {
@@ -70,6 +71,7 @@ typedef struct lehr_row_kernel {
     void (*catch_up)(lehr_row_chain *chain);
     /* As in lehr_sweeper. */
     void (*sweep)(lehr_row_chain *chain, int32_t position, int32_t steps);
+    lehr_row_sum *row_sum;
 } lehr_row_kernel;
 
 LEHR_DECLARE_KERNEL(const lehr_row_kernel, lehr_row_kernel);

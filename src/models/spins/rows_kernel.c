@@ -174,17 +174,53 @@ INLINE uint64_t candidates(const vi32 *fields, const vi32 *signs, const vi32 *li
     return found;
 }
 
+static int64_t row_sum(const int64_t *row, const uint64_t *state, size_t words) {
+    const vu64 *weights = (const vu64 *)row;
+    vu32 own_bit;
+    for (int k = 0; k < WIDTH / 4; k++)
+        own_bit[k] = 1U << k / 2;
+    vu64 all = {0}, down = {0};
+    for (size_t half = 0; half < 2 * words; half++) {
+        vu32 spins = repeat((uint32_t)(state[half / 2] >> half % 2 * 32));
+#pragma GCC unroll 16
+        for (int column = 0; column < 32; column += WIDTH / 8, weights++) {
+            all += *weights;
+            down += *weights & (vu64)((spins >> column & own_bit) == own_bit);
+        }
+    }
+    uint64_t sum = 0;
+    for (int k = 0; k < WIDTH / 8; k++)
+        sum += all[k] - 2 * down[k];
+    return (int64_t)sum;
+}
+
+/* Whether the rule says the same of every change in this range, and if so, what. */
+INLINE bool decided(double change, double error, double temperature, unsigned draw, bool *flip) {
+    if (temperature == 0) {
+        *flip = change + error < 0;
+        return *flip || change - error >= 0;
+    }
+    *flip = lehr_flip_chance(change + error, temperature) >= draw + 1;
+    return *flip || lehr_flip_chance(change - error, temperature) <= draw;
+}
+
 static __attribute__((noinline)) bool settle(lehr_row_chain *chain, int32_t site, double cost,
                                              double energy, unsigned draw) {
-    double temperature = chain->temperature, error = chain->layout->error;
-    if (error == 0)
+    const lehr_row_layout *layout = chain->layout;
+    const lehr_graph *graph = layout->graph;
+    double temperature = chain->temperature;
+    if (layout->error == 0)
         return lehr_flips(cost * energy, temperature, draw, chain->tiebreak);
-    /* The true cost takes a pass over the row, so first try both ends of its range. */
-    if (temperature > 0 && lehr_flip_chance((cost + error) * energy, temperature) >= draw + 1)
-        return true;
-    if (temperature > 0 && lehr_flip_chance((cost - error) * energy, temperature) <= draw)
-        return false;
-    return lehr_flips(lehr_flip_cost(chain->layout->graph, chain->state, site), temperature, draw,
+    /* Each estimate of the cost is closer than the last, and slower. */
+    bool flip;
+    if (decided(cost * energy, layout->error * energy, temperature, draw, &flip))
+        return flip;
+    double fine = -2 * graph->scale / layout->fine.units;
+    double sum = (double)lehr_fine_site_sum(&layout->fine, chain->state, site, row_sum);
+    if (decided(fine * sum, fabs(fine) * (graph->sites + 1e-12 * fabs(sum)), temperature, draw,
+                &flip))
+        return flip;
+    return lehr_flips(lehr_flip_cost(graph, chain->state, site), temperature, draw,
                       chain->tiebreak);
 }
 
@@ -251,4 +287,4 @@ static void sweep(lehr_row_chain *chain, int32_t position, int32_t steps) {
     }
 }
 
-const lehr_row_kernel LEHR_KERNEL(lehr_row_kernel) = {catch_up, sweep};
+const lehr_row_kernel LEHR_KERNEL(lehr_row_kernel) = {catch_up, sweep, row_sum};
