@@ -145,15 +145,15 @@ static heat heat_of(const lehr_row_chain *chain) {
                   layout->error + (chain->temperature > 0)};
 }
 
-/* A flip needs cost < T log(65536 / draw). A float's bits, read as an integer, are its binary
+/* A flip needs cost < T log(LEHR_AWAKE / draw). A float's bits, read as an integer, are its binary
  * logarithm or a little less, so they bound that from above. A cost is (field ^ sign) - sign, and
  * its last term is moved to the limit. */
 INLINE void find_limits(const lehr_row_chain *chain, heat now, const vi32 *signs, vi32 *limits) {
-    const int32_t bits_of_65536 = (127 + 16) << 23;
+    const int32_t awake = (int32_t)((127 + 15.9543) * 0x1p23); /* its logarithm, rounded up */
     for (int k = 0; k < 2; k++)
         for (int v = 0; v < WORD_VECTORS; v++) {
             vi32 draw = (vi32)(((const vu32 *)chain->draws)[v] >> 16 * k & 0xffff);
-            vi32 logarithm = bits_of_65536 - (vi32) __builtin_convertvector(draw, vf32);
+            vi32 logarithm = awake - (vi32) __builtin_convertvector(draw, vf32);
             vf32 most = __builtin_convertvector(logarithm, vf32) * now.slope;
             limits[k * WORD_VECTORS + v] =
                 __builtin_convertvector(most, vi32) + (now.base + signs[k * WORD_VECTORS + v]);
