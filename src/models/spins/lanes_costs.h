@@ -74,17 +74,41 @@ typedef struct doubles {
     vf64 part[8];
 } doubles;
 
+/* Adds value * s[i] * s[j] in every lane. */
+INLINE void add_term(const lehr_bundle *bundle, lehr_term term, doubles *sums) {
+    const site_spins *spins = (const site_spins *)bundle->spins;
+    const vu64 sign = (vu64){0} + (UINT64_C(1) << 63);
+    vu64 unlike = (vu64)as_bytes(spins[term.i] ^ spins[term.j]);
+    vu64 weight = (vu64)(term.value - (vf64){0});
+#pragma GCC unroll 8
+    for (int k = 0; k < 8; k++)
+        sums->part[k] += (vf64)(weight ^ (unlike << (56 - 8 * k) & sign));
+}
+
 /* Adds lehr_site_sum in every lane. */
 INLINE void add_site_sums(const lehr_bundle *bundle, int32_t site, doubles *sums) {
     const lehr_graph *graph = bundle->layout->graph;
-    const site_spins *spins = (const site_spins *)bundle->spins;
-    const vu64 sign = (vu64){0} + (UINT64_C(1) << 63);
-    for (size_t e = graph->first[site]; e < graph->first[site + 1]; e++) {
-        vu64 unlike = (vu64)as_bytes(spins[site] ^ spins[graph->neighbour[e]]);
-        vu64 weight = (vu64)(graph->weight[e] - (vf64){0});
-#pragma GCC unroll 8
-        for (int k = 0; k < 8; k++)
-            sums->part[k] += (vf64)(weight ^ (unlike << (56 - 8 * k) & sign));
+    for (size_t e = graph->first[site]; e < graph->first[site + 1]; e++)
+        add_term(bundle, (lehr_term){site, graph->neighbour[e], graph->weight[e]}, sums);
+}
+
+/* The same for all sites, in half the work: an edge counts twice from its later end. Those are
+ * listed first, without a branch, which would be mispredicted. */
+INLINE void add_all_sums(const lehr_bundle *bundle, doubles *sums) {
+    enum { LISTED = 256 };
+    const lehr_graph *graph = bundle->layout->graph;
+    size_t end = graph->first[graph->sites + 1], e = 0;
+    for (int32_t site = 0; e < end;) {
+        lehr_term terms[LISTED];
+        int count = 0;
+        for (; e < end && count < LISTED; e++) {
+            while (e == graph->first[site + 1])
+                site++;
+            terms[count] = (lehr_term){site, graph->neighbour[e], 2 * graph->weight[e]};
+            count += graph->neighbour[e] < site;
+        }
+        for (int k = 0; k < count; k++)
+            add_term(bundle, terms[k], sums);
     }
 }
 

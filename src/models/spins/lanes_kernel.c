@@ -195,9 +195,13 @@ static void energies(const lehr_bundle *bundle, double *values) {
     doubles sums = {0};
     int64_t costs[WIDTH] = {0};
     vi32 recent[4] = {0};
-    add_site_sums(bundle, graph->sites, &sums);
+    bool any_exact = layout->levels[0].unit > 0;
+    if (any_exact)
+        add_site_sums(bundle, graph->sites, &sums);
+    else
+        add_all_sums(bundle, &sums);
     int32_t unflushed = 0;
-    for (size_t g = 0; g < layout->group_count; g++) {
+    for (size_t g = 0; any_exact && g < layout->group_count; g++) {
         const lehr_lane_group *group = &layout->groups[g];
         const lehr_lane_edge *site = layout->edges + group->first_edge;
         if (group->level == 0)
