@@ -58,4 +58,7 @@ void lehr_archive_flag(lehr_archive *archive, bool *flag) {
 
 void lehr_archive_random(lehr_archive *archive, lehr_random *random) {
     LEHR_ARCHIVE_ARRAY(archive, random->word, 4);
+    /* From all zeros the generator gives nothing else, and a search for a fit draw never ends. */
+    lehr_archive_require(
+        archive, (random->word[0] | random->word[1] | random->word[2] | random->word[3]) != 0);
 }
