@@ -32,12 +32,20 @@ int cli_exit_status(lehr_status status) {
                                                                       : CLI_FAILED;
 }
 
+static const char LETTERS[] = "abcdefghijklmnopqrstuvwxyz";
+
 static lehr_status check_call(const cli_call *call, cli_mode mode, lehr_error *error) {
     const cli_command *command = call->command;
     int operands = call->operand_count - (mode == CLI_SCORE);
     if (command->missing)
         return lehr_fail(error, LEHR_ERROR_USAGE, "%s needs %s, which this build of lehr lacks",
                          command->name, command->missing);
+    for (int i = 0; operands > command->most && i < call->operand_count; i++) {
+        const char *operand = call->operands[i];
+        if (operand[0] == '-' && operand[1] && !operand[1 + strspn(operand + 1, LETTERS)])
+            return lehr_fail(error, LEHR_ERROR_USAGE,
+                             "unknown option %s: options are long, as in --help", operand);
+    }
     if (operands < command->least || operands > command->most)
         return lehr_fail(
             error, LEHR_ERROR_USAGE, "too %s operands; usage: lehr %s%s %s%s [OPTIONS]",

@@ -91,6 +91,7 @@ def test_repeat_reports_each_trial_and_the_time_to_solution(lehr, torus):
         (["--tempo", "3"], "unknown option --tempo"),
         (["--json=yes"], "takes no value"),
         (["--repeat", "0"], "--repeat"),
+        (["-t", "3"], "unknown option -t"),
         (["another.txt"], "too many operands"),
         (["--steps=1e17", "--output=absent/out.json"], "cannot write absent/out.json"),
         (["--steps=1e17", "--trace=."], "cannot write ."),
