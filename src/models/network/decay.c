@@ -91,11 +91,9 @@ static double decay_for(const lehr_network_problem *problem, texture labels) {
     double inputs = (double)problem->shape.inputs, rows = (double)problem->training.rows.count;
     double wanted = 5 * labels.roughness * inputs * inputs / (inputs + 8);
     double trend = fmax(0, labels.trend - 0.05), borne = rows * trend * trend / 4;
-    if (problem->classes) {
-        /* Few rows look rough even where the classes part cleanly. */
-        double decay = fmin(fmin(wanted, borne), 10);
-        return 0.002 + decay / (1 + 40 * decay / rows);
-    }
+    /* Classes stay well short of both, since few rows look rough even where they part cleanly. */
+    if (problem->classes)
+        return 0.002 + fmin(wanted * borne / (wanted + borne + 1e-9), 10);
     return 0.1 + fmin(fmin(2 * wanted, borne), 30);
 }
 
