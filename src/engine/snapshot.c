@@ -12,8 +12,10 @@ static void archive_course(lehr_course *course, lehr_archive *archive) {
                        &anneal->selection, &anneal->absorb_from, &anneal->absorbers,
                        &anneal->elite,     &course->temperature};
     bool *flags[] = {&anneal->linear, &anneal->until_alike, &course->begun, &course->by_clock};
-    for (size_t i = 0; i < sizeof counts / sizeof *counts; i++)
+    for (size_t i = 0; i < sizeof counts / sizeof *counts; i++) {
         LEHR_ARCHIVE(archive, *counts[i]);
+        lehr_archive_require(archive, *counts[i] <= INT64_MAX); /* so that two add up */
+    }
     for (size_t i = 0; i < sizeof reals / sizeof *reals; i++) {
         LEHR_ARCHIVE(archive, *reals[i]);
         lehr_archive_require(archive, *reals[i] >= 0);
