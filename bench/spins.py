@@ -55,26 +55,29 @@ def solve(path: Path, *flags: object) -> dict[str, Any]:
     return lehr(path.parent.name, path, *flags, *["--maximize"] * (path.name in REVERSED))
 
 
-def rate_pairs(kind: str, path: Path, seeds: range) -> list[tuple[float, float]]:
-    """Both solvers' attempts a second, with the peer following the temperatures that lehr took."""
-    model, pairs = Model(path), []
+def rate_rows(kind: str, path: Path, targets: list[str], seeds: range) -> list[list[float]]:
+    """Attempts a second on each SIMD target, and last the peer's at the temperatures lehr took."""
+    model, rows = Model(path), []
     for seed in seeds:
         flags = ("--moves", "plain", "--sweeps", SWEEPS, "--chains", 64, "--threads", 1)
-        result = lehr(kind, path, *flags, "--seed", seed)
-        temperatures = [t for t in result["history"]["temperature"] if t > 0]
+        runs = [lehr(kind, path, *flags, "--seed", seed, "--simd", simd) for simd in targets]
+        temperatures = [t for t in runs[0]["history"]["temperature"] if t > 0]
         theirs = dwave_rate(model, temperatures, round(SWEEPS / len(temperatures)), seed)
-        pairs.append((result["steps"] / result["seconds"], theirs))
-    return pairs
+        rows.append([*(run["steps"] / run["seconds"] for run in runs), theirs])
+    return rows
 
 
 def rates(bench: Bench) -> None:
-    table = bench.table("Million attempts a second", "instance", "lehr", "dwave-samplers", "ratio")
+    best = lehr("queens", 1)["simd"]
+    targets = ["avx2", best] if best == "avx512" else [best]
+    columns = *targets, "dwave-samplers", *(f"ratio, {simd}" for simd in targets)
+    table = bench.table("Million attempts a second", "instance", *columns)
 
-    def add(name: str, kind: str, path: Path) -> float:
-        pairs = rate_pairs(kind, path, bench.seeds(9))
-        ratio = spread(ours / theirs for ours, theirs in pairs)
-        table.add(name, *(median(side) / 1e6 for side in zip(*pairs, strict=True)), ratio)
-        return ratio.median
+    def add(name: str, kind: str, path: Path) -> list[float]:
+        rows = rate_rows(kind, path, targets, bench.seeds(9))
+        ratios = [spread(row[k] / row[-1] for row in rows) for k in range(len(targets))]
+        table.add(name, *(median(side) / 1e6 for side in zip(*rows, strict=True)), *ratios)
+        return [ratio.median for ratio in ratios]
 
     for name in bench.chosen(["gaussian-6", "gaussian-20"]):
         path = instances.quadratic(scratch() / name, 5000, int(name.split("-")[1]), "SPIN")
@@ -83,7 +86,8 @@ def rates(bench: Bench) -> None:
         add(name, "maxcut", data(f"maxcut/{name}"))
     if names := bench.chosen(f"G{n}.txt" for n in (1, 14, 22, 55, 70, 81)):
         ratios = [add(name, "maxcut", data(f"maxcut/{name}")) for name in names]
-        table.add("Gset, geometric mean", "", "", geometric_mean(ratios))
+        means = map(geometric_mean, zip(*ratios, strict=True))
+        table.add("Gset, geometric mean", *[""] * (len(targets) + 1), *means)
 
 
 def sweeps(bench: Bench) -> None:
