@@ -86,6 +86,11 @@ void lehr_spin_defaults(const lehr_spin_context *context, lehr_traits *traits) {
         floor(POPULATION_BYTES / context->sweeper->bytes(context->graph, (int)pack_size(context)));
     traits->chains =
         (int)fmax(least, sized ? fmin(population(context, work), most * pack_size(context)) : 0);
+    /* Merging works a chain at a time, so one wide pack would leave it all to one thread. */
+    int chains = setup->chains ? setup->chains : traits->chains;
+    if (planar(context) && !in_rows(context) && !setup->width && !setup->workers &&
+        chains < 4 * LANES)
+        traits->width = LANES;
 }
 
 /* Past this length a fresh start is worth more than a slower anneal. */

@@ -135,6 +135,17 @@ TEST(merging_beats_independent_chains_on_a_lattice) {
     lehr_problem_free(problem);
 }
 
+TEST(a_small_population_merges_on_two_threads_on_every_target) {
+    lehr_problem *problem = torus(70, SIGNS, 8);
+    const char *options = "seed=1 steps=2e8 chains=64 threads=2";
+    lehr_result *widest = solve_with(problem, "%s", options);
+    lehr_result *baseline = solve_with(problem, "%s simd=baseline", options);
+    assert_int_equal(widest->threads, 2);
+    check_same_run(baseline, widest, "on the widest target");
+    lehr_result_free(baseline);
+    lehr_problem_free(problem);
+}
+
 /* The graph is complete, so only its weak edges can part two states' differences. */
 TEST(merging_beats_independent_chains_on_a_long_range_chain) {
     enum { SITES = 150 };
@@ -217,6 +228,7 @@ int main(void) {
         cmocka_unit_test(extreme_coefficients_are_kept),
         cmocka_unit_test(a_giant_hub_is_exact),
         cmocka_unit_test(merging_beats_independent_chains_on_a_lattice),
+        cmocka_unit_test(a_small_population_merges_on_two_threads_on_every_target),
         cmocka_unit_test(merging_beats_independent_chains_on_a_long_range_chain),
         cmocka_unit_test(samples_are_the_lowest_distinct_states),
         cmocka_unit_test(bad_arrays_are_named),
