@@ -13,7 +13,18 @@ from typing import Any
 
 import instances
 import spins_instances as families
-from common import LEHR, Bench, best_known, data, geometric_mean, lehr, main, scratch, spread
+from common import (
+    LEHR,
+    Bench,
+    best_known,
+    data,
+    geometric_mean,
+    lehr,
+    machine,
+    main,
+    scratch,
+    spread,
+)
 from spins_peers import PEERS, Model, anneal, dwave_rate, sweep_seconds, within
 
 GSET = [f"G{n}.txt" for n in (1, 6, 11, 14, 18, 22, 27, 32, 35, 39, 43, 48, 51, 55, 57, 58, 60)]
@@ -68,7 +79,7 @@ def rate_rows(kind: str, path: Path, targets: list[str], seeds: range) -> list[l
 
 
 def rates(bench: Bench) -> None:
-    best = lehr("queens", 1)["simd"]
+    best = str(machine()["simd"])
     targets = ["avx2", best] if best == "avx512" else [best]
     columns = *targets, "dwave-samplers", *(f"ratio, {simd}" for simd in targets)
     table = bench.table("Million attempts a second", "instance", *columns)
