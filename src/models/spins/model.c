@@ -21,14 +21,6 @@ static const lehr_sweeper *choose_sweeper(const lehr_graph *graph, const lehr_se
                : &lehr_lane_sweeper;
 }
 
-static int pack_width(const lehr_spin_context *context) {
-    if (context->sweeper == &lehr_row_sweeper)
-        return 1;
-    if (context->setup.width)
-        return context->setup.width;
-    return context->setup.simd == LEHR_SIMD_AVX512 ? 64 : 32;
-}
-
 static void release(void *opaque) {
     lehr_spin_context *context = opaque;
     if (context->layout)
@@ -42,9 +34,6 @@ static void describe(lehr_spin_context *context, lehr_traits *traits) {
     const lehr_graph *graph = context->graph;
     traits->state_size = lehr_state_words(graph) * sizeof(uint64_t);
     traits->length = (size_t)problem->graph.sites;
-    traits->width = pack_width(context);
-    traits->pack_bytes = context->sweeper->bytes(graph, traits->width) +
-                         2.0 * traits->width * (double)traits->state_size;
     traits->sweep = graph->sites ? (uint64_t)graph->sites : 1;
     traits->step_seconds = context->cycles / LEHR_CYCLES_A_SECOND;
     traits->tolerance =

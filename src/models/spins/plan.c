@@ -63,6 +63,27 @@ static double population(const lehr_spin_context *context, double work) {
     return fmin(MOST_CHAINS, packs * pack_size(context));
 }
 
+static int pack_width(const lehr_spin_context *context, int chains) {
+    const lehr_setup *setup = &context->setup;
+    if (in_rows(context))
+        return 1;
+    if (setup->width)
+        return setup->width;
+    /* Merging works a chain at a time, so one wide pack would leave it all to one thread. */
+    if (planar(context) && !setup->workers && chains < 4 * LANES)
+        return LANES;
+    return setup->simd == LEHR_SIMD_AVX512 ? 2 * LANES : LANES;
+}
+
+static void size_packs(const lehr_spin_context *context, lehr_traits *traits) {
+    int given = context->setup.chains;
+    traits->width = pack_width(context, given ? given : traits->chains);
+    traits->pack_bytes = context->sweeper->bytes(context->graph, traits->width) +
+                         2.0 * traits->width * (double)traits->state_size;
+    double packs_that_fit = fmax(1, floor(POPULATION_BYTES / traits->pack_bytes));
+    traits->most_chains = (int)fmin(1e6, packs_that_fit * traits->width);
+}
+
 void lehr_spin_defaults(const lehr_spin_context *context, lehr_traits *traits) {
     const lehr_setup *setup = &context->setup;
     double sites = sites_of(context), sweep_cycles = sites * context->cycles;
@@ -75,8 +96,6 @@ void lehr_spin_defaults(const lehr_spin_context *context, lehr_traits *traits) {
         work = (double)setup->steps / sites / pack_size(context);
     else if (setup->seconds > 0)
         work = setup->seconds * setup->workers * LEHR_CYCLES_A_SECOND / sweep_cycles;
-    double packs_that_fit = fmax(1, floor(POPULATION_BYTES / traits->pack_bytes));
-    traits->most_chains = (int)fmin(1e6, packs_that_fit * traits->width);
     traits->exchange = LEHR_EXCHANGE_POPULATION;
     /* With a target the budget is only a limit, and the smallest population gets there first. */
     bool sized = setup->sweeps == 0 && !setup->has_target &&
@@ -86,11 +105,7 @@ void lehr_spin_defaults(const lehr_spin_context *context, lehr_traits *traits) {
         floor(POPULATION_BYTES / context->sweeper->bytes(context->graph, (int)pack_size(context)));
     traits->chains =
         (int)fmax(least, sized ? fmin(population(context, work), most * pack_size(context)) : 0);
-    /* Merging works a chain at a time, so one wide pack would leave it all to one thread. */
-    int chains = setup->chains ? setup->chains : traits->chains;
-    if (planar(context) && !in_rows(context) && !setup->width && !setup->workers &&
-        chains < 4 * LANES)
-        traits->width = LANES;
+    size_packs(context, traits);
 }
 
 /* Past this length a fresh start is worth more than a slower anneal. */
