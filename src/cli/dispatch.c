@@ -32,7 +32,16 @@ int cli_exit_status(lehr_status status) {
                                                                       : CLI_FAILED;
 }
 
-static const char LETTERS[] = "abcdefghijklmnopqrstuvwxyz";
+/* The first operand that looks like one, or NULL. */
+static const char *short_option(const cli_call *call) {
+    for (int i = 0; i < call->operand_count; i++) {
+        const char *operand = call->operands[i];
+        if (operand[0] == '-' && operand[1] &&
+            !operand[1 + strspn(operand + 1, "abcdefghijklmnopqrstuvwxyz")])
+            return operand;
+    }
+    return NULL;
+}
 
 static lehr_status check_call(const cli_call *call, cli_mode mode, lehr_error *error) {
     const cli_command *command = call->command;
@@ -40,12 +49,10 @@ static lehr_status check_call(const cli_call *call, cli_mode mode, lehr_error *e
     if (command->missing)
         return lehr_fail(error, LEHR_ERROR_USAGE, "%s needs %s, which this build of lehr lacks",
                          command->name, command->missing);
-    for (int i = 0; operands > command->most && i < call->operand_count; i++) {
-        const char *operand = call->operands[i];
-        if (operand[0] == '-' && operand[1] && !operand[1 + strspn(operand + 1, LETTERS)])
-            return lehr_fail(error, LEHR_ERROR_USAGE,
-                             "unknown option %s: options are long, as in --help", operand);
-    }
+    const char *stray = operands > command->most ? short_option(call) : NULL;
+    if (stray)
+        return lehr_fail(error, LEHR_ERROR_USAGE,
+                         "unknown option %s: options are long, as in --help", stray);
     if (operands < command->least || operands > command->most)
         return lehr_fail(
             error, LEHR_ERROR_USAGE, "too %s operands; usage: lehr %s%s %s%s [OPTIONS]",

@@ -188,27 +188,20 @@ static void add_costs(const lehr_bundle *bundle, const lehr_lane_group *group, v
     memcpy(total, sum, sizeof sum);
 }
 
-/* Every edge is counted from both ends. */
-static void energies(const lehr_bundle *bundle, double *values) {
+/* Adds the exact sites to `costs`, and the rounded ones and the ghost to `sums`. */
+INLINE void add_groups(const lehr_bundle *bundle, doubles *sums, int64_t *costs) {
     const lehr_lane_layout *layout = bundle->layout;
-    const lehr_graph *graph = layout->graph;
-    doubles sums = {0};
-    int64_t costs[WIDTH] = {0};
     vi32 recent[4] = {0};
-    bool any_exact = layout->levels[0].unit > 0;
-    if (any_exact)
-        add_site_sums(bundle, graph->sites, &sums);
-    else
-        add_all_sums(bundle, &sums);
+    add_site_sums(bundle, layout->graph->sites, sums);
     int32_t unflushed = 0;
-    for (size_t g = 0; any_exact && g < layout->group_count; g++) {
+    for (size_t g = 0; g < layout->group_count; g++) {
         const lehr_lane_group *group = &layout->groups[g];
         const lehr_lane_edge *site = layout->edges + group->first_edge;
         if (group->level == 0)
             add_costs(bundle, group, recent);
         else
             for (int32_t left = group->count; left > 0; left--, site += group->degree + 1)
-                add_site_sums(bundle, site_number(site), &sums);
+                add_site_sums(bundle, site_number(site), sums);
         unflushed += group->count;
         if (unflushed > INT16_MAX || g + 1 == layout->group_count) {
             for (int lane = 0; lane < WIDTH; lane++)
@@ -217,6 +210,17 @@ static void energies(const lehr_bundle *bundle, double *values) {
             unflushed = 0;
         }
     }
+}
+
+/* Every edge is counted twice. */
+static void energies(const lehr_bundle *bundle, double *values) {
+    const lehr_graph *graph = bundle->layout->graph;
+    doubles sums = {0};
+    int64_t costs[WIDTH] = {0};
+    if (bundle->layout->levels[0].unit > 0)
+        add_groups(bundle, &sums, costs);
+    else
+        add_all_sums(bundle, &sums);
     for (int lane = 0; lane < bundle->count; lane++) {
         double sum =
             sums.part[lane % 8][lane / 8] - copysign(1, graph->scale) * (double)costs[lane];
