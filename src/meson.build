@@ -16,7 +16,10 @@ endif
 # Each folder adds to these. Kernel sources are compiled once per SIMD target.
 library_sources = []
 kernel_sources = []
+subdir('support')
+subdir('machine')
 subdir('engine')
+subdir('checkpoint')
 subdir('formats')
 foreach model : ['custom', 'spins', 'tour', 'assignment', 'queens', 'function', 'network']
   subdir('models' / model)

@@ -2,7 +2,7 @@
 #ifndef LEHR_ENGINE_AVERAGES_H
 #define LEHR_ENGINE_AVERAGES_H
 
-#include "engine/archive.h"
+#include "support/archive.h"
 
 enum { LEHR_BLOCKS = 64 };
 

@@ -1,6 +1,6 @@
 /* The reduction: the best state so far, and the best distinct ones. */
-#include "engine/memory.h"
 #include "engine/run.h"
+#include "support/memory.h"
 
 #include <math.h>
 #include <stdlib.h>

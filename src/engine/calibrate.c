@@ -1,6 +1,6 @@
 #include "engine/calibrate.h"
 
-#include "engine/maths.h"
+#include "support/maths.h"
 
 #include <math.h>
 #include <stdbool.h>

@@ -1,8 +1,8 @@
 #include "engine/exchange.h"
 
-#include "engine/maths.h"
-#include "engine/memory.h"
-#include "engine/random.h"
+#include "support/maths.h"
+#include "support/memory.h"
+#include "support/random.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "engine/history.h"
 
-#include "engine/memory.h"
+#include "support/memory.h"
 
 bool lehr_history_add(lehr_history *history, bool final) {
     size_t count = history->count;

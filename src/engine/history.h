@@ -2,8 +2,8 @@
 #ifndef LEHR_ENGINE_HISTORY_H
 #define LEHR_ENGINE_HISTORY_H
 
-#include "engine/archive.h"
-#include "engine/fields.h"
+#include "support/archive.h"
+#include "support/fields.h"
 
 typedef struct lehr_history {
     lehr_progress latest;

@@ -2,7 +2,7 @@
 #ifndef LEHR_ENGINE_METROPOLIS_H
 #define LEHR_ENGINE_METROPOLIS_H
 
-#include "engine/maths.h"
+#include "support/maths.h"
 
 #include <lehr/random.h>
 #include <math.h>

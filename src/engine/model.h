@@ -11,9 +11,9 @@
 #ifndef LEHR_ENGINE_MODEL_H
 #define LEHR_ENGINE_MODEL_H
 
-#include "engine/archive.h"
-#include "engine/fields.h"
-#include "engine/simd.h"
+#include "machine/simd.h"
+#include "support/archive.h"
+#include "support/fields.h"
 
 #include <lehr/core.h>
 #include <lehr/random.h>

@@ -1,8 +1,8 @@
 #include "engine/options.h"
 
-#include "engine/memory.h"
 #include "engine/model.h"
 #include "engine/values.h"
+#include "support/memory.h"
 
 #include <stdio.h>
 #include <stdlib.h>

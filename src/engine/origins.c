@@ -1,6 +1,6 @@
 /* The solutions that the user gave the chains to start from. */
-#include "engine/memory.h"
 #include "engine/run.h"
+#include "support/memory.h"
 
 #include <stdlib.h>
 

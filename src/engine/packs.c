@@ -1,6 +1,6 @@
 /* The work that threads do on this rank's packs. */
-#include "engine/memory.h"
 #include "engine/run.h"
+#include "support/memory.h"
 
 #include <math.h>
 #include <stdlib.h>

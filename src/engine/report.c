@@ -1,6 +1,6 @@
 /* A finished run as a result. */
-#include "engine/memory.h"
 #include "engine/run.h"
+#include "support/memory.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "engine/result.h"
 
-#include "engine/memory.h"
+#include "support/memory.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,8 +2,8 @@
 #ifndef LEHR_ENGINE_RESULT_H
 #define LEHR_ENGINE_RESULT_H
 
-#include "engine/fields.h"
 #include "engine/options.h"
+#include "support/fields.h"
 
 typedef struct lehr_owned_state {
     void *state, *user;

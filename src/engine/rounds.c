@@ -1,6 +1,6 @@
 /* The round loop: advance, gather, reduce, exchange; then report, save or stop. */
-#include "engine/memory.h"
 #include "engine/run.h"
+#include "support/memory.h"
 
 #include <math.h>
 

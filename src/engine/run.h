@@ -2,15 +2,15 @@
 #ifndef LEHR_ENGINE_RUN_H
 #define LEHR_ENGINE_RUN_H
 
-#include "engine/alarm.h"
 #include "engine/exchange.h"
-#include "engine/files.h"
 #include "engine/history.h"
 #include "engine/model.h"
 #include "engine/options.h"
 #include "engine/result.h"
-#include "engine/team.h"
 #include "engine/tempering.h"
+#include "machine/alarm.h"
+#include "machine/team.h"
+#include "support/files.h"
 
 /* Steps are counted per chain, from the start of the run. */
 typedef struct lehr_stage {

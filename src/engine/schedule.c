@@ -1,8 +1,8 @@
 /* A budget is cut into anneals, an anneal into rounds, and a round into stages of one temperature.
  */
-#include "engine/maths.h"
-#include "engine/memory.h"
 #include "engine/run.h"
+#include "support/maths.h"
+#include "support/memory.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
 /* From a problem and options to a run that is ready for its first round. */
-#include "engine/memory.h"
 #include "engine/run.h"
+#include "support/memory.h"
 
 #include <math.h>
 #include <sys/random.h>

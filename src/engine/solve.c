@@ -1,6 +1,6 @@
 /* lehr_solve: a run from its options to its result. */
-#include "engine/memory.h"
 #include "engine/run.h"
+#include "support/memory.h"
 
 #include <math.h>
 #include <omp.h>

@@ -1,6 +1,6 @@
 /* States outside the packs. */
-#include "engine/memory.h"
 #include "engine/run.h"
+#include "support/memory.h"
 
 #include <math.h>
 #include <stdlib.h>

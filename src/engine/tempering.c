@@ -1,7 +1,7 @@
 #include "engine/tempering.h"
 
-#include "engine/memory.h"
 #include "engine/metropolis.h"
+#include "support/memory.h"
 
 #include <stdlib.h>
 

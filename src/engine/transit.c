@@ -1,6 +1,6 @@
 /* Carrying out a plan: givers copy their states out, ranks trade them, and takers take them in. */
-#include "engine/memory.h"
 #include "engine/run.h"
+#include "support/memory.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* A plain list of numbers. */
-#include "engine/memory.h"
 #include "formats/scanner.h"
+#include "support/memory.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "formats/scanner.h"
 
-#include "engine/decimal.h"
-#include "engine/memory.h"
+#include "support/decimal.h"
+#include "support/memory.h"
 
 #include <errno.h>
 #include <inttypes.h>

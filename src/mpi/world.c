@@ -1,5 +1,5 @@
 /* The engine's view of other ranks, on MPI. */
-#include "engine/world.h"
+#include "machine/world.h"
 
 #include <lehr_mpi.h>
 #include <sched.h>

@@ -19,6 +19,6 @@ aarch64-linux-gnu-gcc -std=c17 -O2 -Wall -Wextra -Werror -D_GNU_SOURCE -ffp-cont
     -DLEHR_TARGET=baseline -DLEHR_VECTOR_BYTES=16 -Iinclude -Isrc -Itests/models/spins \
     -static -ffunction-sections -Wl,--gc-sections -o "$folder/kernels" \
     tests/cross/kernels.c tests/models/spins/instances.c tests/models/spins/reference.c \
-    src/engine/maths.c src/engine/memory.c src/engine/random.c src/models/spins/graph.c \
+    src/support/maths.c src/support/memory.c src/support/random.c src/models/spins/graph.c \
     src/models/spins/lanes*.c src/models/spins/rows*.c -lm
 qemu-aarch64 "$folder/kernels"

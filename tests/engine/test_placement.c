@@ -2,8 +2,8 @@
 #include "support/ring.h"
 #include "support/support.h"
 
-#include "engine/limits.h"
-#include "engine/placement.h"
+#include "machine/limits.h"
+#include "machine/placement.h"
 
 #include <math.h>
 #include <omp.h>

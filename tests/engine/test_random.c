@@ -3,7 +3,7 @@
 
 #include "engine/calibrate.h"
 #include "engine/metropolis.h"
-#include "engine/random.h"
+#include "support/random.h"
 
 #include <Random123/philox.h>
 

@@ -1,7 +1,7 @@
 /* QAPLIB instances: n, then two n by n matrices, whose numbers wrap freely across lines. */
-#include "engine/memory.h"
 #include "formats/scanner.h"
 #include "models/assignment/problem.h"
+#include "support/memory.h"
 
 #include <lehr/assignment.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 /* QAPLIB solutions: n and the cost, then a permutation. Some files number from 0, and some list
  * each location's facility; the stated cost tells which. */
-#include "engine/memory.h"
 #include "models/assignment/permutation.h"
 #include "models/assignment/problem.h"
+#include "support/memory.h"
 
 #include <lehr/assignment.h>
 #include <math.h>

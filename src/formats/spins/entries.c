@@ -1,7 +1,7 @@
 /* Lists of entries, and the formats that are little more than one. */
 #include "formats/spins/reader.h"
 
-#include "engine/memory.h"
+#include "support/memory.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 /* Tables as examples to train a network on, or to predict for. */
-#include "engine/memory.h"
 #include "engine/model.h"
 #include "formats/table/table.h"
+#include "support/memory.h"
 
 #include <inttypes.h>
 #include <lehr/network.h>

@@ -1,8 +1,8 @@
 /* Tells titles, the header and rows apart. When in doubt a record is kept as a row, where a wrong
  * guess ends in an error and not in lost data. */
-#include "engine/memory.h"
 #include "formats/table/cells.h"
 #include "formats/table/records.h"
+#include "support/memory.h"
 
 #include <stdlib.h>
 #include <string.h>

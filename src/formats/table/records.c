@@ -22,8 +22,8 @@ bool lehr_records_read(lehr_records *records, lehr_scanner *scanner) {
 
 #else
 
-#include "engine/memory.h"
 #include "formats/table/cells.h"
+#include "support/memory.h"
 
 #include <csv.h>
 #include <string.h>

@@ -1,9 +1,9 @@
 /* A table's columns, by name and as numbers. */
 #include "formats/table/table.h"
 
-#include "engine/memory.h"
 #include "formats/table/cells.h"
 #include "formats/table/records.h"
+#include "support/memory.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 /* Travelling salesman problems from files. */
 #include "formats/tour/tsplib.h"
 
-#include "engine/memory.h"
+#include "support/memory.h"
 
 #include <stdlib.h>
 #include <string.h>

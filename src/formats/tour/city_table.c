@@ -1,8 +1,8 @@
 /* A plain table of cities: finding what its columns mean. */
 #include "formats/tour/tsplib.h"
 
-#include "engine/memory.h"
 #include "formats/table/table.h"
+#include "support/memory.h"
 
 #include <stdio.h>
 #include <stdlib.h>

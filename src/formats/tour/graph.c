@@ -1,7 +1,7 @@
 /* Graphs from files: TSPLIB's HCP, and plain lists of edges. */
 #include "formats/tour/tsplib.h"
 
-#include "engine/memory.h"
+#include "support/memory.h"
 
 #include <stdlib.h>
 #include <string.h>

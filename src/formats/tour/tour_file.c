@@ -1,7 +1,7 @@
 /* Tours in files. */
 #include "formats/tour/tsplib.h"
 
-#include "engine/memory.h"
+#include "support/memory.h"
 
 #include <stdio.h>
 #include <stdlib.h>

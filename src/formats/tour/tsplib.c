@@ -1,7 +1,7 @@
 /* TSPLIB's syntax: keywords, and the sections of numbers that follow some of them. */
 #include "formats/tour/tsplib.h"
 
-#include "engine/memory.h"
+#include "support/memory.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 #include "models/assignment/chain.h"
 
-#include "engine/memory.h"
-#include "engine/random.h"
 #include "models/assignment/permutation.h"
+#include "support/memory.h"
+#include "support/random.h"
 
 #include <math.h>
 #include <stdlib.h>

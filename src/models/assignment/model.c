@@ -1,9 +1,9 @@
 /* Quadratic assignment as a model. A state is each facility's location. */
-#include "engine/maths.h"
-#include "engine/memory.h"
-#include "engine/random.h"
 #include "models/assignment/chain.h"
 #include "models/assignment/permutation.h"
+#include "support/maths.h"
+#include "support/memory.h"
+#include "support/random.h"
 
 #include <math.h>
 #include <stdlib.h>

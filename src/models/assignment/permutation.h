@@ -2,7 +2,7 @@
 #ifndef LEHR_MODELS_ASSIGNMENT_PERMUTATION_H
 #define LEHR_MODELS_ASSIGNMENT_PERMUTATION_H
 
-#include "engine/archive.h"
+#include "support/archive.h"
 
 /* Checks that a solution holds n places numbered from `first`, and renumbers them from 0. `noun`
  * names a place in messages. */

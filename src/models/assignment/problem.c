@@ -1,6 +1,6 @@
 #include "models/assignment/problem.h"
 
-#include "engine/memory.h"
+#include "support/memory.h"
 
 #include <lehr/assignment.h>
 #include <math.h>

@@ -1,8 +1,8 @@
 /* The hot loops, for what the including file defines: the type `value`, the type `real` that
  * values are compared in, a change in cost BARRED that hides a swap from scans, and the name SWAPS.
  */
-#include "engine/maths.h"
 #include "models/assignment/chain.h"
+#include "support/maths.h"
 
 #include <string.h>
 

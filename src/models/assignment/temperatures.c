@@ -1,8 +1,8 @@
 /* Temperatures for swaps. An anneal starts where the facilities with heavy flows begin to freeze,
  * and ends where hardly any of the light ones still move. */
-#include "engine/maths.h"
-#include "engine/memory.h"
 #include "models/assignment/chain.h"
+#include "support/maths.h"
+#include "support/memory.h"
 
 #include <math.h>
 

@@ -2,8 +2,8 @@
  * Measuring the two apart is what copes with penalties, which swamp the first but not the second.
  */
 #include "engine/calibrate.h"
-#include "engine/memory.h"
 #include "models/custom/custom.h"
+#include "support/memory.h"
 
 #include <math.h>
 

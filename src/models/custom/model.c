@@ -1,6 +1,6 @@
 /* The user's description, checked, and the table that the engine sees. */
-#include "engine/memory.h"
 #include "models/custom/custom.h"
+#include "support/memory.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* The user's states, plain or managed. */
-#include "engine/memory.h"
 #include "models/custom/custom.h"
+#include "support/memory.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -3,7 +3,7 @@
 #ifndef LEHR_MODELS_CUSTOM_THRESHOLDS_H
 #define LEHR_MODELS_CUSTOM_THRESHOLDS_H
 
-#include "engine/simd.h"
+#include "machine/simd.h"
 
 #include <lehr/random.h>
 

@@ -1,6 +1,6 @@
 /* A chain of the user's states, apart from its steps. */
-#include "engine/memory.h"
 #include "models/custom/custom.h"
+#include "support/memory.h"
 
 #include <math.h>
 #include <stdlib.h>

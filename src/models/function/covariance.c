@@ -1,6 +1,6 @@
 #include "models/function/covariance.h"
 
-#include "engine/maths.h"
+#include "support/maths.h"
 
 #include <stdlib.h>
 

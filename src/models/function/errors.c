@@ -1,7 +1,7 @@
 /* Standard errors of a least-squares fit, from a Jacobian by central differences. */
-#include "engine/memory.h"
 #include "models/function/arena.h"
 #include "models/function/problem.h"
+#include "support/memory.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 #include "models/function/hop.h"
 
-#include "engine/maths.h"
+#include "support/maths.h"
 
 enum { SHAKE, REDRAW, BORROW, AFRESH, SQUEEZE };
 

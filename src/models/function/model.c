@@ -1,6 +1,6 @@
 /* What the engine knows of a function. A state is the user's x. */
-#include "engine/memory.h"
 #include "models/function/pack.h"
+#include "support/memory.h"
 
 #include <float.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 #include "models/function/pack.h"
 
 #include "engine/calibrate.h"
-#include "engine/memory.h"
 #include "models/function/search.h"
+#include "support/memory.h"
 
 #include <stdlib.h>
 

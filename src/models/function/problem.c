@@ -1,8 +1,8 @@
 #include "models/function/problem.h"
 
-#include "engine/memory.h"
 #include "models/function/algebra.h"
 #include "models/function/space.h"
+#include "support/memory.h"
 
 #include <math.h>
 #include <stdio.h>

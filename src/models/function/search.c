@@ -1,6 +1,6 @@
 #include "models/function/search.h"
 
-#include "engine/maths.h"
+#include "support/maths.h"
 
 static bool shapes(const lehr_space *space) {
     return space->count <= LEHR_COVARIANCE_MOST;

@@ -1,7 +1,7 @@
 #include "models/function/space.h"
 
-#include "engine/maths.h"
-#include "engine/memory.h"
+#include "support/maths.h"
+#include "support/memory.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -3,8 +3,8 @@
 #ifndef LEHR_FUNCTION_SPACE_H
 #define LEHR_FUNCTION_SPACE_H
 
-#include "engine/archive.h"
 #include "models/function/algebra.h"
+#include "support/archive.h"
 
 #include <lehr/function.h>
 #include <math.h>

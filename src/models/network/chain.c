@@ -1,7 +1,7 @@
 /* A chain's memory, start and snapshot. */
 #include "models/network/chain.h"
 
-#include "engine/memory.h"
+#include "support/memory.h"
 
 #include <math.h>
 #include <stdlib.h>

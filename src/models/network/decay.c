@@ -1,7 +1,7 @@
 /* The default penalty on weights. Too little fits the noise, and too much leaves a constant, so it
  * comes from how the labels vary among neighbouring rows. */
-#include "engine/memory.h"
 #include "models/network/problem.h"
+#include "support/memory.h"
 
 #include <math.h>
 #include <stdlib.h>

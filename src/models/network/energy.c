@@ -1,6 +1,6 @@
 /* What training minimises: the rows' losses, and a penalty on large parameters. */
-#include "engine/maths.h"
 #include "models/network/problem.h"
+#include "support/maths.h"
 
 /* The mean square of the parameters beyond which a regression's penalty levels off. */
 static const double ORDINARY_SQUARE = 0.1;

@@ -1,6 +1,6 @@
 /* From the user's labels to classes, or to values to regress on. */
-#include "engine/memory.h"
 #include "models/network/problem.h"
+#include "support/memory.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* Training a network as a model. A state is the parameters, in single precision. */
-#include "engine/memory.h"
 #include "models/network/chain.h"
+#include "support/memory.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* A trained network, rebuilt from the fields that a result gave. They may have been anywhere since,
  * so each is checked. */
-#include "engine/memory.h"
 #include "models/network/problem.h"
+#include "support/memory.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* From examples to a problem: rows are held out, and columns standardised on the others. */
 #include "models/network/problem.h"
 
-#include "engine/memory.h"
+#include "support/memory.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -2,7 +2,7 @@
 #ifndef LEHR_MODELS_NETWORK_UNITS_H
 #define LEHR_MODELS_NETWORK_UNITS_H
 
-#include "engine/simd.h"
+#include "machine/simd.h"
 
 #include <stddef.h>
 

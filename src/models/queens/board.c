@@ -1,8 +1,8 @@
 #include "models/queens/board.h"
 
-#include "engine/memory.h"
 #include "engine/metropolis.h"
 #include "models/assignment/permutation.h"
+#include "support/memory.h"
 
 #include <stdlib.h>
 

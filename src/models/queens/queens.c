@@ -1,9 +1,9 @@
 /* n queens as a model. A state is each row's column. */
-#include "engine/maths.h"
-#include "engine/memory.h"
-#include "engine/random.h"
 #include "models/assignment/permutation.h"
 #include "models/queens/board.h"
+#include "support/maths.h"
+#include "support/memory.h"
+#include "support/random.h"
 
 #include <lehr/queens.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
  */
 #include "models/spins/lanes.h"
 
-#include "engine/memory.h"
+#include "support/memory.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* Lays a graph out for the lane kernel: each site's arithmetic, and the order of visits. */
-#include "engine/memory.h"
 #include "models/spins/lanes.h"
+#include "support/memory.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -5,7 +5,7 @@
  * greedily. Weak edges may be left out of the components, though never out of the energy. */
 #include "models/spins/merge.h"
 
-#include "engine/memory.h"
+#include "support/memory.h"
 
 #include <math.h>
 #include <stdlib.h>

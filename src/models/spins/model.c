@@ -1,8 +1,8 @@
 /* The spin problems as the engine sees them. */
-#include "engine/memory.h"
 #include "models/spins/context.h"
 #include "models/spins/rows_fine.h"
 #include "models/spins/shape.h"
+#include "support/memory.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 /* A pack holds its chains twice: as plain states, for exchanges and merging, and in the sweeper's
  * form. Each copy is refreshed from the other only when it is needed. */
-#include "engine/memory.h"
 #include "models/spins/context.h"
 #include "models/spins/merge.h"
+#include "support/memory.h"
 
 #include <stdlib.h>
 

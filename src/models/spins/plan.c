@@ -3,9 +3,9 @@
  * Most graphs do best by population annealing. In planar lattices and their like, many short
  * independent anneals that then merge round after round at zero temperature do far better.
  * Work is counted here in sweeps of one pack. */
-#include "engine/maths.h"
 #include "models/spins/context.h"
 #include "models/spins/shape.h"
+#include "support/maths.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 /* The user's problem: checked, stored, and evaluated from its own coefficients. */
 #include "models/spins/problem.h"
 
-#include "engine/memory.h"
+#include "support/memory.h"
 
 #include <inttypes.h>
 #include <math.h>

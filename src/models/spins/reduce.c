@@ -8,7 +8,7 @@
  */
 #include "models/spins/reduce.h"
 
-#include "engine/memory.h"
+#include "support/memory.h"
 
 #include <math.h>
 #include <stdlib.h>

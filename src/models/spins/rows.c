@@ -1,7 +1,7 @@
 /* The matrix for the row kernel, and a chain's life around it. */
 #include "models/spins/rows.h"
 
-#include "engine/memory.h"
+#include "support/memory.h"
 
 #include <math.h>
 #include <stdlib.h>

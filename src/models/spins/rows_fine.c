@@ -1,6 +1,6 @@
 #include "models/spins/rows_fine.h"
 
-#include "engine/memory.h"
+#include "support/memory.h"
 
 #include <math.h>
 

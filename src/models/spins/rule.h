@@ -4,8 +4,8 @@
 #ifndef LEHR_SPINS_RULE_H
 #define LEHR_SPINS_RULE_H
 
-#include "engine/archive.h"
-#include "engine/maths.h"
+#include "support/archive.h"
+#include "support/maths.h"
 
 #include <lehr/random.h>
 

@@ -1,7 +1,7 @@
 /* Default temperatures, from what flips cost at a local minimum. */
 #include "engine/calibrate.h"
-#include "engine/memory.h"
 #include "models/spins/context.h"
+#include "support/memory.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* A chain's life: making, starting, saving and freeing it. */
 #include "models/tour/chain.h"
 
-#include "engine/memory.h"
+#include "support/memory.h"
 
 #include <stdlib.h>
 #include <string.h>

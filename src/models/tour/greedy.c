@@ -2,7 +2,7 @@
  * edge leads to one that no edge beside it beats, which the greedy order would take too. */
 #include "models/tour/map.h"
 
-#include "engine/memory.h"
+#include "support/memory.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 #include "models/tour/map.h"
 
-#include "engine/memory.h"
 #include "models/tour/tree.h"
+#include "support/memory.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* Which move a chain makes next, and the tables that the engine sees. */
 #include "models/tour/chain.h"
 
-#include "engine/memory.h"
+#include "support/memory.h"
 
 #include <string.h>
 

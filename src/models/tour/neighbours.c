@@ -1,7 +1,7 @@
 #include "models/tour/neighbours.h"
 
-#include "engine/memory.h"
 #include "models/tour/tree.h"
+#include "support/memory.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 /* Proofs, each in linear time, that a graph has no Hamiltonian cycle. */
 #include "models/tour/problem.h"
 
-#include "engine/memory.h"
+#include "support/memory.h"
 
 #include <stdlib.h>
 

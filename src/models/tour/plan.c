@@ -1,7 +1,7 @@
 /* The defaults: how many chains, how hot, and for how long. Lengths are in steps a node. */
 #include "models/tour/map.h"
 
-#include "engine/memory.h"
+#include "support/memory.h"
 
 static const double BYTES_PER_NODE = 50;
 

@@ -3,7 +3,7 @@
  * those edges that fit together, which near neighbours in such a matrix often do not. */
 #include "models/tour/map.h"
 
-#include "engine/memory.h"
+#include "support/memory.h"
 
 #include <stdlib.h>
 

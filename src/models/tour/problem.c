@@ -1,7 +1,7 @@
 /* The constructors. */
 #include "models/tour/problem.h"
 
-#include "engine/memory.h"
+#include "support/memory.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "models/tour/ring.h"
 
-#include "engine/memory.h"
+#include "support/memory.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 /* Solutions in the user's node numbers: checking and scoring them, and fixing their edges. */
 #include "models/tour/problem.h"
 
-#include "engine/memory.h"
 #include "models/tour/links.h"
+#include "support/memory.h"
 
 #include <stdlib.h>
 

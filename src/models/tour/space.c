@@ -1,6 +1,6 @@
 #include "models/tour/space.h"
 
-#include "engine/memory.h"
+#include "support/memory.h"
 
 #include <string.h>
 #include <strings.h>

@@ -1,7 +1,7 @@
 /* States: to and from solutions and checkpoints. */
 #include "models/tour/map.h"
 
-#include "engine/memory.h"
+#include "support/memory.h"
 
 #include <stdlib.h>
 

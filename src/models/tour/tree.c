@@ -1,6 +1,6 @@
 #include "models/tour/tree.h"
 
-#include "engine/memory.h"
+#include "support/memory.h"
 
 #include <stdlib.h>
 

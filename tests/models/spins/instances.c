@@ -1,6 +1,6 @@
 #include "instances.h"
 
-#include "engine/maths.h"
+#include "support/maths.h"
 
 #include <stdlib.h>
 

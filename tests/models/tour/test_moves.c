@@ -1,8 +1,8 @@
 /* The parts of a chain, each against a plain recomputation. */
 #include "instances.h"
 
-#include "engine/random.h"
 #include "models/tour/chain.h"
+#include "support/random.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,0 +1,5 @@
+library_sources += files(
+  'checkpoint.c',
+  'identity.c',
+  'snapshot.c',
+)

@@ -1,9 +1,0 @@
-/* Decimal numbers, whatever the locale. */
-#ifndef LEHR_ENGINE_DECIMAL_H
-#define LEHR_ENGINE_DECIMAL_H
-
-/* Like strtod in the C locale, without hexadecimal or leading blanks. Returns where the number
- * ends, which is `text` if there is none. */
-const char *lehr_read_decimal(const char *text, double *value);
-
-#endif

@@ -1,0 +1,10 @@
+library_sources += files(
+  'alarm.c',
+  'limits.c',
+  'pinning.c',
+  'placement.c',
+  'simd.c',
+  'team.c',
+  'topology.c',
+  'world.c',
+)

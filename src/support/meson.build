@@ -1,0 +1,10 @@
+library_sources += files(
+  'archive.c',
+  'decimal.c',
+  'error.c',
+  'fields.c',
+  'files.c',
+  'maths.c',
+  'memory.c',
+  'random.c',
+)
