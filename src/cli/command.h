@@ -61,6 +61,7 @@ struct cli_command {
 
 /* Each family's commands, ending in a row of zeros. */
 extern const cli_command cli_spin_commands[], cli_tour_commands[], cli_assignment_commands[],
-    cli_queens_commands[], cli_function_commands[], cli_network_commands[], cli_tool_commands[];
+    cli_queens_commands[], cli_constrained_commands[], cli_function_commands[],
+    cli_network_commands[], cli_tool_commands[];
 
 #endif

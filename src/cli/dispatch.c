@@ -5,8 +5,8 @@
 #include <string.h>
 
 static const cli_command *const FAMILIES[] = {
-    cli_spin_commands,     cli_tour_commands,    cli_assignment_commands, cli_queens_commands,
-    cli_function_commands, cli_network_commands, cli_tool_commands,
+    cli_spin_commands,        cli_tour_commands,     cli_assignment_commands, cli_queens_commands,
+    cli_constrained_commands, cli_function_commands, cli_network_commands,    cli_tool_commands,
 };
 
 const cli_command *cli_command_at(size_t index) {

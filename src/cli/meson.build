@@ -16,7 +16,7 @@ cli_sources = files(
 )
 cli_dependencies = [jansson, libm, dependency('threads')]
 cli_arguments = libcsv.found() ? ['-DLEHR_HAVE_CSV'] : []
-foreach family : ['spins', 'tour', 'assignment', 'queens', 'function', 'network']
+foreach family : ['constrained', 'spins', 'tour', 'assignment', 'queens', 'function', 'network']
   subdir(family)
 endforeach
 

@@ -6,8 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-void lehr_chain_free(void *pack) {
-    lehr_chain *chain = pack;
+void lehr_tour_chain_free(void *pack) {
+    lehr_tour_chain *chain = pack;
     lehr_ring_free(&chain->ring);
     free(chain->queue);
     free(chain->queued);
@@ -18,11 +18,11 @@ void lehr_chain_free(void *pack) {
     free(chain);
 }
 
-void *lehr_chain_new(const void *context, int first, int count) {
+void *lehr_tour_chain_new(const void *context, int first, int count) {
     (void)count;
     const lehr_map *map = context;
     int32_t size = map->space.size;
-    lehr_chain *chain = lehr_alloc(1, sizeof *chain);
+    lehr_tour_chain *chain = lehr_alloc(1, sizeof *chain);
     if (!chain)
         return NULL;
     chain->map = map;
@@ -38,13 +38,13 @@ void *lehr_chain_new(const void *context, int first, int count) {
     if (lehr_ring_init(&chain->ring, size) && chain->queue && chain->queued && chain->donor &&
         chain->popularity && chain->marks && chain->trail)
         return chain;
-    lehr_chain_free(chain);
+    lehr_tour_chain_free(chain);
     return NULL;
 }
 
-void lehr_chain_put(void *pack, int index, const void *state, lehr_score score) {
+void lehr_tour_chain_put(void *pack, int index, const void *state, lehr_score score) {
     (void)index;
-    lehr_chain *chain = pack;
+    lehr_tour_chain *chain = pack;
     const lehr_links *tour = state;
     lehr_ring_load(&chain->ring, tour, 0, tour[0].to[0]);
     chain->length =
@@ -54,11 +54,11 @@ void lehr_chain_put(void *pack, int index, const void *state, lehr_score score) 
         lehr_enqueue_all(chain);
 }
 
-void lehr_chain_start(void *pack, uint64_t anneal, const void *state) {
-    lehr_chain *chain = pack;
+void lehr_tour_chain_start(void *pack, uint64_t anneal, const void *state) {
+    lehr_tour_chain *chain = pack;
     const lehr_map *map = chain->map;
     double length = state ? lehr_tour_length(map, state) : map->first_length;
-    lehr_chain_put(chain, 0, state ? state : map->first_tour, (lehr_score){length, 0});
+    lehr_tour_chain_put(chain, 0, state ? state : map->first_tour, (lehr_score){length, 0});
     /* Copies of one tour could not breed, so in a population only the first chain keeps a start,
      * unless the user also says how far to heat it. */
     chain->unvaried = map->breeding && (!state || (chain->number > 0 && !map->setup.scheduled));
@@ -71,24 +71,24 @@ void lehr_chain_start(void *pack, uint64_t anneal, const void *state) {
         lehr_enqueue_all(chain);
 }
 
-bool lehr_chain_vary(lehr_chain *chain) {
+bool lehr_tour_chain_vary(lehr_tour_chain *chain) {
     const int never = 0;
     lehr_links *tour = chain->donor;
     double noise = 1 + lehr_random_uniform(&chain->random);
     if (!lehr_greedy_tour(chain->map, noise, lehr_random_bits(&chain->random),
                           (lehr_halt){&never, &never}, tour))
         return false;
-    lehr_chain_put(chain, 0, tour, (lehr_score){lehr_tour_length(chain->map, tour), 0});
+    lehr_tour_chain_put(chain, 0, tour, (lehr_score){lehr_tour_length(chain->map, tour), 0});
     return true;
 }
 
-static bool archive_node(const lehr_chain *chain, int32_t *node, lehr_archive *archive) {
+static bool archive_node(const lehr_tour_chain *chain, int32_t *node, lehr_archive *archive) {
     LEHR_ARCHIVE(archive, *node);
     return lehr_archive_require(archive, *node >= 0 && *node < chain->ring.size);
 }
 
 /* Moves depend on the nodes' ranks, but not on where the ring's segments end. */
-static void archive_ring(lehr_chain *chain, lehr_archive *archive) {
+static void archive_ring(lehr_tour_chain *chain, lehr_archive *archive) {
     lehr_ring *ring = &chain->ring;
     lehr_links *tour = (lehr_links *)chain->trail;
     int32_t first = 0, second = 0;
@@ -104,7 +104,7 @@ static void archive_ring(lehr_chain *chain, lehr_archive *archive) {
         lehr_ring_load(ring, tour, first, second);
 }
 
-static void archive_queue(lehr_chain *chain, lehr_archive *archive) {
+static void archive_queue(lehr_tour_chain *chain, lehr_archive *archive) {
     int32_t count = chain->waiting, size = chain->ring.size;
     LEHR_ARCHIVE(archive, count);
     lehr_archive_require(archive, count >= 0 && count <= size && (count > 0 || !chain->descending));
@@ -117,8 +117,8 @@ static void archive_queue(lehr_chain *chain, lehr_archive *archive) {
     }
 }
 
-void lehr_chain_archive(void *pack, lehr_archive *archive) {
-    lehr_chain *chain = pack;
+void lehr_tour_chain_archive(void *pack, lehr_archive *archive) {
+    lehr_tour_chain *chain = pack;
     lehr_archive_random(archive, &chain->random);
     LEHR_ARCHIVE(archive, chain->length);
     archive_ring(chain, archive);

@@ -12,7 +12,7 @@ typedef struct lehr_popularity {
     uint8_t of[LEHR_CANDIDATES];
 } lehr_popularity;
 
-typedef struct lehr_chain {
+typedef struct lehr_tour_chain {
     const lehr_map *map;
     lehr_random random;
     lehr_ring ring;
@@ -35,14 +35,14 @@ typedef struct lehr_chain {
     lehr_popularity *popularity;
     uint8_t *marks; /* per node, and 0 between crossovers */
     int32_t *trail; /* scratch */
-} lehr_chain;
+} lehr_tour_chain;
 
 /* Two tours have twice as many edges as nodes, and cycles of four or more each note their size. */
 static inline size_t lehr_trail_size(const lehr_map *map) {
     return 3 * (size_t)map->space.size + 4;
 }
 
-static inline void lehr_enqueue(lehr_chain *chain, int32_t a) {
+static inline void lehr_enqueue(lehr_tour_chain *chain, int32_t a) {
     if (chain->queued[a])
         return;
     int32_t tail = chain->head + chain->waiting++;
@@ -50,12 +50,12 @@ static inline void lehr_enqueue(lehr_chain *chain, int32_t a) {
     chain->queued[a] = true;
 }
 
-static inline void lehr_enqueue_all(lehr_chain *chain) {
+static inline void lehr_enqueue_all(lehr_tour_chain *chain) {
     for (int32_t a = 0; a < chain->ring.size; a++)
         lehr_enqueue(chain, a);
 }
 
-static inline int32_t lehr_dequeue(lehr_chain *chain) {
+static inline int32_t lehr_dequeue(lehr_tour_chain *chain) {
     int32_t a = chain->queue[chain->head];
     chain->head = chain->head + 1 == chain->ring.size ? 0 : chain->head + 1;
     chain->waiting--;
@@ -64,7 +64,7 @@ static inline int32_t lehr_dequeue(lehr_chain *chain) {
 }
 
 /* lehr_ring_flip, with a note in the journal. */
-static inline void lehr_flip(lehr_chain *chain, int32_t a, int32_t b, int32_t c, int32_t d) {
+static inline void lehr_flip(lehr_tour_chain *chain, int32_t a, int32_t b, int32_t c, int32_t d) {
     int32_t *note = chain->journal[chain->flips++];
     note[0] = a;
     note[1] = b;
@@ -73,44 +73,44 @@ static inline void lehr_flip(lehr_chain *chain, int32_t a, int32_t b, int32_t c,
     lehr_ring_flip(&chain->ring, a, b, c, d);
 }
 
-static inline void lehr_undo_flips(lehr_chain *chain, int32_t kept) {
+static inline void lehr_undo_flips(lehr_tour_chain *chain, int32_t kept) {
     while (chain->flips > kept) {
         const int32_t *note = chain->journal[--chain->flips];
         lehr_ring_flip(&chain->ring, note[0], note[2], note[1], note[3]);
     }
 }
 
-static inline int32_t lehr_random_node(lehr_chain *chain) {
+static inline int32_t lehr_random_node(lehr_tour_chain *chain) {
     return (int32_t)lehr_random_below(&chain->random, chain->ring.size);
 }
 
 /* Cuts the edges t1t2, t3t4 and t5t6, and joins t2t3, t4t5 and t6t1, which must give a tour. */
-void lehr_three_opt(lehr_chain *chain, const int32_t t[6]);
+void lehr_three_opt(lehr_tour_chain *chain, const int32_t t[6]);
 
 /* Seeks a shorter tour by a chain of 3-opt moves from a node, and queues the nodes that it touched.
  * Returns the gain. It needs room for LEHR_DESCENT_FLIPS in the journal. */
 enum { LEHR_DESCENT_DEPTH = 10, LEHR_DESCENT_FLIPS = 3 * LEHR_DESCENT_DEPTH };
-double lehr_improve_from(lehr_chain *chain, int32_t a);
+double lehr_improve_from(lehr_tour_chain *chain, int32_t a);
 
 /* Makes a 3-opt move among the long edges, if it finds one, and queues the nodes that it touched.
  */
-bool lehr_swap_long_edges(lehr_chain *chain, double *delta);
+bool lehr_swap_long_edges(lehr_tour_chain *chain, double *delta);
 
 /* The moves. Each keeps chain->length true, and says whether it changed the tour. The caller counts
  * the first step; a search for a 3-opt move, or a child, spends one more. */
-bool lehr_plain_step(lehr_chain *chain, double temperature);
-bool lehr_rotation_step(lehr_chain *chain, double temperature);
-bool lehr_large_step(lehr_chain *chain, double temperature);
-bool lehr_cross_over(lehr_chain *chain, double temperature);
+bool lehr_plain_step(lehr_tour_chain *chain, double temperature);
+bool lehr_rotation_step(lehr_tour_chain *chain, double temperature);
+bool lehr_large_step(lehr_tour_chain *chain, double temperature);
+bool lehr_cross_over(lehr_tour_chain *chain, double temperature);
 
 /* Gives a chain of a population its own first tour. False if out of memory. */
-bool lehr_chain_vary(lehr_chain *chain);
+bool lehr_tour_chain_vary(lehr_tour_chain *chain);
 
 /* Members of the model. */
-void *lehr_chain_new(const void *context, int first, int count);
-void lehr_chain_free(void *pack);
-void lehr_chain_start(void *pack, uint64_t anneal, const void *state);
-void lehr_chain_put(void *pack, int index, const void *state, lehr_score score);
-void lehr_chain_archive(void *pack, lehr_archive *archive);
+void *lehr_tour_chain_new(const void *context, int first, int count);
+void lehr_tour_chain_free(void *pack);
+void lehr_tour_chain_start(void *pack, uint64_t anneal, const void *state);
+void lehr_tour_chain_put(void *pack, int index, const void *state, lehr_score score);
+void lehr_tour_chain_archive(void *pack, lehr_archive *archive);
 
 #endif

@@ -89,7 +89,7 @@ typedef struct bridge {
 } bridge;
 
 /* Tries to join node a, of the marked subtour, to its candidates in others. */
-static inline void seek_bridge(const lehr_chain *chain, int32_t a, bridge *best) {
+static inline void seek_bridge(const lehr_tour_chain *chain, int32_t a, bridge *best) {
     const lehr_map *map = chain->map;
     const lehr_space *space = &map->space;
     const lehr_candidates *near = &map->near[a];
@@ -123,7 +123,7 @@ static inline void seek_bridge(const lehr_chain *chain, int32_t a, bridge *best)
 
 /* The cheapest way to merge the subtour through node `start` into another, if below `limit`. A
  * subtour that is too large for what it may gain is searched only now and then. */
-static bridge find_bridge(lehr_chain *chain, int32_t start, int32_t size, double limit) {
+static bridge find_bridge(lehr_tour_chain *chain, int32_t start, int32_t size, double limit) {
     const lehr_ring_node *nodes = chain->ring.nodes;
     bridge best = {{LEHR_NO_NODE}, limit};
     int32_t *members = chain->trail;
@@ -146,7 +146,7 @@ static bridge find_bridge(lehr_chain *chain, int32_t start, int32_t size, double
 
 /* Merges the smallest subtour into another until one is left. */
 static bool merge_subtours(lehr_child *child, double limit) {
-    lehr_chain *chain = child->chain;
+    lehr_tour_chain *chain = child->chain;
     int32_t sizes[LEHR_LONGEST_CYCLE / 2];
     int count = 0;
     for (int i = 0; i < child->piece_count; i++) {

@@ -22,7 +22,7 @@ typedef struct lehr_piece {
 } lehr_piece;
 
 typedef struct lehr_child {
-    lehr_chain *chain;
+    lehr_tour_chain *chain;
     double delta; /* its length less the parent's */
     int edit_count, piece_count;
     lehr_edit edits[LEHR_MOST_EDITS];

@@ -10,37 +10,61 @@
 
 /* In chain->marks. The first four bits say which of a node's edges are still to be walked: the
  * chain's to its lower and higher neighbour, then the donor's. */
-enum { OWN = 3, ON_TRAIL = 1 << 4 /* at an even place; the next bit, at an odd one */ };
+enum {
+    OWN = 3,
+    ALL_EDGES = 15,
+    ON_TRAIL = 1 << 4 /* at an even place; the next bit, at an odd one */
+};
+
+/* An edge's popularity is a running mean over donors, out of 256, which forgets at a rate that
+ * spans a small population and still follows a large one quickly. */
+enum { REMEMBERED_DONORS = 16, POPULARITY_PER_DONOR = 256 / REMEMBERED_DONORS };
+
+/* Added to every popularity, so that an edge that no donor has shown is as rare as one in twenty,
+ * and has a finite logarithm. */
+enum { POPULARITY_PRIOR = 13 };
+
+/* Only differences of logarithms are used, so any divisor serves that keeps a share below 1. */
+static const double POPULARITY_DIVISOR = 512;
+
+/* A cycle is heated once its edges exceed their nodes' shortest by this share of the spacing. */
+static const double LONG_EDGE_EXCESS = 1.0 / 8;
+
+/* Gains below this share of the spacing are rounding. */
+static const double ROUNDING = 1e-9;
 
 typedef struct crossing {
-    lehr_chain *chain;
+    lehr_tour_chain *chain;
     double temperature;
     double least;  /* the smallest gain that is more than rounding */
     int32_t *kept; /* the promising cycles, each after its size, up to the end of chain->trail */
 } crossing;
 
 /* What it costs in entropy, give or take a constant, for one more chain to use an edge. */
-static double crowding(const lehr_chain *chain, int32_t a, int32_t b) {
+static double crowding(const lehr_tour_chain *chain, int32_t a, int32_t b) {
     const lehr_candidates *near = chain->map->near;
     int from_a = 0, from_b = 0;
     for (int k = 0; k < LEHR_CANDIDATES; k++) {
         from_a |= chain->popularity[a].of[k] & -(near[a].node[k] == b);
         from_b |= chain->popularity[b].of[k] & -(near[b].node[k] == a);
     }
-    return -lehr_rough_minus_log(((from_a > from_b ? from_a : from_b) + 13) / 512.0);
+    int popularity = from_a > from_b ? from_a : from_b;
+    return -lehr_rough_minus_log((popularity + POPULARITY_PRIOR) / POPULARITY_DIVISOR);
 }
 
-/* The last sixteen or so donors stand for the population. */
-static void learn_donor(lehr_chain *chain) {
+/* The last few donors stand for the population. */
+static void learn_donor(lehr_tour_chain *chain) {
     const lehr_candidates *near = chain->map->near;
     const lehr_links *donor = chain->donor;
     lehr_popularity *popularity = chain->popularity;
     for (int32_t a = 0, size = chain->ring.size; a < size; a++) {
         lehr_popularity seen = popularity[a];
 #pragma omp simd
-        for (int k = 0; k < LEHR_CANDIDATES; k++)
-            seen.of[k] +=
-                (lehr_linked(donor[a], near[a].node[k]) ? 16 : 0) - (seen.of[k] + 15) / 16;
+        for (int k = 0; k < LEHR_CANDIDATES; k++) {
+            int gained = lehr_linked(donor[a], near[a].node[k]) ? POPULARITY_PER_DONOR : 0;
+            int forgotten = (seen.of[k] + REMEMBERED_DONORS - 1) / REMEMBERED_DONORS;
+            seen.of[k] += gained - forgotten;
+        }
         popularity[a] = seen;
     }
 }
@@ -61,7 +85,7 @@ static double cycle_heat(const lehr_map *map, const int32_t *cycle, int size) {
     for (int i = 0; i < size; i += 2)
         excess += 2 * lehr_distance(&map->space, cycle[i], cycle[i + 1]) -
                   map->near[cycle[i]].length[0] - map->near[cycle[i + 1]].length[0];
-    return fmax(1, 8 * excess / (size * map->spacing));
+    return fmax(1, excess / (LONG_EDGE_EXCESS * size * map->spacing));
 }
 
 /* The change in length below which the cycle's child is taken. */
@@ -75,11 +99,11 @@ static double cycle_limit(const crossing *cross, const int32_t *cycle, int size)
     return -cross->temperature * cycle_heat(cross->chain->map, cycle, size) * crowd - cross->least;
 }
 
-static inline lehr_links own_links(const lehr_chain *chain, int32_t a) {
+static inline lehr_links own_links(const lehr_tour_chain *chain, int32_t a) {
     return lehr_sorted_links(chain->ring.nodes[a].links);
 }
 
-static void mark_differences(lehr_chain *chain) {
+static void mark_differences(lehr_tour_chain *chain) {
     const lehr_ring_node *restrict nodes = chain->ring.nodes;
     const lehr_links *restrict donor = chain->donor;
     uint8_t *restrict marks = chain->marks;
@@ -87,12 +111,12 @@ static void mark_differences(lehr_chain *chain) {
         lehr_links own = lehr_sorted_links(nodes[a].links);
         int shared = lehr_linked(donor[a], own.to[0]) + 2 * lehr_linked(donor[a], own.to[1]) +
                      4 * lehr_linked(own, donor[a].to[0]) + 8 * lehr_linked(own, donor[a].to[1]);
-        marks[a] = (uint8_t)(15 - shared);
+        marks[a] = (uint8_t)(ALL_EDGES - shared);
     }
 }
 
 /* Walks from node a along an edge of the donor, or of the chain, that is still to be walked. */
-static inline int32_t walk_edge(lehr_chain *chain, bool donors, int32_t a, bool coin) {
+static inline int32_t walk_edge(lehr_tour_chain *chain, bool donors, int32_t a, bool coin) {
     int shift = 2 * donors, open = chain->marks[a] >> shift & 3;
     int side = open >> 1 & (coin | !(open & 1));
     int32_t b = (donors ? chain->donor[a] : own_links(chain, a)).to[side];
@@ -104,7 +128,7 @@ static inline int32_t walk_edge(lehr_chain *chain, bool donors, int32_t a, bool 
 
 /* Walks the two tours' edges in turn, and keeps each shortening cycle as the trail closes it. */
 static void walk_from(crossing *cross, int32_t start) {
-    lehr_chain *chain = cross->chain;
+    lehr_tour_chain *chain = cross->chain;
     int32_t *trail = chain->trail;
     uint64_t coins = lehr_random_bits(&chain->random);
     trail[0] = start;
@@ -133,7 +157,7 @@ static void walk_from(crossing *cross, int32_t start) {
 }
 
 static void find_cycles(crossing *cross) {
-    lehr_chain *chain = cross->chain;
+    lehr_tour_chain *chain = cross->chain;
     mark_differences(chain);
     int32_t size = chain->ring.size, a = lehr_random_node(chain);
     for (int32_t left = size; left > 0; left--, a = a + 1 == size ? 0 : a + 1)
@@ -141,10 +165,10 @@ static void find_cycles(crossing *cross) {
             walk_from(cross, a);
 }
 
-bool lehr_cross_over(lehr_chain *chain, double temperature) {
+bool lehr_cross_over(lehr_tour_chain *chain, double temperature) {
     const lehr_map *map = chain->map;
     int32_t *end = chain->trail + lehr_trail_size(map);
-    crossing cross = {chain, temperature, 1e-9 * map->spacing, end};
+    crossing cross = {chain, temperature, ROUNDING * map->spacing, end};
     find_cycles(&cross);
     bool changed = false;
     lehr_child child;

@@ -6,7 +6,7 @@
 static const double ROUNDING = 1e-14;
 
 typedef struct search {
-    lehr_chain *chain;
+    lehr_tour_chain *chain;
     int32_t t[LEHR_DESCENT_DEPTH][6]; /* the moves so far, and the best for the next */
     int depth;
     double gain;    /* cut less joined so far, with t1t2 counted as cut */
@@ -14,7 +14,7 @@ typedef struct search {
     double largest; /* of the sums so far */
 } search;
 
-void lehr_three_opt(lehr_chain *chain, const int32_t t[6]) {
+void lehr_three_opt(lehr_tour_chain *chain, const int32_t t[6]) {
     const lehr_ring *ring = &chain->ring;
     int32_t t1 = t[0], t2 = t[1], t3 = t[2], t4 = t[3], t5 = t[4], t6 = t[5];
     bool backwards = lehr_ring_next(ring, t1) != t2;
@@ -131,7 +131,7 @@ static bool find_move(search *s) {
     return false;
 }
 
-static double search_from(lehr_chain *chain, int32_t t1, int32_t t2) {
+static double search_from(lehr_tour_chain *chain, int32_t t1, int32_t t2) {
     search s;
     s.chain = chain;
     s.gain = lehr_distance(&chain->map->space, t1, t2);
@@ -165,7 +165,7 @@ static double search_from(lehr_chain *chain, int32_t t1, int32_t t2) {
     return s.next;
 }
 
-double lehr_improve_from(lehr_chain *chain, int32_t a) {
+double lehr_improve_from(lehr_tour_chain *chain, int32_t a) {
     lehr_links links = lehr_sorted_links(chain->ring.nodes[a].links);
     for (int side = 0; side < 2; side++) {
         int32_t t1 = links.to[side];

@@ -11,7 +11,7 @@ typedef struct cut {
     int32_t from, to, rank;
 } cut;
 
-static int32_t wander(lehr_chain *chain, int32_t a) {
+static int32_t wander(lehr_tour_chain *chain, int32_t a) {
     uint64_t bits = 0;
     for (int step = 0; step < WALK; step++, bits /= LEHR_CANDIDATES) {
         if (step % 16 == 0)
@@ -22,7 +22,7 @@ static int32_t wander(lehr_chain *chain, int32_t a) {
 }
 
 /* Picks four free edges near each other, or failing that anywhere, in the tour's order. */
-static bool pick_cuts(lehr_chain *chain, cut cuts[4]) {
+static bool pick_cuts(lehr_tour_chain *chain, cut cuts[4]) {
     const lehr_ring *ring = &chain->ring;
     /* Sites drift through the nodes' numbers, so each step finds most of its data in the cache. */
     chain->site = (chain->site + 1 + (int32_t)lehr_random_below(&chain->random, 16)) % ring->size;
@@ -47,7 +47,7 @@ static bool pick_cuts(lehr_chain *chain, cut cuts[4]) {
 }
 
 /* Turns the paths A B C D into A D C B, each in its old direction. Returns the change in length. */
-static double double_bridge(lehr_chain *chain, const cut cuts[4]) {
+static double double_bridge(lehr_tour_chain *chain, const cut cuts[4]) {
     cut a = cuts[0], b = cuts[1], c = cuts[2], d = cuts[3];
     lehr_flip(chain, a.from, a.to, d.from, d.to);
     lehr_flip(chain, a.from, d.from, c.to, c.from);
@@ -65,7 +65,7 @@ static double double_bridge(lehr_chain *chain, const cut cuts[4]) {
 }
 
 /* Finding the long edges takes a pass over the tour, so the larger it is the rarer that kick. */
-static bool kick(lehr_chain *chain, double *delta) {
+static bool kick(lehr_tour_chain *chain, double *delta) {
     if (lehr_random_uniform(&chain->random) < fmin(0.2, 600.0 / chain->ring.size) &&
         lehr_swap_long_edges(chain, delta))
         return true;
@@ -76,7 +76,7 @@ static bool kick(lehr_chain *chain, double *delta) {
     return true;
 }
 
-bool lehr_large_step(lehr_chain *chain, double temperature) {
+bool lehr_large_step(lehr_tour_chain *chain, double temperature) {
     double delta;
     chain->flips = 0;
     if (!kick(chain, &delta))

@@ -4,14 +4,14 @@
 #include "models/tour/chain.h"
 
 typedef struct choice {
-    lehr_chain *chain;
+    lehr_tour_chain *chain;
     const int32_t *tails; /* the nodes from which a long edge leads forwards */
     int32_t count;
     int32_t t[6]; /* as in lehr_three_opt */
 } choice;
 
 /* An edge is long if it reaches far past a node's four nearest. */
-static int32_t list_long_edges(const lehr_chain *chain, int32_t *tails) {
+static int32_t list_long_edges(const lehr_tour_chain *chain, int32_t *tails) {
     const lehr_map *map = chain->map;
     int32_t count = 0;
     for (int32_t a = 0; a < chain->ring.size; a++) {
@@ -80,7 +80,7 @@ static double third_cut(choice *pick) {
     return best;
 }
 
-bool lehr_swap_long_edges(lehr_chain *chain, double *delta) {
+bool lehr_swap_long_edges(lehr_tour_chain *chain, double *delta) {
     choice pick = {chain, chain->trail, list_long_edges(chain, chain->trail), {0}};
     if (pick.count < 2)
         return false;

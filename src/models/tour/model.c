@@ -6,7 +6,7 @@
 #include <string.h>
 
 /* An anneal begins by descending to a local optimum. */
-static bool descend(lehr_chain *chain) {
+static bool descend(lehr_tour_chain *chain) {
     chain->flips = 0;
     double gain = lehr_improve_from(chain, lehr_dequeue(chain));
     chain->length -= gain;
@@ -14,7 +14,7 @@ static bool descend(lehr_chain *chain) {
     return gain > 0;
 }
 
-static bool move(lehr_chain *chain, double temperature) {
+static bool move(lehr_tour_chain *chain, double temperature) {
     const lehr_map *map = chain->map;
     if (chain->ring.size < 4) /* there is only one tour */
         return false;
@@ -35,15 +35,15 @@ static bool move(lehr_chain *chain, double temperature) {
     return lehr_large_step(chain, (map->breeding ? 0.15 : 1) * temperature);
 }
 
-static bool meets(const lehr_chain *chain, double target) {
+static bool meets(const lehr_tour_chain *chain, double target) {
     lehr_score score = lehr_tour_rate(chain->map->problem, chain->length, 0);
     return score.violations == 0 && score.energy <= target;
 }
 
 static lehr_outcome advance(void *pack, lehr_slice *slice) {
-    lehr_chain *chain = pack;
+    lehr_tour_chain *chain = pack;
     slice->taken = 0;
-    if (chain->unvaried && !lehr_chain_vary(chain)) {
+    if (chain->unvaried && !lehr_tour_chain_vary(chain)) {
         lehr_out_of_memory(slice->error);
         return LEHR_FAILED;
     }
@@ -62,20 +62,20 @@ static lehr_outcome advance(void *pack, lehr_slice *slice) {
 }
 
 static void measure(void *pack, lehr_score *now, lehr_score *best) {
-    const lehr_chain *chain = pack;
+    const lehr_tour_chain *chain = pack;
     *now = *best = lehr_tour_rate(chain->map->problem, chain->length, 0);
 }
 
 static void get(void *pack, int index, bool best, void *state) {
     (void)index;
     (void)best;
-    lehr_ring_store(&((const lehr_chain *)pack)->ring, state);
+    lehr_ring_store(&((const lehr_tour_chain *)pack)->ring, state);
 }
 
 static void absorb(void *pack, int index, const void *donor, lehr_score score) {
     (void)index;
     (void)score;
-    lehr_chain *chain = pack;
+    lehr_tour_chain *chain = pack;
     /* Crossover would spoil the equilibrium that plain sampling asks for. */
     if (chain->descending || (chain->map->setup.plain && chain->map->setup.sampling))
         return;
@@ -89,10 +89,10 @@ static void absorb(void *pack, int index, const void *donor, lehr_score score) {
         .score = lehr_tour_score, .prepare = lehr_tour_prepare, .release = lehr_map_free,          \
         .plan = lehr_tour_plan, .report = lehr_tour_report, .encode = lehr_tour_encode,            \
         .decode = lehr_tour_decode, .evaluate = lehr_tour_evaluate,                                \
-        .archive_state = lehr_tour_archive_state, .pack_new = lehr_chain_new,                      \
-        .pack_free = lehr_chain_free, .start = lehr_chain_start, .advance = advance,               \
-        .measure = measure, .get = get, .put = lehr_chain_put, .absorb = absorb,                   \
-        .archive_pack = lehr_chain_archive,                                                        \
+        .archive_state = lehr_tour_archive_state, .pack_new = lehr_tour_chain_new,                 \
+        .pack_free = lehr_tour_chain_free, .start = lehr_tour_chain_start, .advance = advance,     \
+        .measure = measure, .get = get, .put = lehr_tour_chain_put, .absorb = absorb,              \
+        .archive_pack = lehr_tour_chain_archive,                                                   \
     }
 
 const lehr_model lehr_tsp_model = TOUR_MODEL("tsp"), lehr_hamilton_model = TOUR_MODEL("hamilton");

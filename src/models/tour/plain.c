@@ -6,7 +6,7 @@
 /* When states are sampled, this share of moves joins to any node, so that each can be reversed. */
 static const double FAR_SHARE = 0.125;
 
-static int32_t propose(lehr_chain *chain, int32_t a, uint64_t bits) {
+static int32_t propose(lehr_tour_chain *chain, int32_t a, uint64_t bits) {
     if (chain->map->setup.sampling && lehr_random_uniform(&chain->random) < FAR_SHARE)
         return lehr_random_node(chain);
     return chain->map->near[a].node[bits % LEHR_CANDIDATES];
@@ -21,7 +21,7 @@ static double proposal_chance(const lehr_map *map, int32_t a, int32_t b) {
 
 /* Judges a move that joins node a to `joined` in place of `left`. Its reverse joins a to `left`, so
  * Hastings' correction is the ratio of those two chances. */
-static bool judge(lehr_chain *chain, double delta, double temperature, int32_t a, int32_t left,
+static bool judge(lehr_tour_chain *chain, double delta, double temperature, int32_t a, int32_t left,
                   int32_t joined) {
     const lehr_map *map = chain->map;
     double bias = 0;
@@ -33,7 +33,8 @@ static bool judge(lehr_chain *chain, double delta, double temperature, int32_t a
     return true;
 }
 
-static bool two_opt(lehr_chain *chain, int32_t a, int32_t c, bool backwards, double temperature) {
+static bool two_opt(lehr_tour_chain *chain, int32_t a, int32_t c, bool backwards,
+                    double temperature) {
     const lehr_map *map = chain->map;
     const lehr_space *space = &map->space;
     int32_t b = lehr_ring_step(&chain->ring, a, backwards);
@@ -49,8 +50,8 @@ static bool two_opt(lehr_chain *chain, int32_t a, int32_t c, bool backwards, dou
 }
 
 /* Moves the path of `nodes` nodes from a to between c and its neighbour d, with a next to c. */
-static bool or_opt(lehr_chain *chain, int32_t a, int nodes, bool backwards, int32_t c, int32_t d,
-                   double temperature) {
+static bool or_opt(lehr_tour_chain *chain, int32_t a, int nodes, bool backwards, int32_t c,
+                   int32_t d, double temperature) {
     const lehr_map *map = chain->map;
     const lehr_space *space = &map->space;
     int32_t before = lehr_ring_step(&chain->ring, a, !backwards), last = a, after = a;
@@ -76,7 +77,7 @@ static bool or_opt(lehr_chain *chain, int32_t a, int nodes, bool backwards, int3
     return true;
 }
 
-bool lehr_plain_step(lehr_chain *chain, double temperature) {
+bool lehr_plain_step(lehr_tour_chain *chain, double temperature) {
     uint64_t bits = lehr_random_bits(&chain->random);
     int32_t a = lehr_random_node(chain), c = propose(chain, a, bits >> 8);
     if (c == a)

@@ -6,7 +6,7 @@
 #include "engine/metropolis.h"
 
 /* A random neighbour in the graph that is not one in the tour, or LEHR_NO_NODE. */
-static int32_t pick_chord(lehr_chain *chain, int32_t a) {
+static int32_t pick_chord(lehr_tour_chain *chain, int32_t a) {
     const lehr_space *graph = &chain->map->space;
     const int32_t *list = graph->adjacent + graph->first[a];
     uint32_t degree = (uint32_t)(graph->first[a + 1] - graph->first[a]);
@@ -18,7 +18,7 @@ static int32_t pick_chord(lehr_chain *chain, int32_t a) {
 }
 
 /* Finds the next gap in the queue, which holds the ends of all gaps; or now and then any edge. */
-static void pick_edge(lehr_chain *chain, int32_t *t, uint64_t bits) {
+static void pick_edge(lehr_tour_chain *chain, int32_t *t, uint64_t bits) {
     while (chain->waiting > 0 && bits >> 8 & 3) {
         t[1] = lehr_dequeue(chain);
         for (int side = 0; side < 2; side++) {
@@ -34,7 +34,7 @@ static void pick_edge(lehr_chain *chain, int32_t *t, uint64_t bits) {
 }
 
 /* Chooses t3 to t6, as in lehr_three_opt, and says whether they give a tour. */
-static bool pick_move(lehr_chain *chain, int32_t *t, uint64_t bits) {
+static bool pick_move(lehr_tour_chain *chain, int32_t *t, uint64_t bits) {
     const lehr_ring *ring = &chain->ring;
     bool backwards = lehr_ring_next(ring, t[0]) != t[1], beyond = bits >> 1 & 1;
     t[2] = pick_chord(chain, t[1]);
@@ -55,7 +55,7 @@ static bool pick_move(lehr_chain *chain, int32_t *t, uint64_t bits) {
     return !lehr_fixed(chain->map, t[2], t[3]);
 }
 
-bool lehr_rotation_step(lehr_chain *chain, double temperature) {
+bool lehr_rotation_step(lehr_tour_chain *chain, double temperature) {
     const lehr_space *graph = &chain->map->space;
     uint64_t bits = lehr_random_bits(&chain->random);
     int32_t t[6];

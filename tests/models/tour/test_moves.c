@@ -117,7 +117,7 @@ TEST(candidates_see_through_tolls) {
 }
 
 /* The chain must hold a tour with its fixed edges, of the length that it believes. */
-static void check_chain(const lehr_chain *chain, lehr_links *tour) {
+static void check_chain(const lehr_tour_chain *chain, lehr_links *tour) {
     const lehr_map *map = chain->map;
     lehr_ring_store(&chain->ring, tour);
     lehr_archive archive = {.mode = LEHR_SAVING};
@@ -135,18 +135,18 @@ static void check_chain(const lehr_chain *chain, lehr_links *tour) {
 }
 
 /* Two chains make hot moves, and now and then cross. Returns how many children were adopted. */
-static int check_moves(const lehr_problem *problem, bool (*move)(lehr_chain *, double)) {
+static int check_moves(const lehr_problem *problem, bool (*move)(lehr_tour_chain *, double)) {
     lehr_map *map = map_of(problem);
     map->breeding = true;
-    lehr_chain *chains[2];
+    lehr_tour_chain *chains[2];
     for (int c = 0; c < 2; c++) {
-        chains[c] = lehr_chain_new(map, c, 1);
-        lehr_chain_start(chains[c], 0, NULL);
-        assert_true(lehr_chain_vary(chains[c]));
+        chains[c] = lehr_tour_chain_new(map, c, 1);
+        lehr_tour_chain_start(chains[c], 0, NULL);
+        assert_true(lehr_tour_chain_vary(chains[c]));
     }
     int accepted = 0, adopted = 0;
     for (int step = 0; step < 1200; step++) {
-        lehr_chain *chain = chains[step % 2], *other = chains[1 - step % 2];
+        lehr_tour_chain *chain = chains[step % 2], *other = chains[1 - step % 2];
         chain->allowance = 1 + step % 50;
         accepted += move(chain, step % 3 * map->spacing);
         check_chain(chain, other->donor);
@@ -159,13 +159,13 @@ static int check_moves(const lehr_problem *problem, bool (*move)(lehr_chain *, d
         }
     }
     assert_in_range(accepted, 1, 1199);
-    lehr_chain_free(chains[0]);
-    lehr_chain_free(chains[1]);
+    lehr_tour_chain_free(chains[0]);
+    lehr_tour_chain_free(chains[1]);
     lehr_map_free(map);
     return adopted;
 }
 
-static bool swap_long_edges(lehr_chain *chain, double temperature) {
+static bool swap_long_edges(lehr_tour_chain *chain, double temperature) {
     (void)temperature;
     double delta;
     chain->flips = 0;
