@@ -62,6 +62,18 @@ module lehr_functions
         integer(c_size_t) :: residual_count = 0
         type(c_ptr) :: user = c_null_ptr, fingerprint = c_null_ptr
         logical(c_bool) :: maximize = .false., thread_safe = .false., expensive = .false.
+        integer(c_size_t) :: workers = 0
+        type(c_ptr) :: choices = c_null_ptr
+        type(c_funptr) :: jacobian = c_null_funptr, batch_residuals = c_null_funptr
+        integer(c_int) :: loss = 0
+        real(c_double) :: loss_scale = 0
+        integer(c_size_t) :: constraint_count = 0
+        type(c_ptr) :: constraint_lower = c_null_ptr, constraint_upper = c_null_ptr
+        real(c_double) :: constraint_tolerance = 0
+        type(c_funptr) :: constrained = c_null_funptr, constraints = c_null_funptr
+        type(c_funptr) :: constraint_jacobian = c_null_funptr
+        type(c_ptr) :: known = c_null_ptr
+        integer(c_size_t) :: known_count = 0
     end type
 
     interface

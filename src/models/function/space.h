@@ -12,7 +12,7 @@
 /* A range this wide about 0 stands for "no bound". It is searched evenly over the decades on either
  * side, at the coordinate sign(x) ln(1 + |x|). */
 #define LEHR_VAST_WIDTH 1e10
-enum { LEHR_VARIABLE_VAST = 4 };
+enum { LEHR_VARIABLE_VAST = 8 };
 
 typedef struct lehr_axis {
     double low, high, width; /* an integer's reach half a unit past its bounds */
