@@ -6,6 +6,7 @@
 #define LEHR_H
 
 #include "lehr/assignment.h"
+#include "lehr/constrained.h"
 #include "lehr/core.h"
 #include "lehr/custom.h"
 #include "lehr/function.h"

@@ -21,7 +21,7 @@ subdir('machine')
 subdir('engine')
 subdir('checkpoint')
 subdir('formats')
-foreach model : ['custom', 'spins', 'tour', 'assignment', 'queens', 'function', 'network']
+foreach model : ['custom', 'spins', 'tour', 'assignment', 'queens', 'function', 'network', 'constrained']
   subdir('models' / model)
 endforeach
 

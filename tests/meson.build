@@ -14,7 +14,7 @@ test_support = declare_dependency(
 # Each folder adds a name and its sources.
 unit_tests = {'scanner': files('formats/test_scanner.c')}
 subdir('engine')
-foreach model : ['custom', 'spins', 'tour', 'assignment', 'queens', 'function', 'network']
+foreach model : ['custom', 'spins', 'tour', 'assignment', 'queens', 'function', 'network', 'constrained']
   subdir('models' / model)
 endforeach
 foreach family : ['spins', 'tour', 'assignment', 'table']
