@@ -21,14 +21,16 @@ import statistics
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-ROOT = Path(__file__).resolve().parent.parent
-BUILD = Path(os.environ.get("LEHR_BUILD", ROOT / "build")).resolve()
+import builds
+
+ROOT = builds.ROOT
+BUILD = builds.TREE.folder
 LEHR = BUILD / "src/cli/lehr"
 
 # Lets Open MPI start any number of ranks on this machine alone, in a container too.
@@ -131,11 +133,18 @@ class Bench:
     repeats: int | None
     only: list[str]
     instances: list[tuple[str, str]]  # the user's own: kind and file
+    seconds: list[float]
+    settings: list[str]  # lehr's options, each as NAME=VALUE
+    against: builds.Build | None
     tables: list[Table] = field(default_factory=list)
 
     def seeds(self, default: int) -> range:
         """The seeds to run: the section's own number, unless --repeats says otherwise."""
         return range(1, (self.repeats or default) + 1)
+
+    def budgets(self, *defaults: float) -> Sequence[float]:
+        """The seconds of a run: the section's own, unless --seconds says otherwise."""
+        return self.seconds or defaults
 
     def chosen(self, names: Iterable[str]) -> list[str]:
         """The instances that --only selects, by name with or without its extension."""
@@ -163,8 +172,7 @@ def machine() -> dict[str, object]:
     }
 
 
-def main(sections: Mapping[str, Callable[[Bench], None]]) -> None:
-    """Runs the sections that the command line names, or all of them."""
+def command_line(sections: Iterable[str], comparing: bool) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=sys.modules["__main__"].__doc__)
     parser.add_argument("sections", nargs="*", help=f"any of: {', '.join(sections)}")
     parser.add_argument("--repeats", type=int, help="seeds or pairs for each figure")
@@ -178,12 +186,36 @@ def main(sections: Mapping[str, Callable[[Bench], None]]) -> None:
         help="for the suite wide: a file of your own; may be repeated",
     )
     parser.add_argument("--json", type=Path, help="also write the tables to this file")
+    parser.set_defaults(against=None, seconds=[], set=[])
+    if comparing:
+        group = parser.add_argument_group("for the sections that give verdicts")
+        group.add_argument("--against", metavar="COMMIT", help="run this commit as one more peer")
+        group.add_argument("--seconds", nargs="+", type=float, help="the budgets of a run")
+        group.add_argument("--set", nargs="+", metavar="NAME=VALUE", help="options for lehr")
+    return parser
+
+
+def main(sections: Mapping[str, Callable[[Bench], None]], comparing: Sequence[str] = ()) -> None:
+    """Runs the sections that the command line names, or all of them.
+
+    `comparing` names those that can run another commit, which are all that --against runs.
+    """
+    parser = command_line(sections, bool(comparing))
     arguments = parser.parse_args()
-    if unknown := set(arguments.sections) - set(sections):
-        parser.error(f"no such section: {', '.join(unknown)}")
-    bench, described = Bench(arguments.repeats, arguments.only, arguments.instance), machine()
+    available = comparing if arguments.against else list(sections)
+    if unknown := set(arguments.sections) - set(available):
+        parser.error(f"choose among {', '.join(available)}, not {', '.join(unknown)}")
+    bench = Bench(
+        repeats=arguments.repeats,
+        only=arguments.only,
+        instances=arguments.instance,
+        seconds=arguments.seconds,
+        settings=arguments.set,
+        against=builds.build_commit(arguments.against) if arguments.against else None,
+    )
+    described = machine()
     print(", ".join(f"{key}: {value}" for key, value in described.items()))
-    for name in arguments.sections or sections:
+    for name in arguments.sections or available:
         try:
             sections[name](bench)
         except Skipped as reason:

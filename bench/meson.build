@@ -1,5 +1,6 @@
 gsl = dependency('gsl')
 subdir('harness')
+subdir('moves')
 subdir('tours')
 subdir('function')
 subdir('bindings')
