@@ -152,14 +152,15 @@ void lehr_builder_terms(lehr_builder *builder, size_t count, size_t degree, cons
 }
 
 /* The literals sum to 1 or more. */
-static void add_hard_clause(lehr_builder *builder, const int32_t *literals, size_t count) {
-    double negations = 0;
-    for (size_t i = 0; i < count; i++)
-        negations += literals[i] < 0;
-    int32_t row = lehr_builder_row(builder, NULL, 0, 1 - negations, INFINITY);
+void lehr_builder_hard_clause(lehr_builder *builder, int32_t row, const int32_t *literals,
+                              size_t count) {
+    if (!is_sound(builder))
+        return;
+    builder->problem->row_lower[row] = 1;
     for (size_t i = 0; i < count; i++) {
         int32_t variable = lehr_factor_variable(literals[i]);
         lehr_builder_term(builder, row, literals[i] < 0 ? -1 : 1, &variable, 1);
+        builder->problem->row_lower[row] -= literals[i] < 0;
     }
 }
 
@@ -198,7 +199,8 @@ void lehr_builder_clause(lehr_builder *builder, const int32_t *literals, size_t 
         }
     }
     if (weight == INFINITY)
-        add_hard_clause(builder, literals, count);
+        lehr_builder_hard_clause(builder, lehr_builder_row(builder, NULL, 0, 1, INFINITY), literals,
+                                 count);
     else
         add_weighted_clause(builder, literals, count, weight);
 }

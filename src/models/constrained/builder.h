@@ -36,5 +36,8 @@ int32_t lehr_builder_row(lehr_builder *builder, const char *name, size_t length,
 
 void lehr_builder_term(lehr_builder *builder, int32_t row, double coefficient,
                        const int32_t *factors, size_t degree);
+/* Makes a new row, which has no bounds yet, a clause. */
+void lehr_builder_hard_clause(lehr_builder *builder, int32_t row, const int32_t *literals,
+                              size_t count);
 
 #endif
