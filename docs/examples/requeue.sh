@@ -11,10 +11,14 @@
 #
 # Two minutes before the limit Slurm signals the job step. lehr saves and exits with 75, and the job
 # goes back in the queue, where it keeps its number and so finds its checkpoint.
+job=$SLURM_JOB_ID
+if [ -n "$SLURM_ARRAY_JOB_ID" ]; then
+    job=${SLURM_ARRAY_JOB_ID}_$SLURM_ARRAY_TASK_ID # one task's own number stands for the whole array
+fi
 srun --cpus-per-task="$SLURM_CPUS_PER_TASK" lehr "$@" \
-    --checkpoint "lehr-$SLURM_JOB_ID.checkpoint" --output "lehr-$SLURM_JOB_ID.json"
+    --checkpoint "lehr-$job.checkpoint" --output "lehr-$job.json"
 status=$?
 if [ $status -eq 75 ]; then
-    scontrol requeue "$SLURM_JOB_ID"
+    scontrol requeue "$job"
 fi
 exit $status

@@ -9,6 +9,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdio.h>
 
 #ifdef __cplusplus
 #define LEHR_API extern "C" __attribute__((visibility("default")))
@@ -173,6 +174,13 @@ LEHR_API lehr_result *lehr_topology(const lehr_options *options, lehr_error *err
 /* Replaces a file whole or not at all: writes beside it, syncs, and renames. */
 LEHR_API lehr_status lehr_write_file(const char *path, const void *bytes, size_t size,
                                      lehr_error *error);
+/* The same for a file that is written piece by piece to its stream. lehr_output_close puts it in
+ * place unless a write failed, and lehr_output_abandon keeps the old one. Both free the output. */
+typedef struct lehr_output lehr_output;
+LEHR_API lehr_output *lehr_output_open(const char *path, lehr_error *error);
+LEHR_API FILE *lehr_output_stream(const lehr_output *output);
+LEHR_API lehr_status lehr_output_close(lehr_output *output, lehr_error *error);
+LEHR_API void lehr_output_abandon(lehr_output *output);
 /* Fails if lehr_write_file would, for want of a folder or permission. Changes nothing. */
 LEHR_API lehr_status lehr_check_writable(const char *path, lehr_error *error);
 

@@ -28,6 +28,11 @@ const char *cli_flag(const cli_call *call, const char *name);
 /* The values of a repeated flag in order, then NULL. */
 const char *cli_flag_at(const cli_call *call, const char *name, int index);
 
+/* A number as JSON, which has null for all that are not finite. */
+json_t *cli_real(double value);
+/* A saved result, or the best of the trials in one. "-" is standard input. NULL on failure. */
+json_t *cli_read_result(const char *path, lehr_error *error);
+
 struct cli_command {
     const char *name;
     const char *operands; /* for the usage line, such as "FILE" */
@@ -44,10 +49,12 @@ struct cli_command {
     /* Optional: reads a --start or SOLUTION file that is not JSON, if not as plain numbers. */
     lehr_status (*read_solution)(cli_call *call, const lehr_problem *problem, const char *path,
                                  double **values, size_t *count, lehr_error *error);
-    /* Optional: adds to the JSON result, and writes any files of its own. */
+    /* Optional: writes any files of its own, and adds to the JSON result through `document`, an
+     * empty object. Objects that the result has already, such as "input", are merged by key. */
     lehr_status (*finish)(cli_call *call, const lehr_result *result, json_t *document,
                           lehr_error *error);
-    /* Optional: prints readable lines in place of the default line for the solution. */
+    /* Optional: prints readable lines in place of the default line for the solution. `document`
+     * holds what `finish` added, which may be nothing if that failed. */
     void (*describe)(const cli_call *call, const lehr_result *result, const json_t *document,
                      FILE *out);
     /* Optional: adds the likely cause to a solve's LEHR_ERROR_OBJECTIVE. */

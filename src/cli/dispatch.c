@@ -1,36 +1,10 @@
 /* From the arguments to a command, and from its outcome to an exit status. */
 #include "cli/driver.h"
 
-#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
 #include <string.h>
-
-static const cli_command *const FAMILIES[] = {
-    cli_spin_commands,        cli_tour_commands,     cli_assignment_commands, cli_queens_commands,
-    cli_constrained_commands, cli_function_commands, cli_network_commands,    cli_tool_commands,
-};
-
-const cli_command *cli_command_at(size_t index) {
-    for (size_t family = 0; family < sizeof FAMILIES / sizeof(cli_command *); family++)
-        for (const cli_command *command = FAMILIES[family]; command->name; command++)
-            if (index-- == 0)
-                return command;
-    return NULL;
-}
-
-const cli_command *cli_command_named(const char *name, lehr_error *error) {
-    const cli_command *command;
-    for (size_t i = 0; (command = cli_command_at(i)); i++)
-        if (strcmp(command->name, name) == 0)
-            return command;
-    lehr_fail(error, LEHR_ERROR_USAGE, "unknown command \"%s\"; lehr --help lists them", name);
-    return NULL;
-}
-
-int cli_exit_status(lehr_status status) {
-    return status == LEHR_OK                                          ? 0
-           : status == LEHR_ERROR_USAGE || status == LEHR_ERROR_INPUT ? CLI_BAD_USAGE
-                                                                      : CLI_FAILED;
-}
+#include <unistd.h>
 
 /* The first operand that looks like one, or NULL. */
 static const char *short_option(const cli_call *call) {
@@ -61,6 +35,12 @@ static lehr_status check_call(const cli_call *call, cli_mode mode, lehr_error *e
     return LEHR_OK;
 }
 
+static cli_mode mode_of(const cli_command *command, bool scoring) {
+    if (scoring)
+        return CLI_SCORE;
+    return command->run ? CLI_RUN : CLI_SOLVE;
+}
+
 static int run_command(int argc, char **argv, const cli_host *host, lehr_error *error) {
     bool scoring = strcmp(argv[0], "score") == 0 && argc > 1 && argv[1][0] != '-';
     cli_call call = {.command = cli_command_named(argv[scoring], error), .control = cli_control()};
@@ -69,7 +49,7 @@ static int run_command(int argc, char **argv, const cli_host *host, lehr_error *
     if (scoring && !call.command->load)
         return cli_exit_status(
             lehr_fail(error, LEHR_ERROR_USAGE, "%s has no solutions to score", argv[1]));
-    cli_mode mode = scoring ? CLI_SCORE : call.command->run ? CLI_RUN : CLI_SOLVE;
+    cli_mode mode = mode_of(call.command, scoring);
     int status = 0;
     if (cli_parse(&call, mode, argc - scoring, argv + scoring, error)) {
         status = cli_exit_status(error->status);
@@ -94,7 +74,16 @@ static bool is_one_of(const char *word, const char *a, const char *b, const char
     return strcmp(word, a) == 0 || strcmp(word, b) == 0 || strcmp(word, c) == 0;
 }
 
+/* A file that took the number of a closed standard stream would get what is printed. Its stand-in
+ * is open the wrong way, so that using the stream still fails. */
+static void hold_standard_streams(void) {
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
+        if (fcntl(stream, F_GETFD) < 0)
+            open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+}
+
 int cli_main(int argc, char **argv, const cli_host *host) {
+    hold_standard_streams();
     lehr_error error = {0};
     int status = 0;
     if (argc == 3 && strcmp(argv[1], "help") == 0) {
@@ -109,9 +98,9 @@ int cli_main(int argc, char **argv, const cli_host *host) {
     } else {
         status = run_command(argc - 1, argv + 1, host, &error);
     }
-    if ((fflush(stdout) != 0 || ferror(stdout)) && !error.status)
-        lehr_fail(&error, LEHR_ERROR_SYSTEM, "cannot write to standard output: %s",
-                  strerror(errno));
+    cli_flush(error.status ? NULL : &error);
+    if (status == 0 && cli_reader_left())
+        status = CLI_SIGNALLED + SIGPIPE;
     if (!host->agree(&error))
         return status;
     if (host->speaks)

@@ -1,9 +1,23 @@
-/* Results as JSON and CSV. */
+/* Results as JSON and CSV. Values go out one at a time, so that writing takes no memory. */
 #include "cli/driver.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+
+typedef struct json_writer {
+    const lehr_field *fields;
+    size_t count;
+    FILE *out;
+    bool starved; /* a value is missing, for want of memory */
+} json_writer;
+
+/* The fields whose names start with the same `length` characters as `name`, as "ladder." does. */
+typedef struct field_group {
+    const char *name;
+    size_t length;
+} field_group;
 
 /* A file's name need not be UTF-8, which JSON must be. */
 static json_t *text_value(const char *text) {
@@ -18,107 +32,138 @@ static json_t *text_value(const char *text) {
     return value;
 }
 
-static json_t *value_at(const lehr_field *field, size_t index) {
-    if (field->type == LEHR_TEXT)
-        return text_value(field->texts[index]);
-    double number = field->numbers[index];
-    if (field->type == LEHR_FLAG)
-        return json_boolean(number != 0);
-    if (field->type == LEHR_INTEGER && (field->rank == 0 || fabs(number) < 0x1p63))
-        return json_integer(field->rank ? (json_int_t)number : field->integer);
-    return isfinite(number) ? json_real(number) : json_null();
+json_t *cli_real(double value) {
+    return isfinite(value) ? json_real(value) : json_null();
 }
 
-static json_t *appended(json_t *array, json_t *value) {
-    if (json_array_append_new(array, value) == 0)
-        return array;
-    json_decref(array);
+/* Takes over the reference to `value`. */
+static void put(json_writer *writer, json_t *value) {
+    if (json_dumpf(value, writer->out, JSON_COMPACT | JSON_ENCODE_ANY) != 0 && !ferror(writer->out))
+        writer->starved = true;
+    json_decref(value);
+}
+
+static void put_value(json_writer *writer, const lehr_field *field, size_t index) {
+    if (field->type == LEHR_TEXT) {
+        put(writer, text_value(field->texts[index]));
+        return;
+    }
+    double number = field->numbers[index];
+    if (field->type == LEHR_FLAG)
+        fputs(number != 0 ? "true" : "false", writer->out);
+    else if (field->type == LEHR_INTEGER && field->rank == 0)
+        fprintf(writer->out, "%" PRId64, field->integer);
+    else if (field->type == LEHR_INTEGER && fabs(number) < 0x1p63)
+        fprintf(writer->out, "%" PRId64, (int64_t)number);
+    else
+        put(writer, cli_real(number));
+}
+
+static void put_list(json_writer *writer, const lehr_field *field, size_t first, size_t count) {
+    putc('[', writer->out);
+    for (size_t i = 0; i < count && !ferror_unlocked(writer->out); i++) {
+        if (i > 0)
+            putc_unlocked(',', writer->out);
+        put_value(writer, field, first + i);
+    }
+    putc(']', writer->out);
+}
+
+static void put_field(json_writer *writer, const lehr_field *field) {
+    if (field->rank == 0) {
+        put_value(writer, field, 0);
+    } else if (field->rank == 1) {
+        put_list(writer, field, 0, field->count);
+    } else {
+        putc('[', writer->out);
+        for (size_t first = 0; first < field->count; first += field->columns) {
+            if (first > 0)
+                putc(',', writer->out);
+            put_list(writer, field, first, field->columns);
+        }
+        putc(']', writer->out);
+    }
+}
+
+/* The first field that is named by these `length` characters, or nested under them; or NULL. */
+static const lehr_field *first_under(const json_writer *writer, field_group group, const char *key,
+                                     size_t length) {
+    for (const lehr_field *field = writer->fields; field < writer->fields + writer->count;
+         field++) {
+        if (strncmp(field->name, group.name, group.length) != 0)
+            continue;
+        const char *rest = field->name + group.length;
+        if (strcspn(rest, ".") == length && strncmp(rest, key, length) == 0)
+            return field;
+    }
     return NULL;
 }
 
-static json_t *list_of(const lehr_field *field, size_t first, size_t count) {
-    json_t *list = json_array();
-    for (size_t i = 0; list && i < count; i++)
-        list = appended(list, value_at(field, first + i));
-    return list;
+static void put_key(json_writer *writer, const char *key, size_t length, size_t *members) {
+    if ((*members)++ > 0)
+        putc(',', writer->out);
+    put(writer, json_stringn(key, length));
+    putc(':', writer->out);
 }
 
-static json_t *value_of(const lehr_field *field) {
-    if (field->rank < 2)
-        return field->rank ? list_of(field, 0, field->count) : value_at(field, 0);
-    json_t *rows = json_array();
-    for (size_t first = 0; rows && first < field->count; first += field->columns)
-        rows = appended(rows, list_of(field, first, field->columns));
-    return rows;
-}
-
-json_t *cli_document(const lehr_field *fields, size_t count) {
-    json_t *document = json_object();
-    for (size_t i = 0; i < count; i++) {
-        json_t *parent = document;
-        const char *name = fields[i].name;
-        for (const char *dot; (dot = strchr(name, '.')); name = dot + 1) {
-            size_t length = (size_t)(dot - name);
-            if (!json_object_getn(parent, name, length))
-                json_object_setn_new(parent, name, length, json_object());
-            parent = json_object_getn(parent, name, length);
-        }
-        if (json_object_set_new(parent, name, value_of(&fields[i])) != 0) {
-            json_decref(document);
-            return NULL;
-        }
+// NOLINTNEXTLINE(misc-no-recursion): as deep as a field's name has dots
+static void put_group(json_writer *writer, field_group group, json_t *additions) {
+    size_t members = 0;
+    putc('{', writer->out);
+    for (const lehr_field *field = writer->fields; field < writer->fields + writer->count;
+         field++) {
+        if (strncmp(field->name, group.name, group.length) != 0)
+            continue;
+        const char *key = field->name + group.length;
+        size_t length = strcspn(key, ".");
+        if (first_under(writer, group, key, length) != field)
+            continue;
+        put_key(writer, key, length, &members);
+        json_t *added = json_object_getn(additions, key, length);
+        if (key[length] == '.')
+            put_group(writer, (field_group){field->name, group.length + length + 1}, added);
+        else if (added)
+            put(writer, json_incref(added));
+        else
+            put_field(writer, field);
     }
-    return document;
+    const char *key;
+    json_t *added;
+    json_object_foreach(additions, key, added) {
+        if (first_under(writer, group, key, strlen(key)))
+            continue;
+        put_key(writer, key, strlen(key), &members);
+        put(writer, json_incref(added));
+    }
+    putc('}', writer->out);
 }
 
-/* Closes a stream from open_memstream, and writes what it gathered. */
-static lehr_status save(FILE *stream, char **text, const size_t *size, bool sound, const char *path,
-                        lehr_error *error) {
-    sound = stream && !(ferror(stream) | fclose(stream)) && sound;
-    lehr_status status = LEHR_OK;
-    fflush(stdout); /* the path may lead there too */
-    if (!sound)
-        status = lehr_fail(error, LEHR_ERROR_MEMORY, "out of memory");
-    else if (!path || strcmp(path, "-") == 0)
-        fwrite(*text, 1, *size, stdout);
-    else
-        status = lehr_write_file(path, *text, *size, error);
-    free(*text);
-    return status;
+lehr_status cli_write_json(const lehr_field *fields, size_t count, json_t *additions, FILE *out,
+                           lehr_error *error) {
+    json_writer writer = {.fields = fields, .count = count, .out = out};
+    flockfile(out);
+    put_group(&writer, (field_group){"", 0}, additions);
+    putc('\n', out);
+    funlockfile(out);
+    return writer.starved ? lehr_fail(error, LEHR_ERROR_MEMORY, "out of memory") : LEHR_OK;
 }
 
-lehr_status cli_write_documents(const json_t *documents, const char *path, lehr_error *error) {
-    char *text = NULL;
-    size_t size = 0, count = json_is_array(documents) ? json_array_size(documents) : 1;
-    FILE *stream = open_memstream(&text, &size);
-    bool sound = stream != NULL;
-    for (size_t i = 0; sound && i < count; i++)
-        sound = json_dumpf(json_is_array(documents) ? json_array_get(documents, i) : documents,
-                           stream, JSON_COMPACT) == 0 &&
-                fputc('\n', stream) != EOF;
-    return save(stream, &text, &size, sound, path, error);
-}
-
-lehr_status cli_write_trace(const lehr_result *result, const char *path, lehr_error *error) {
+void cli_write_trace(const lehr_result *result, FILE *out) {
     static const char PREFIX[] = "history.";
-    char *text = NULL;
-    size_t size = 0;
-    FILE *stream = open_memstream(&text, &size);
     const lehr_field *steps = lehr_result_field(result, "history.steps");
-    for (size_t row = 0; stream && steps && row <= steps->count; row++) {
+    for (size_t row = 0; steps && row <= steps->count; row++) {
         const char *separator = "";
         for (const lehr_field *field = result->fields; field < result->fields + result->field_count;
              field++) {
             if (strncmp(field->name, PREFIX, strlen(PREFIX)) != 0)
                 continue;
-            fputs(separator, stream);
+            fputs(separator, out);
             separator = ",";
             if (row == 0)
-                fputs(field->name + strlen(PREFIX), stream);
+                fputs(field->name + strlen(PREFIX), out);
             else if (isfinite(field->numbers[row - 1]))
-                fprintf(stream, "%.15g", field->numbers[row - 1]);
+                fprintf(out, "%.15g", field->numbers[row - 1]);
         }
-        fputc('\n', stream);
+        fputc('\n', out);
     }
-    return save(stream, &text, &size, true, path, error);
 }

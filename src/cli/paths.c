@@ -4,6 +4,7 @@
 #include <limits.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 /* Finds the folder that would hold a file. Returns the file's own name, or NULL. */
 static const char *locate(const char *path, struct stat *folder) {
@@ -29,10 +30,31 @@ static bool same_file(const char *a, const char *b, bool planned) {
            strcmp(first_name, second_name) == 0;
 }
 
+bool cli_is_standard_output(const char *path) {
+    if (strcmp(path, "-") == 0)
+        return true;
+    struct stat named, standard;
+    bool special = strncmp(path, "/dev/", strlen("/dev/")) == 0 ||
+                   strncmp(path, "/proc/", strlen("/proc/")) == 0;
+    return special && stat(path, &named) == 0 && fstat(STDOUT_FILENO, &standard) == 0 &&
+           same_inode(&named, &standard);
+}
+
 static const char *output_of(const cli_call *call, const lehr_option_info *flag) {
     const char *path =
         flag->value && strcmp(flag->value, "FILE") == 0 ? cli_flag(call, flag->name) : NULL;
     return path && strcmp(path, "-") != 0 ? path : NULL;
+}
+
+bool cli_writes_files(const cli_call *call) {
+    const lehr_option_info *flag;
+    bool own;
+    for (size_t i = 0; (flag = cli_flag_info(call->command, CLI_SOLVE, i, &own)); i++) {
+        const char *path = output_of(call, flag);
+        if (path && !cli_is_standard_output(path))
+            return true;
+    }
+    return false;
 }
 
 lehr_status cli_check_paths(const cli_call *call, cli_mode mode, lehr_error *error) {

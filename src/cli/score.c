@@ -13,15 +13,14 @@ static void print_score(const cli_call *call, const lehr_problem *problem, doubl
     }
     size_t count;
     const lehr_field *fields = lehr_problem_fields(problem, &count);
-    json_t *document = cli_document(fields, count);
     bool whole = objective == floor(objective) && fabs(objective) <= 0x1p53;
-    json_object_set_new(document, "objective",
-                        whole                 ? json_integer((json_int_t)objective)
-                        : isfinite(objective) ? json_real(objective)
-                                              : json_null());
-    json_object_set_new(document, "feasible", json_boolean(feasible));
-    cli_write_documents(document, NULL, error);
-    json_decref(document);
+    json_t *value = whole ? json_integer((json_int_t)objective) : cli_real(objective);
+    json_t *score = json_pack("{so sb}", "objective", value, "feasible", feasible);
+    if (score)
+        cli_write_json(fields, count, score, stdout, error);
+    else
+        lehr_fail(error, LEHR_ERROR_MEMORY, "out of memory");
+    json_decref(score);
 }
 
 int cli_score(cli_call *call, lehr_error *error) {
@@ -38,5 +37,7 @@ int cli_score(cli_call *call, lehr_error *error) {
     }
     free(solution);
     lehr_problem_free(problem);
-    return error->status ? cli_exit_status(error->status) : feasible ? 0 : CLI_NO_SOLUTION;
+    if (error->status)
+        return cli_exit_status(error->status);
+    return feasible ? 0 : CLI_NO_SOLUTION;
 }

@@ -6,8 +6,77 @@
 #include <string.h>
 #include <sys/stat.h>
 
-static lehr_status solution_in(const json_t *document, const char *path, double **values,
-                               size_t *count, lehr_error *error) {
+static bool is_permutation(const json_t *document) {
+    static const char *const MODELS[] = {"tsp", "hamilton", "qap", "queens"};
+    const char *model = json_string_value(json_object_get(document, "model"));
+    for (size_t i = 0; model && i < sizeof MODELS / sizeof *MODELS; i++)
+        if (strcmp(model, MODELS[i]) == 0)
+            return true;
+    return false;
+}
+
+/* Python numbers the solutions of arrays from 0, where most files count from 1. */
+static void renumber(const json_t *document, const lehr_problem *problem, double *values,
+                     size_t count) {
+    bool from_python = json_object_get(document, "nfev") != NULL, from_zero = false;
+    for (size_t i = 0; i < count; i++)
+        from_zero |= values[i] == 0;
+    double objective;
+    if (!from_python || !from_zero ||
+        lehr_evaluate(problem, values, count, &objective, NULL, NULL) != LEHR_ERROR_INPUT)
+        return;
+    for (size_t i = 0; i < count; i++)
+        values[i]++;
+}
+
+static const lehr_field *names_of(const lehr_problem *problem) {
+    size_t count;
+    const lehr_field *fields = lehr_problem_fields(problem, &count);
+    for (size_t i = 0; i < count; i++)
+        if (strcmp(fields[i].name, "names") == 0 && fields[i].type == LEHR_TEXT)
+            return &fields[i];
+    return NULL;
+}
+
+/* The solution as an object, keyed by its names. Python's may be numbers. NULL if out of memory. */
+static json_t *by_name(const json_t *document) {
+    const json_t *solution = json_object_get(document, "solution"), *name;
+    json_t *values = json_object();
+    size_t index;
+    json_array_foreach(json_object_get(document, "names"), index, name) {
+        char number[32];
+        snprintf(number, sizeof number, "%.17g", json_number_value(name));
+        const char *key = json_is_string(name) ? json_string_value(name) : number;
+        if (json_object_set(values, key, json_array_get(solution, index)) != 0) {
+            json_decref(values);
+            return NULL;
+        }
+    }
+    return values;
+}
+
+/* A result may list the same variables as the problem in another order. */
+static lehr_status reorder(const json_t *document, const lehr_problem *problem, double *values,
+                           size_t count, lehr_error *error) {
+    const lehr_field *names = names_of(problem);
+    if (!names || names->count != count ||
+        json_array_size(json_object_get(document, "names")) != count)
+        return LEHR_OK;
+    json_t *named = by_name(document);
+    if (!named)
+        return lehr_fail(error, LEHR_ERROR_MEMORY, "out of memory");
+    bool same = json_object_size(named) == count;
+    for (size_t i = 0; same && i < count; i++)
+        same = json_object_get(named, names->texts[i]) != NULL;
+    for (size_t i = 0; same && i < count; i++)
+        values[i] = json_number_value(json_object_get(named, names->texts[i]));
+    json_decref(named);
+    return LEHR_OK;
+}
+
+static lehr_status solution_in(const json_t *document, const lehr_problem *problem,
+                               const char *path, double **values, size_t *count,
+                               lehr_error *error) {
     const json_t *solution = json_object_get(document, "solution");
     if (!json_is_array(solution))
         return lehr_fail(error, LEHR_ERROR_INPUT, "%s: there is no array \"solution\"", path);
@@ -20,25 +89,24 @@ static lehr_status solution_in(const json_t *document, const char *path, double 
                              path, i + 1);
         (*values)[i] = json_number_value(json_array_get(solution, i));
     }
+    if (!is_permutation(document))
+        return reorder(document, problem, *values, *count, error);
+    renumber(document, problem, *values, *count);
     return LEHR_OK;
 }
 
 static lehr_status read_copy(cli_call *call, const lehr_problem *problem, FILE *file,
                              const char *name, const char *path, double **values, size_t *count,
                              lehr_error *error) {
-    int first;
-    while ((first = getc(file)) != EOF && first && strchr(" \t\r\n\xEF\xBB\xBF", first)) {
-    }
-    if (first != '{')
+    int line = 1;
+    if (cli_skip_blanks(file, &line) != '{')
         return call->command->read_solution
                    ? call->command->read_solution(call, problem, path, values, count, error)
                    : lehr_read_numbers(path, values, count, error);
-    ungetc(first, file);
-    json_error_t cause;
-    json_t *document = json_loadf(file, 0, &cause);
+    json_t *document = cli_load_result(file, name, line, error);
     if (!document)
-        return lehr_fail(error, LEHR_ERROR_INPUT, "%s:%d: %s", name, cause.line, cause.text);
-    lehr_status status = solution_in(document, name, values, count, error);
+        return error->status;
+    lehr_status status = solution_in(document, problem, name, values, count, error);
     json_decref(document);
     return status;
 }

@@ -1,5 +1,6 @@
-/* A solving command: check, load, solve, write. */
+/* A solving command: check, load, solve, publish. */
 #include "cli/driver.h"
+#include "cli/publish.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -14,7 +15,7 @@ typedef struct session {
     lehr_error *error;
     lehr_problem *problem;
     cli_progress progress;
-    json_t *documents;
+    cli_publisher publisher;
     lehr_result *best; /* of the trials so far */
     lehr_stop last_stop;
 } session;
@@ -59,88 +60,61 @@ static lehr_status load(session *run) {
     return read_start(run, "start") ? run->error->status : read_start(run, "starts");
 }
 
-static bool is_better(const lehr_result *result, const lehr_result *than) {
-    bool maximize = strcmp(lehr_result_field(result, "sense")->texts[0], "max") == 0;
-    return !than ||
-           (maximize ? result->objective > than->objective : result->objective < than->objective);
-}
-
-static bool wants_documents(const cli_call *call) {
-    return cli_flag(call, "json") || cli_flag(call, "output") || cli_flag(call, "repeat") ||
-           call->command->finish;
-}
-
-/* A large solution costs more as JSON than it took to find, so it is left out where unused. */
-static json_t *document_for(const cli_call *call, const lehr_result *result) {
-    return wants_documents(call) ? cli_document(result->fields, result->field_count)
-                                 : json_object();
-}
-
-static lehr_status publish(session *run, const lehr_result *result, json_t *document, bool best) {
-    cli_call *call = run->call;
-    const lehr_field *warning = lehr_result_field(result, "warning");
-    if (warning)
-        fprintf(stderr, "%s: warning: %s\n", run->host->name, warning->texts[0]);
-    /* The command's own files hold the best trial. If they fail, the result is still printed. */
-    if (call->command->finish && result->solution && best)
-        call->command->finish(call, result, document, run->error);
-    if (cli_flag(call, "json"))
-        cli_write_documents(document, NULL, run->error);
-    else if (cli_flag(call, "repeat"))
-        printf("trial %zu: %.15g in %.3g s (stop %s, seed %" PRIu64 ")\n",
-               json_array_size(run->documents), result->objective, result->seconds,
-               lehr_result_field(result, "stop")->texts[0], result->seed);
-    else
-        cli_summarize(call, result, document);
-    return run->error->status;
-}
-
-static lehr_status run_trial(session *run, bool last) {
-    cli_call *call = run->call;
-    lehr_result *result = run->host->solve(run->problem, call->options, run->error);
-    cli_clear_progress(&run->progress);
-    if (call->failure.status)
-        *run->error = call->failure;
-    else if (run->error->status == LEHR_ERROR_OBJECTIVE && call->command->explain)
-        call->command->explain(call, run->error);
-    if (run->host->agree(run->error) || !result) {
-        lehr_result_free(result);
-        return run->error->status;
-    }
-    run->last_stop = result->stop;
+static void use_next_seed(cli_call *call, const lehr_result *result) {
     char seed[24];
     snprintf(seed, sizeof seed, "%" PRIu64, (result->seed + 1) & INT64_MAX);
     lehr_set(call->options, "seed", seed, NULL);
-    bool best = is_better(result, run->best);
-    json_t *document = run->host->speaks ? document_for(call, result) : NULL;
-    if (run->host->speaks && json_array_append_new(run->documents, document) != 0) {
-        lehr_fail(run->error, LEHR_ERROR_MEMORY, "out of memory");
-    } else if (run->host->speaks) {
-        if (cli_flag(call, "repeat") && (last || result->stop == LEHR_STOP_CANCELLED))
-            json_object_set_new(document, "trials",
-                                cli_trial_statistics(run->documents, cli_flag(call, "target")));
-        publish(run, result, document, best);
-        if (cli_flag(call, "repeat") && !cli_flag(call, "output"))
-            json_object_del(document, "solution");
-    }
-    lehr_result_free(best ? run->best : result);
-    if (best)
+}
+
+/* A run that fails after it has found a state gives both a result and an error. */
+static lehr_result *solve(session *run) {
+    cli_call *call = run->call;
+    lehr_result *result = run->host->solve(run->problem, call->options, run->error);
+    cli_clear_progress(&run->progress);
+    const lehr_field *failure = result ? lehr_result_field(result, "failure") : NULL;
+    if (call->failure.status)
+        *run->error = call->failure;
+    else if (failure)
+        lehr_fail(run->error, LEHR_ERROR_SYSTEM, "%s", failure->texts[0]);
+    else if (run->error->status == LEHR_ERROR_OBJECTIVE && call->command->explain)
+        call->command->explain(call, run->error);
+    run->host->agree(run->error);
+    return result;
+}
+
+static void heed_publisher(session *run) {
+    if (!run->error->status)
+        *run->error = run->publisher.error;
+}
+
+/* Whether another trial should follow. */
+static bool run_trial(session *run, bool last) {
+    lehr_result *result = solve(run);
+    if (!result)
+        return false;
+    run->last_stop = result->stop;
+    last |= run->error->status || result->stop == LEHR_STOP_CANCELLED;
+    use_next_seed(run->call, result);
+    lehr_result *loser = result;
+    if (!run->best ||
+        cli_ranks_before(cli_result_standing(result), cli_result_standing(run->best))) {
+        loser = run->best;
         run->best = result;
-    return run->host->agree(run->error);
+    }
+    if (run->host->speaks)
+        cli_publish(&run->publisher, result, run->best, last);
+    lehr_result_free(loser);
+    heed_publisher(run);
+    bool unheard = !run->host->shared && cli_reader_left() && !cli_writes_files(run->call);
+    return !last && !run->host->agree(run->error) && !unheard;
 }
 
 static void conclude(session *run) {
-    const cli_call *call = run->call;
-    const json_t *last = json_array_get(run->documents, json_array_size(run->documents) - 1);
-    if (json_object_get(last, "trials") && !cli_flag(call, "json"))
-        cli_print_statistics(json_object_get(last, "trials"));
-    if (cli_flag(call, "output") && last)
-        cli_write_documents(run->documents, cli_flag(call, "output"), run->error);
-    if (cli_flag(call, "trace"))
-        cli_write_trace(run->best, cli_flag(call, "trace"), run->error);
-    if (run->last_stop == LEHR_STOP_PAUSED && !cli_flag(call, "quiet"))
+    cli_publish_end(&run->publisher, run->best);
+    heed_publisher(run);
+    if (run->last_stop == LEHR_STOP_PAUSED && !cli_flag(run->call, "quiet"))
         fprintf(stderr, "%s: paused; the same command resumes from %s\n", run->host->name,
-                cli_flag(call, "checkpoint"));
+                cli_flag(run->call, "checkpoint"));
 }
 
 static int exit_status(const session *run) {
@@ -148,14 +122,16 @@ static int exit_status(const session *run) {
         return cli_exit_status(run->error->status);
     if (run->last_stop == LEHR_STOP_PAUSED)
         return CLI_PAUSED;
-    if (run->last_stop ==
-        LEHR_STOP_CANCELLED) /* under MPI the signal may have gone to another rank */
-        return 128 + (cli_signal_caught() ? cli_signal_caught() : SIGTERM);
+    /* Under MPI the signal may have gone to another rank. */
+    if (run->last_stop == LEHR_STOP_CANCELLED)
+        return CLI_SIGNALLED + (cli_signal_caught() ? cli_signal_caught() : SIGTERM);
     return run->best->feasible ? 0 : CLI_NO_SOLUTION;
 }
 
 int cli_solve(cli_call *call, const cli_host *host, lehr_error *error) {
-    session run = {.call = call, .host = host, .error = error, .documents = json_array()};
+    session run = {.call = call, .host = host, .error = error};
+    run.publisher = (cli_publisher){
+        .call = call, .program = host->name, .trials = {.target = cli_flag(call, "target")}};
     run.progress =
         (cli_progress){.label = call->command->objective ? call->command->objective : "value",
                        .terminal = isatty(STDERR_FILENO)};
@@ -171,14 +147,12 @@ int cli_solve(cli_call *call, const cli_host *host, lehr_error *error) {
     lehr_set_control(call->options, call->control);
     if (host->speaks && !cli_flag(call, "quiet") && trials == 1)
         lehr_set_progress(call->options, cli_show_progress, &run.progress);
-    if (!host->agree(error))
-        for (long trial = 1; trial <= trials && run.last_stop != LEHR_STOP_CANCELLED; trial++)
-            if (run_trial(&run, trial == trials))
-                break;
+    bool going = !host->agree(error);
+    for (long trial = 1; going; trial++)
+        going = run_trial(&run, trial == trials);
     if (run.best && host->speaks)
         conclude(&run);
     int status = exit_status(&run);
-    json_decref(run.documents);
     lehr_result_free(run.best);
     lehr_problem_free(run.problem);
     return status;

@@ -19,13 +19,10 @@ static void print_topology(const lehr_result *result) {
 
 static lehr_status topology(cli_call *call, lehr_error *error) {
     lehr_result *result = cli_set_options(call, error) ? NULL : lehr_topology(call->options, error);
-    if (result && cli_flag(call, "json")) {
-        json_t *document = cli_document(result->fields, result->field_count);
-        cli_write_documents(document, NULL, error);
-        json_decref(document);
-    } else if (result) {
+    if (result && cli_flag(call, "json"))
+        cli_write_json(result->fields, result->field_count, NULL, stdout, error);
+    else if (result)
         print_topology(result);
-    }
     lehr_result_free(result);
     return error->status;
 }

@@ -2,28 +2,87 @@
 
 #include "support/memory.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <libgen.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/file.h>
 #include <sys/random.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+/* The files beside FILE are FILE.lehr-lock, and temporary ones such as FILE.lehr-07c1e94a. */
+static const char INFIX[] = ".lehr-";
+enum { TAG_DIGITS = 8 };
+
+enum { MOST_LINKS = 40 }; /* as in Linux */
+
+struct lehr_output {
+    lehr_replacement replacement;
+    char path[];
+};
+
 static lehr_status cannot_write(const char *path, int cause, lehr_error *error) {
-    return lehr_fail(error, LEHR_ERROR_SYSTEM, "cannot write %s: %s", path, strerror(cause));
+    return lehr_fail(error, cause == ENOMEM ? LEHR_ERROR_MEMORY : LEHR_ERROR_SYSTEM,
+                     "cannot write %s: %s", path, strerror(cause));
 }
 
+static const char *last_part(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+/* The file that a write to `path` would make, with every link followed, even to a file that is not
+ * there yet. NULL, with errno, on failure. */
 static char *resolve(const char *path) {
-    char *target = realpath(path, NULL);
-    return target ? target : strdup(path);
+    char link[PATH_MAX], folder[PATH_MAX], *target = NULL;
+    for (int links = 0; links < MOST_LINKS; links++) {
+        const char *name = last_part(path);
+        char parent[PATH_MAX];
+        snprintf(parent, sizeof parent, "%.*s.", (int)(name - path), path);
+        char *next;
+        if (!realpath(parent, folder) || asprintf(&next, "%s/%s", folder, name) < 0)
+            next = NULL;
+        free(target);
+        ssize_t length = next ? readlink(next, link, sizeof link - 1) : -1;
+        if (length < 0)
+            return next;
+        free(next);
+        link[length] = '\0';
+        if (asprintf(&target, "%s/%s", link[0] == '/' ? "" : folder, link) < 0)
+            return NULL;
+        path = target;
+    }
+    free(target);
+    errno = ELOOP;
+    return NULL;
 }
 
 static char *beside(const char *target, const char *suffix) {
     char *name;
-    return target && asprintf(&name, "%s.lehr-%s", target, suffix) >= 0 ? name : NULL;
+    return target && asprintf(&name, "%s%s%s", target, INFIX, suffix) >= 0 ? name : NULL;
+}
+
+/* No two writers share a name, even where locks do not reach from one node to another. */
+static char *temporary_beside(const char *target) {
+    uint32_t tag;
+    char digits[TAG_DIGITS + 1];
+    if (!target || getentropy(&tag, sizeof tag) != 0)
+        return NULL;
+    snprintf(digits, sizeof digits, "%0*" PRIx32, TAG_DIGITS, tag);
+    return beside(target, digits);
+}
+
+static bool is_temporary_of(const char *name, const char *target_name) {
+    size_t length = strlen(target_name);
+    if (strncmp(name, target_name, length) != 0 ||
+        strncmp(name + length, INFIX, strlen(INFIX)) != 0)
+        return false;
+    const char *tag = name + length + strlen(INFIX);
+    return strlen(tag) == TAG_DIGITS && strspn(tag, "0123456789abcdef") == TAG_DIGITS;
 }
 
 /* A descriptor may lead to a regular file, such as the job's log, which must not be replaced. */
@@ -45,14 +104,9 @@ lehr_status lehr_replace_begin(lehr_replacement *replacement, const char *path, 
     if (exists && (S_ISDIR(old.st_mode) || access(path, W_OK) != 0))
         return cannot_write(path, S_ISDIR(old.st_mode) ? EISDIR : errno, error);
 
-    char suffix[16] = "new";
-    uint32_t tag;
-    if (!exclusive && getentropy(&tag, sizeof tag) == 0)
-        snprintf(suffix, sizeof suffix, "%08x", tag);
+    (void)exclusive;
     replacement->target = resolve(path);
-    char *temporary = beside(replacement->target, suffix);
-    if (temporary && exclusive)
-        unlink(temporary);
+    char *temporary = temporary_beside(replacement->target);
     if (!temporary || !(replacement->file = fopen(temporary, "wxe"))) {
         int cause = errno;
         free(temporary);
@@ -114,6 +168,35 @@ lehr_status lehr_write_file(const char *path, const void *bytes, size_t size, le
     return lehr_replace_commit(&replacement, error);
 }
 
+lehr_output *lehr_output_open(const char *path, lehr_error *error) {
+    size_t size = strlen(path) + 1;
+    lehr_output *output = malloc(sizeof *output + size);
+    if (!output) {
+        lehr_out_of_memory(error);
+        return NULL;
+    }
+    if (!lehr_replace_begin(&output->replacement, memcpy(output->path, path, size), false, error))
+        return output;
+    free(output);
+    return NULL;
+}
+
+FILE *lehr_output_stream(const lehr_output *output) {
+    return output->replacement.file;
+}
+
+lehr_status lehr_output_close(lehr_output *output, lehr_error *error) {
+    lehr_status status = lehr_replace_commit(&output->replacement, error);
+    free(output);
+    return status;
+}
+
+void lehr_output_abandon(lehr_output *output) {
+    if (output)
+        lehr_replace_abandon(&output->replacement);
+    free(output);
+}
+
 lehr_status lehr_check_writable(const char *path, lehr_error *error) {
     if (!*path)
         return lehr_fail(error, LEHR_ERROR_USAGE, "the name of a file to write is empty");
@@ -126,32 +209,55 @@ lehr_status lehr_check_writable(const char *path, lehr_error *error) {
     return status ? LEHR_ERROR_USAGE : LEHR_OK;
 }
 
-lehr_status lehr_lock_take(lehr_lock *lock, const char *path, lehr_error *error) {
-    char *target = resolve(path), *name = beside(target, "lock");
-    free(target);
-    if (!name)
-        return lehr_out_of_memory(error);
+/* Removes what a writer that was killed left beside the file. */
+static void sweep(char *target) {
+    const char *name = last_part(target);
+    DIR *folder = opendir(dirname(target));
+    if (!folder)
+        return;
+    for (const struct dirent *entry; (entry = readdir(folder));)
+        if (is_temporary_of(entry->d_name, name))
+            unlinkat(dirfd(folder), entry->d_name, 0);
+    closedir(folder);
+}
+
+/* Cluster file systems carry fcntl's locks between nodes, but not always flock's. This kind belongs
+ * to the open file and not to the process, so it also keeps two solves in one process apart. */
+static lehr_status claim(lehr_lock *lock, char *name, char *target, const char *path,
+                         lehr_error *error) {
     for (;;) {
+        bool left_over = access(name, F_OK) == 0;
         int descriptor = open(name, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
-        if (descriptor < 0) {
-            free(name);
+        if (descriptor < 0)
             return cannot_write(path, errno, error);
-        }
-        /* Some cluster file systems have no locks, and must still take checkpoints. */
-        if (flock(descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+        struct flock whole = {.l_type = F_WRLCK, .l_whence = SEEK_SET};
+        bool locked = fcntl(descriptor, F_OFD_SETLK, &whole) == 0;
+        /* Any other failure is a file system without locks, which must still take checkpoints. */
+        if (!locked && (errno == EAGAIN || errno == EACCES)) {
             close(descriptor);
-            free(name);
             return lehr_fail(error, LEHR_ERROR_USAGE, "%s is in use by another run", path);
         }
         /* The last holder may have removed the file since it was opened. */
         struct stat held, named;
         if (fstat(descriptor, &held) == 0 && stat(name, &named) == 0 &&
             held.st_ino == named.st_ino) {
+            if (locked && left_over)
+                sweep(target);
             *lock = (lehr_lock){name, descriptor};
             return LEHR_OK;
         }
         close(descriptor);
     }
+}
+
+lehr_status lehr_lock_take(lehr_lock *lock, const char *path, lehr_error *error) {
+    char *target = resolve(path), *name = beside(target, "lock");
+    lehr_status status =
+        name ? claim(lock, name, target, path, error) : cannot_write(path, errno, error);
+    if (status)
+        free(name);
+    free(target);
+    return status;
 }
 
 void lehr_lock_release(lehr_lock *lock) {

@@ -12,8 +12,7 @@ typedef struct lehr_replacement {
     FILE *file;
 } lehr_replacement;
 
-/* Opens a file beside `path`, to write through `file`. A caller that holds a lock on the path
- * passes `exclusive`: the temporary name is then fixed, so that killed runs leave at most one. */
+/* Opens a file beside `path`, to write through `file`. */
 lehr_status lehr_replace_begin(lehr_replacement *replacement, const char *path, bool exclusive,
                                lehr_error *error);
 /* Syncs and renames if all writes succeeded; otherwise the old file stays. */
@@ -25,7 +24,8 @@ typedef struct lehr_lock {
     int descriptor;
 } lehr_lock;
 
-/* Claims `path` through a lock file beside it, which the system releases if the process dies. */
+/* Claims `path` through a lock file beside it, which the system releases if the process dies.
+ * The next holder removes any temporary files that it left. */
 lehr_status lehr_lock_take(lehr_lock *lock, const char *path, lehr_error *error);
 void lehr_lock_release(lehr_lock *lock);
 

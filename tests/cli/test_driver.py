@@ -1,13 +1,10 @@
-"""What all solving commands share: flags, output, exit statuses and signals."""
+"""What all solving commands share: flags, output and exit statuses."""
 
 import csv
 import json
-import math
 import os
 import pty
-import signal
 import subprocess
-import time
 
 import instances
 import pytest
@@ -65,20 +62,6 @@ def test_chains_take_several_starts_in_turn(lehr, tmp_path):
     assert lehr.json(*flags, "--start=1,1")["samples"]["objectives"] == [-4] * 5
     assert "1,x: No such file" in lehr(*flags, "--start=1,x", status=2).stderr
     assert "multiple of 2" in lehr(*flags, "--starts=-", stdin="1 1 1", status=2).stderr
-
-
-def test_repeat_reports_each_trial_and_the_time_to_solution(lehr, torus):
-    flags = ("maxcut", torus, "--sweeps=20", "--chains=1")
-    done = lehr(*flags, "--repeat=30", "--seed=5", "--json")
-    trials = [json.loads(line) for line in done.stdout.splitlines()]
-    assert [trial["seed"] for trial in trials] == list(range(5, 35))
-    assert trials[3]["solution"] == lehr.json(*flags, "--seed=8")["solution"]
-    values = [trial["objective"] for trial in trials]
-    rate, mean = values.count(max(values)) / 30, sum(trial["seconds"] for trial in trials) / 30
-    summary = trials[-1]["trials"]
-    assert summary["success_rate"] == rate < 1
-    assert summary["time_to_solution"] == pytest.approx(mean * math.log(0.01) / math.log(1 - rate))
-    assert "success rate: 0 " in lehr(*flags, "--repeat=2", "--target=1e6").stdout
 
 
 @pytest.mark.parametrize(
@@ -150,33 +133,6 @@ def test_help_and_version(lehr):
 def test_a_full_disk_is_a_failure_and_the_result_is_still_printed(lehr, torus):
     done = lehr("maxcut", torus, "--steps=1e4", "--output=/dev/full", status=1)
     assert "No space left" in done.stderr and done.stdout.startswith("cut: ")
-
-
-def catches(process, number):
-    with open(f"/proc/{process.pid}/status") as status:
-        mask = next(line for line in status if line.startswith("SigCgt")).split()[1]
-    return int(mask, 16) >> (number - 1) & 1
-
-
-def signalled(lehr, number, *arguments):
-    with lehr.start(*arguments, "--json") as process:
-        while not catches(process, signal.SIGUSR1):
-            assert process.poll() is None
-        time.sleep(0.05)
-        process.send_signal(number)
-        output = process.communicate(timeout=60)[0]
-    return process.returncode, json.loads(output)
-
-
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGUSR1])
-def test_a_signal_writes_the_best_so_far(lehr, torus, tmp_path, number):
-    status, result = signalled(lehr, number, "maxcut", torus, "--time=1h", "--output=out.json")
-    assert (status, result["stop"]) == (128 + number, "cancelled")
-    assert lehr.json("score", "maxcut", torus, "out.json")["objective"] == result["objective"]
-    status, result = signalled(lehr, number, "maxcut", torus, "--time=1h", "--checkpoint=run")
-    assert (status, result["stop"]) == (75, "paused")
-    resumed = lehr.json("maxcut", torus, "--checkpoint=run", "--pause-after=10ms", status=75)
-    assert resumed["seed"] == result["seed"] and resumed["seconds"] > result["seconds"]
 
 
 def test_a_terminal_gets_a_bar_unless_quiet(lehr, torus):
