@@ -42,6 +42,10 @@ LEHR_API lehr_problem *lehr_network(const lehr_examples *examples, const lehr_tr
 LEHR_API lehr_problem *lehr_network_read(const char *path, const char *label,
                                          const char *const *ignore, size_t ignored,
                                          const lehr_training *training, lehr_error *error);
+/* The same for a table that is at hand. */
+LEHR_API lehr_problem *lehr_network_table(const lehr_table *table, const char *label,
+                                          const char *const *ignore, size_t ignored,
+                                          const lehr_training *training, lehr_error *error);
 
 /* ---- Prediction. A predictor is immutable, so threads may share it. ---- */
 

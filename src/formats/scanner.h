@@ -17,17 +17,25 @@ typedef struct lehr_scanner {
     lehr_error *error;
 
     struct gzFile_s *file;
+    struct lehr_decoder *decoder; /* or NULL for UTF-8 */
+    bool takes_encoding;          /* the user can name one */
     char *buffer;
     size_t capacity, next, filled;
     bool drained;
 } lehr_scanner;
 
 lehr_status lehr_scan_open(lehr_scanner *scanner, const char *path, lehr_error *error);
+/* The same for a reader that has the option --encoding, whose value may be NULL. */
+lehr_status lehr_scan_open_as(lehr_scanner *scanner, const char *path, const char *encoding,
+                              lehr_error *error);
 /* Returns the scanner's status. Call it after a failed open too. */
 lehr_status lehr_scan_close(lehr_scanner *scanner);
 
 /* Moves to the next line, blank or not. False at the end of the file, or after a failure. */
 bool lehr_scan_line(lehr_scanner *scanner);
+/* Looks ahead, before the first line is read: copies the start of the line at *offset (0 at first),
+ * less its indentation, and moves *offset to the next. False where lehr_scan_line would be. */
+bool lehr_scan_peek(lehr_scanner *scanner, size_t *offset, char *start, size_t room);
 /* Skips blanks, and says whether the line has more. */
 bool lehr_scan_more(lehr_scanner *scanner);
 /* Skips blanks and line ends, and says whether the file has more. */

@@ -80,6 +80,23 @@ TEST(lines_survive_the_edges_of_the_buffer) {
     assert_int_equal(value, LINES);
 }
 
+/* Each line has a character of two UTF-16 units, so some chunk ends between them. */
+TEST(another_encoding_is_decoded_across_chunks) {
+    enum { LINES = 40000 };
+    const char *path = scratch_file("wide", NULL);
+    FILE *file = fopen(path, "wb");
+    fwrite("\xFF\xFE", 1, 2, file);
+    for (int line = 0; line < LINES; line++)
+        fwrite("\x3D\xD8\x00\xDE\n\0", 1, 6, file);
+    fclose(file);
+    lehr_scanner scanner;
+    lehr_scan_open_as(&scanner, path, "utf-16", NULL);
+    while (lehr_scan_line(&scanner))
+        assert_string_equal(scanner.at, "\U0001F600");
+    assert_int_equal(scanner.line, LINES);
+    assert_int_equal(lehr_scan_close(&scanner), LEHR_OK);
+}
+
 TEST(gzip_is_read_whole_or_refused) {
     const char *path = scratch_file("list.gz", NULL);
     gzFile file = gzopen(path, "wb");
@@ -96,6 +113,7 @@ int main(void) {
         cmocka_unit_test(errors_give_the_file_line_and_value),
         cmocka_unit_test(decimals_are_rounded_as_the_c_library_rounds_them),
         cmocka_unit_test(lines_survive_the_edges_of_the_buffer),
+        cmocka_unit_test(another_encoding_is_decoded_across_chunks),
         cmocka_unit_test(gzip_is_read_whole_or_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -3,6 +3,7 @@
 #include <lehr/core.h>
 #include <math.h>
 #include <string.h>
+#include <strings.h>
 
 enum { LONGEST_NUMBER = 400 }; /* the largest double, written out, has 309 digits */
 
@@ -58,12 +59,41 @@ static bool read_with(const char *text, char mark, double *value) {
     return lehr_parse_number(plain, value) && isfinite(*value);
 }
 
+/* Whether a number in C's spelling, such as 1.234, could have a point between thousands. */
+static bool may_be_grouped(const char *text, const char *point) {
+    const char *digits = text + (*text == '-');
+    return point > digits && point - digits <= 3 && *digits != '0' && *digits != '+' &&
+           digits_at(point + 1) == 3;
+}
+
+bool lehr_cell_is_missing(const char *text) {
+    static const char *const words[] = {"", "NA", "n/a", "#N/A", "NaN", "null", "None", "?", "-"};
+    if (*text >= '0' && *text <= '9')
+        return false;
+    for (size_t k = 0; k < sizeof words / sizeof *words; k++)
+        if (strcasecmp(text, words[k]) == 0)
+            return true;
+    return false;
+}
+
 lehr_cell lehr_cell_read(const char *text) {
     lehr_cell cell = {0};
+    if (lehr_parse_number(text, &cell.point)) { /* the usual case needs no respelling */
+        const char *point = strchr(text, '.');
+        cell.comma = cell.point;
+        cell.infinite = isinf(cell.point);
+        if (isfinite(cell.point))
+            cell.marks = point ? LEHR_MARK_POINT : LEHR_MARK_EITHER;
+        if (point && may_be_grouped(text, point) && read_with(text, ',', &cell.comma))
+            cell.marks |= LEHR_MARK_COMMA;
+        return cell;
+    }
+    if (!strpbrk(text, "0123456789"))
+        return cell;
     if (read_with(text, '.', &cell.point))
         cell.marks = LEHR_MARK_POINT;
     if (!strpbrk(text, ".,"))
-        return (lehr_cell){cell.marks ? LEHR_MARK_EITHER : 0, cell.point, cell.point};
+        return (lehr_cell){cell.marks ? LEHR_MARK_EITHER : 0, cell.point, cell.point, false};
     if (read_with(text, ',', &cell.comma))
         cell.marks |= LEHR_MARK_COMMA;
     return cell;

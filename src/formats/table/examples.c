@@ -5,22 +5,10 @@
 
 #include <inttypes.h>
 #include <lehr/network.h>
-#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-/* Without a header, columns go by their numbers. */
-static size_t column_named(const lehr_table *table, const char *name, lehr_error *error) {
-    double number;
-    if (lehr_table_has_header(table) || !lehr_parse_number(name, &number))
-        return lehr_table_find(table, name, error);
-    if (number >= 1 && number <= (double)lehr_table_columns(table) && number == floor(number))
-        return (size_t)number - 1;
-    lehr_fail(error, LEHR_ERROR_INPUT, "%s: no column %s; the table has %zu",
-              lehr_table_file(table), name, lehr_table_columns(table));
-    return LEHR_NO_COLUMN;
-}
+#include <strings.h>
 
 typedef struct reading {
     const lehr_table *table;
@@ -60,7 +48,7 @@ static lehr_status read_inputs(reading *read, lehr_error *error) {
                                    "column to ignore",
                                    error);
         read->names[i] = name_of(read, c);
-        if (column_named(table, read->names[i], error) == LEHR_NO_COLUMN || /* two of one name */
+        if (lehr_table_pick(table, read->names[i], error) == LEHR_NO_COLUMN || /* two of one name */
             lehr_table_numbers(table, c, read->features + i++, inputs, error))
             return LEHR_ERROR_INPUT;
     }
@@ -71,17 +59,12 @@ static lehr_status read_inputs(reading *read, lehr_error *error) {
     return LEHR_OK;
 }
 
+/* In letter case, or in a full stop at the end. Other signs matter: A+ is not A-. */
 static bool spelt_alike(const char *a, const char *b) {
-    char bare[2][128];
-    const char *words[] = {a, b};
-    for (int i = 0; i < 2; i++) {
-        size_t length = strlen(words[i]);
-        if (length >= sizeof *bare)
-            return false;
-        length -= length > 1 && words[i][length - 1] == '.';
-        *(char *)mempcpy(bare[i], words[i], length) = '\0';
-    }
-    return lehr_names_alike(bare[0], bare[1]);
+    size_t lengths[2] = {strlen(a), strlen(b)};
+    lengths[0] -= lengths[0] > 1 && a[lengths[0] - 1] == '.';
+    lengths[1] -= lengths[1] > 1 && b[lengths[1] - 1] == '.';
+    return lengths[0] == lengths[1] && strncasecmp(a, b, lengths[0]) == 0;
 }
 
 /* "Yes" beside "yes" is more often a slip than a class of its own. Other slips show as a label
@@ -137,6 +120,8 @@ static lehr_status read_labels(reading *read, const char *task, lehr_error *erro
         if (!told_to_classify)
             return LEHR_ERROR_INPUT;
     }
+    if (lehr_table_check_text(table, read->label, error))
+        return LEHR_ERROR_INPUT;
     read->examples.values = NULL;
     read->examples.texts = read->texts;
     for (size_t row = 0; row < read->examples.rows; row++)
@@ -149,11 +134,11 @@ static lehr_problem *problem_from(reading *read, const char *label, const char *
                                   size_t ignored, const lehr_training *training,
                                   lehr_error *error) {
     const lehr_table *table = read->table;
-    read->label = label ? column_named(table, label, error) : lehr_table_columns(table) - 1;
+    read->label = label ? lehr_table_pick(table, label, error) : lehr_table_columns(table) - 1;
     if (read->label == LEHR_NO_COLUMN)
         return NULL;
     for (size_t i = 0; i < ignored; i++) {
-        size_t column = column_named(table, ignore[i], error);
+        size_t column = lehr_table_pick(table, ignore[i], error);
         if (column == LEHR_NO_COLUMN)
             return NULL;
         read->unused[column] = true;
@@ -170,22 +155,18 @@ static lehr_problem *problem_from(reading *read, const char *label, const char *
                   in_file ? ": " : "", cause.message);
         return NULL;
     }
-    lehr_add_text(&problem->fields, "input.format", "%s", lehr_table_format(table));
+    lehr_add_fields(&problem->fields, &table->fields);
     if (read->lone != SIZE_MAX)
         lehr_add_text(&problem->fields, "input.doubt",
                       "only line %" PRId64 " has the label \"%s\", which may be misspelt",
                       lehr_table_line(table, read->lone), read->texts[read->lone]);
-    if (!problem->fields.failed)
-        return problem;
-    lehr_problem_free(problem);
-    lehr_out_of_memory(error);
-    return NULL;
+    return lehr_keep_if_whole(problem, error);
 }
 
-lehr_problem *lehr_network_read(const char *path, const char *label, const char *const *ignore,
-                                size_t ignored, const lehr_training *training, lehr_error *error) {
-    lehr_table *table = lehr_table_read(path, error);
-    if (!table)
+lehr_problem *lehr_network_table(const lehr_table *table, const char *label,
+                                 const char *const *ignore, size_t ignored,
+                                 const lehr_training *training, lehr_error *error) {
+    if (!table) /* its constructor has written the error */
         return NULL;
     size_t rows = lehr_table_rows(table), columns = lehr_table_columns(table);
     reading read = {.table = table,
@@ -206,6 +187,13 @@ lehr_problem *lehr_network_read(const char *path, const char *label, const char 
     free(read.texts);
     free(read.features);
     free(read.values);
+    return problem;
+}
+
+lehr_problem *lehr_network_read(const char *path, const char *label, const char *const *ignore,
+                                size_t ignored, const lehr_training *training, lehr_error *error) {
+    lehr_table *table = lehr_table_read(path, error);
+    lehr_problem *problem = lehr_network_table(table, label, ignore, ignored, training, error);
     lehr_table_free(table);
     return problem;
 }
@@ -225,7 +213,7 @@ lehr_status lehr_predict_table(const lehr_predictor *predictor, const lehr_table
         return lehr_out_of_memory(error);
     lehr_status status = LEHR_OK;
     for (size_t i = 0; i < inputs && !status; i++) {
-        columns[i] = in_order ? i : column_named(table, names[i], error);
+        columns[i] = in_order ? i : lehr_table_pick(table, names[i], error);
         status = columns[i] == LEHR_NO_COLUMN ? LEHR_ERROR_INPUT : LEHR_OK;
     }
     double *features = status ? NULL : lehr_alloc(rows, inputs * sizeof *features);

@@ -1,11 +1,15 @@
 /* Tells titles, the header and rows apart. When in doubt a record is kept as a row, where a wrong
  * guess ends in an error and not in lost data. */
+#include "formats/table/layout.h"
+
 #include "formats/table/cells.h"
-#include "formats/table/records.h"
 #include "support/memory.h"
 
+#include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 enum { SAMPLE_RECORDS = 100 };
 
@@ -30,14 +34,16 @@ static bool survey(body *rows, const lehr_records *records) {
     if (!rows->numeric)
         return false;
     for (size_t c = 0; c < rows->width; c++) {
-        size_t filled = 0, numbers = 0;
+        size_t filled = 0, present = 0, numbers = 0;
         for (size_t r = from; r < records->count; r++) {
             const char *cell = lehr_record_cell(records, r, c);
             filled += *cell != '\0';
-            numbers += lehr_cell_is_number(cell);
+            present += !lehr_cell_is_missing(cell);
+            lehr_cell read = lehr_cell_read(cell);
+            numbers += read.marks || read.infinite;
         }
         rows->used += filled > 0;
-        rows->numeric[c] = numbers > 0 && 2 * numbers >= filled;
+        rows->numeric[c] = numbers > 0 && 2 * numbers >= present;
         rows->numeric_count += rows->numeric[c];
     }
     return true;
@@ -58,6 +64,13 @@ static bool is_faulty_number(const char *cell) {
            (*rest && strchr(".,; \t", *rest) && strspn(rest + 1, DIGITS) > 0);
 }
 
+/* What may stand among numbers, and names no column. "NA" might. */
+static bool is_like_number(const char *cell) {
+    lehr_cell read = lehr_cell_read(cell);
+    return read.marks || read.infinite || is_faulty_number(cell) ||
+           (lehr_cell_is_missing(cell) && strcasecmp(cell, "NA") != 0);
+}
+
 static shape shape_of(const lehr_records *records, size_t record, const body *rows) {
     shape found = {0};
     for (size_t c = 0; c < records->items[record].count; c++) {
@@ -67,7 +80,7 @@ static shape shape_of(const lehr_records *records, size_t record, const body *ro
         found.filled++;
         found.extent = c + 1;
         if (rows && c < rows->width && rows->numeric[c]) {
-            bool number = lehr_cell_is_number(cell) || is_faulty_number(cell);
+            bool number = is_like_number(cell);
             found.numbers += number;
             found.words += !number;
         }
@@ -131,6 +144,126 @@ static void find_header(lehr_layout *layout, const lehr_records *records, const 
         layout->start--;
 }
 
+/* Whether a record's cells from `first` on go up evenly from `start`. */
+static bool counts_across(const lehr_records *records, size_t record, size_t first, size_t end,
+                          double start, double step) {
+    for (size_t c = first; c < end; c++) {
+        double value;
+        if (!lehr_parse_number(lehr_record_cell(records, record, c), &value) ||
+            value != start + step * (double)(c - first))
+            return false;
+    }
+    return true;
+}
+
+/* Whether the first cells of at least two records, from this one on, go up evenly. */
+static bool counts_down(const lehr_records *records, size_t record) {
+    double first = 0, step = 0, value;
+    for (size_t r = record; r < records->count; r++) {
+        if (!lehr_parse_number(lehr_record_cell(records, r, 0), &value))
+            return false;
+        if (r == record)
+            first = value;
+        else if (r == record + 1)
+            step = value - first;
+        else if (fabs(value - first - step * (double)(r - record)) > 1e-3 * step)
+            return false;
+    }
+    return step > 0;
+}
+
+/* Whether a record's cells from `first` on are the labels of the rows below, as in a matrix. */
+static bool labels_rows(const lehr_records *records, size_t record, size_t first) {
+    size_t below = records->count - record - 1;
+    if (below < 2 || shape_of(records, record, NULL).extent != first + below)
+        return false;
+    for (size_t k = 0; k < below; k++)
+        if (strcmp(lehr_record_cell(records, record, first + k),
+                   lehr_record_cell(records, record + 1 + k, 0)) != 0)
+            return false;
+    return true;
+}
+
+static void set_header(lehr_layout *layout, size_t record) {
+    layout->has_header = true;
+    layout->header = record;
+    layout->start = record + 1;
+}
+
+/* R, and people who type a matrix, leave out the cell above the rows' labels. */
+static bool lacks_corner(const lehr_records *records, size_t record, const body *rows) {
+    const lehr_record *item = &records->items[record];
+    if (item->comment || item->count + 1 != rows->width || record + 1 == records->count)
+        return false;
+    return labels_rows(records, record, 0) ||
+           (item->count >= 2 && item->line + 1 == item[1].line &&
+            shape_of(records, record, rows).numbers == 0 &&
+            strcmp(lehr_record_cell(records, record + 1, 0), "1") == 0 &&
+            counts_down(records, record + 1));
+}
+
+/* Headers that are no row of words: those that label the rows too, and pandas' numbered columns. */
+static void find_other_header(lehr_layout *layout, const lehr_records *records, const body *rows) {
+    size_t first = layout->start;
+    if (first == records->count)
+        return;
+    bool titled_corner = !lehr_cell_is_number(lehr_record_cell(records, first, 0));
+    bool numbered = !*lehr_record_cell(records, first, 0) && rows->width >= 2 &&
+                    records->items[first].count == rows->width && first + 1 < records->count &&
+                    *lehr_record_cell(records, first + 1, 0) &&
+                    counts_across(records, first, 1, rows->width, 0, 1);
+    if (numbered || (titled_corner && labels_rows(records, first, 1)) ||
+        lacks_corner(records, first, rows))
+        set_header(layout, first);
+    else if (first > 0 && lacks_corner(records, first - 1, rows))
+        set_header(layout, first - 1);
+}
+
+/* pandas heads unnamed columns 0, 1 and so on, and measurements may be headed by their years or
+ * wavelengths. A row is seldom so even, unless its first cell begins an even column. */
+static bool may_be_header(const lehr_records *records, size_t record, const body *rows) {
+    enum { FEWEST_EVEN = 4 }; /* fewer numbers are often even by chance */
+    if (records->separator == ' ' || record + 1 >= records->count || counts_down(records, record))
+        return false;
+    if (rows->used >= 2 && counts_across(records, record, 0, rows->used, 0, 1))
+        return true;
+    size_t first = !lehr_cell_is_number(lehr_record_cell(records, record, 0)), end = first;
+    while (lehr_cell_is_number(lehr_record_cell(records, record, end)))
+        end++;
+    double start, next;
+    return end - first >= FEWEST_EVEN &&
+           lehr_parse_number(lehr_record_cell(records, record, first), &start) &&
+           lehr_parse_number(lehr_record_cell(records, record, first + 1), &next) && next > start &&
+           counts_across(records, record, first, end, start, next - start);
+}
+
+static bool place_header(lehr_layout *layout, const lehr_records *records, const body *rows,
+                         int64_t wanted, lehr_scanner *scanner) {
+    if (wanted > 0) {
+        size_t record = 0;
+        while (record < records->count && records->items[record].line != wanted)
+            record++;
+        if (record == records->count)
+            return lehr_scan_fail(scanner, "line %" PRId64 " holds no header: check --header",
+                                  wanted);
+        set_header(layout, record);
+        return true;
+    }
+    find_header(layout, records, rows);
+    if (!layout->has_header && wanted != LEHR_HEADER_NONE)
+        find_other_header(layout, records, rows);
+    if (layout->has_header && wanted == LEHR_HEADER_NONE) {
+        layout->has_header = false;
+        layout->start = layout->header + records->items[layout->header].comment;
+    } else if (!layout->has_header && wanted == LEHR_HEADER_FIRST &&
+               layout->start < records->count) {
+        set_header(layout, layout->start);
+    } else if (!layout->has_header && wanted == LEHR_HEADER_UNKNOWN) {
+        layout->doubtful = may_be_header(records, layout->start, rows);
+    }
+    return true;
+}
+
 static bool fail_ragged(const lehr_records *records, size_t record, size_t cells, size_t width,
                         const lehr_layout *layout, lehr_scanner *scanner) {
     const char *hint = "";
@@ -151,7 +284,9 @@ static bool find_columns(lehr_layout *layout, const lehr_records *records, size_
     if (!layout->columns)
         return lehr_scan_out_of_memory(scanner);
     size_t *used = layout->columns, needed = 0;
-    for (size_t r = layout->start - layout->has_header; r < records->count; r++)
+    for (size_t c = 0; c < width; c++)
+        used[c] = *lehr_layout_name(layout, records, c) != '\0';
+    for (size_t r = layout->start; r < records->count; r++)
         for (size_t c = 0; c < records->items[r].count && c < width; c++)
             used[c] |= *lehr_record_cell(records, r, c) != '\0';
     for (size_t c = 0; c < width; c++)
@@ -170,19 +305,26 @@ static bool find_columns(lehr_layout *layout, const lehr_records *records, size_
     return true;
 }
 
-bool lehr_layout_find(lehr_layout *layout, const lehr_records *records, lehr_scanner *scanner) {
+bool lehr_layout_find(lehr_layout *layout, const lehr_records *records, int64_t header,
+                      lehr_scanner *scanner) {
     *layout = (lehr_layout){0};
+    scanner->line = 0;
     if (records->count == 0)
         return lehr_scan_fail(scanner, "the table is empty");
     body rows = {0};
     if (!survey(&rows, records))
         return lehr_scan_out_of_memory(scanner);
-    find_header(layout, records, &rows);
+    bool placed = place_header(layout, records, &rows, header, scanner);
+    layout->lacks_corner = layout->has_header && lacks_corner(records, layout->header, &rows);
     free(rows.numeric);
+    if (!placed)
+        return false;
     if (layout->start == records->count) {
         scanner->line = records->items[records->count - 1].line;
         return lehr_scan_fail(scanner, "the table has no rows below its header");
     }
-    size_t width = layout->has_header ? records->items[layout->header].count : rows.width;
+    size_t width = rows.width;
+    if (layout->has_header)
+        width = records->items[layout->header].count + layout->lacks_corner;
     return find_columns(layout, records, width, scanner);
 }

@@ -1,1 +1,1 @@
-library_sources += files('cells.c', 'examples.c', 'layout.c', 'records.c', 'table.c')
+library_sources += files('cells.c', 'copy.c', 'examples.c', 'layout.c', 'lookup.c', 'read.c', 'records.c', 'table.c', 'totals.c')

@@ -11,8 +11,8 @@ void lehr_records_free(lehr_records *records) {
 
 #ifndef LEHR_HAVE_CSV
 
-bool lehr_records_read(lehr_records *records, lehr_scanner *scanner) {
-    *records = (lehr_records){0};
+bool lehr_records_read(lehr_records *records, lehr_scanner *scanner, char separator) {
+    *records = (lehr_records){.separator = separator};
     scanner->status = lehr_fail(scanner->error, LEHR_ERROR_USAGE,
                                 "%s: this build of lehr cannot read tables: it was built without "
                                 "libcsv",
@@ -28,7 +28,8 @@ bool lehr_records_read(lehr_records *records, lehr_scanner *scanner) {
 #include <csv.h>
 #include <string.h>
 
-enum { SAMPLE_LINES = 200 };
+/* The separator is judged by the first lines: fewer if they are long, but more than a header. */
+enum { SAMPLE_LINES = 200, SAMPLE_BYTES = 1 << 17, FEWEST_LINES = 3 };
 
 /* Standard input cannot be read twice, so the lines are kept, each ending in a line feed. */
 static bool gather(lehr_records *records, lehr_scanner *scanner) {
@@ -77,11 +78,14 @@ static void tally_cell(void *text, size_t length, void *user) {
 
 /* The right separator leaves most text in whole numbers: "1,5;2,5" has six such bytes when cut at
  * the semicolon, and two when cut at the commas. */
-static size_t merit_of(const char *line, char separator) {
+static size_t merit_of(const char *text, char separator) {
     struct csv_parser parser;
     open_parser(&parser, separator, 0);
     size_t merit = 0;
-    for (int seen = 0; *line && seen < SAMPLE_LINES; line += line_length(line)) {
+    int seen = 0;
+    for (const char *line = text; *line && seen < SAMPLE_LINES; line += line_length(line)) {
+        if (seen >= FEWEST_LINES && line - text > SAMPLE_BYTES)
+            break;
         if (*line == '\n' || is_comment(line))
             continue;
         seen++;
@@ -92,7 +96,7 @@ static size_t merit_of(const char *line, char separator) {
             continue;
         if (separator != ' ')
             merit += 1 + cells.number_bytes;
-        else if (cells.words == 0 || line[strcspn(line, ",;\t\n")] == '\n')
+        else if (cells.words == 0 || line[strcspn(line, ",;|\t\n")] == '\n')
             merit += cells.number_bytes; /* otherwise the blanks may be within a name */
     }
     csv_free(&parser);
@@ -102,7 +106,7 @@ static size_t merit_of(const char *line, char separator) {
 static char find_separator(const char *text) {
     char best = ',';
     size_t most = 0;
-    for (const char *separator = "\t;, "; *separator; separator++) {
+    for (const char *separator = "\t;,| "; *separator; separator++) {
         size_t merit = merit_of(text, *separator);
         if (merit > most) {
             most = merit;
@@ -184,7 +188,7 @@ static bool cut_lines(lehr_records *records, lehr_scanner *scanner, struct csv_p
                                    "holds one is written like \"a 12\"\" pipe\"");
 }
 
-bool lehr_records_read(lehr_records *records, lehr_scanner *scanner) {
+bool lehr_records_read(lehr_records *records, lehr_scanner *scanner, char separator) {
     *records = (lehr_records){0};
     int64_t first_line = scanner->line > 0 ? scanner->line : 1;
     if (!gather(records, scanner))
@@ -192,7 +196,9 @@ bool lehr_records_read(lehr_records *records, lehr_scanner *scanner) {
     scanner->line = first_line;
     if (!records->text)
         return true;
-    records->separator = find_separator(records->text);
+    records->separator = separator;
+    if (!separator)
+        records->separator = find_separator(records->text);
     struct csv_parser parser;
     open_parser(&parser, records->separator, CSV_STRICT | CSV_REPALL_NL);
     bool cut = cut_lines(records, scanner, &parser);

@@ -19,8 +19,9 @@ typedef struct lehr_records {
     size_t comments; /* lines skipped below the first record */
 } lehr_records;
 
-/* Reads the rest of the file. The caller frees the records, after a failure too. */
-bool lehr_records_read(lehr_records *records, lehr_scanner *scanner);
+/* Reads the rest of the file, and finds the separator if that is 0. The caller frees the records,
+ * after a failure too. */
+bool lehr_records_read(lehr_records *records, lehr_scanner *scanner, char separator);
 void lehr_records_free(lehr_records *records);
 
 /* "" past the record's end. */
@@ -29,16 +30,5 @@ static inline const char *lehr_record_cell(const lehr_records *records, size_t r
     const lehr_record *item = &records->items[record];
     return column < item->count ? records->cells[item->first + column] : "";
 }
-
-/* Which records and columns are the table. */
-typedef struct lehr_layout {
-    bool has_header;
-    size_t header, start; /* the header's record, and the first row's */
-    size_t *columns;      /* those that hold a name or a value; the caller frees it */
-    size_t column_count;
-} lehr_layout;
-
-/* Fails unless there is a row, and all rows have the same cells. */
-bool lehr_layout_find(lehr_layout *layout, const lehr_records *records, lehr_scanner *scanner);
 
 #endif

@@ -222,7 +222,7 @@ static lehr_problem *make_problem(columns *found) {
 }
 
 lehr_problem *lehr_scan_city_table(lehr_scanner *scanner, const char *format) {
-    lehr_table *table = lehr_table_scan(scanner);
+    lehr_table *table = lehr_table_scan(scanner, &(lehr_reading){0});
     if (!table)
         return NULL;
     scanner->line = 0;

@@ -204,20 +204,3 @@ void lehr_tsplib_free(lehr_tsplib *file) {
     free(file->fixed.at);
     free(file->tour.at);
 }
-
-bool lehr_scan_check(lehr_scanner *scanner, lehr_status status, const lehr_error *error) {
-    if (status == LEHR_ERROR_MEMORY && !scanner->status)
-        scanner->status = lehr_fail(scanner->error, status, "%s", error->message);
-    else if (status)
-        lehr_scan_fail(scanner, "%s", error->message);
-    return !scanner->status;
-}
-
-lehr_problem *lehr_scan_finish(lehr_scanner *scanner, lehr_problem *problem) {
-    if (problem && problem->fields.failed)
-        lehr_scan_out_of_memory(scanner);
-    if (lehr_scan_close(scanner) == LEHR_OK)
-        return problem;
-    lehr_problem_free(problem);
-    return NULL;
-}

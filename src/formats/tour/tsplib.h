@@ -2,7 +2,7 @@
 #ifndef LEHR_FORMATS_TOUR_TSPLIB_H
 #define LEHR_FORMATS_TOUR_TSPLIB_H
 
-#include "formats/scanner.h"
+#include "formats/reading.h"
 #include "models/tour/problem.h"
 
 /* Growing arrays. */
@@ -37,11 +37,6 @@ void lehr_tsplib_free(lehr_tsplib *file);
 void lehr_blank_separators(lehr_scanner *scanner);
 /* Appends the line's next word, a node's number. */
 bool lehr_scan_node(lehr_scanner *scanner, lehr_integers *list);
-
-/* Fails the scanner with an error that is about the file, if `status` tells of one. */
-bool lehr_scan_check(lehr_scanner *scanner, lehr_status status, const lehr_error *error);
-/* Ends a reader: closes the file, and gives the problem unless anything failed. */
-lehr_problem *lehr_scan_finish(lehr_scanner *scanner, lehr_problem *problem);
 
 /* Makes a problem from points with these distinct numbers, in any order, and these names or NULL.
  */

@@ -124,6 +124,12 @@ TEST(faults_name_their_line_and_value) {
         {"x;y\n1.200;2\n3;4\n", "holds \"1.200\", where the mark may be"},
         {"n,x\n\"a,1\n\"b\",2\n", "t.csv:2: a quote"},
         {"n,x\na,1\n\"b,2\n", "t.csv:3: a quote"},
+        {"0,1\n950,662\n715,907\n", "--header yes or --header no"},
+        {"400,410,420,430,kind\n1,5,2,7,a\n3,1,4,1,a\n", "--header yes or --header no"},
+        {"n,x,y\na,1,2\nb,3,5\nTotal,10,18.2\n", "t.csv:4: this row holds the totals"},
+        {"n,x,y\na,1,2\nTOTAL:,1,2\nb,3,5\n", "t.csv:3: this row holds the totals"},
+        {"n,x\na,1\nb,2\nc,2\nMean value,1.67\n", "t.csv:5: this row holds the totals"},
+        {"n,x,y\na,1,2\nb,2,2\nc,3,1\nd,4,3\nSumme,10,8\n", "t.csv:6: this row holds the totals"},
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         lehr_error error = {0};
@@ -135,6 +141,103 @@ TEST(faults_name_their_line_and_value) {
         assert_int_equal(error.status, LEHR_ERROR_INPUT);
         lehr_table_free(table);
     }
+}
+
+static lehr_table *table_as(const char *text, lehr_reading reading) {
+    lehr_error error;
+    lehr_table *table = lehr_table_read_as(scratch_file("t.csv", text), &reading, &error);
+    if (!table)
+        fail_msg("%s\n%s", error.message, text);
+    return table;
+}
+
+TEST(options_settle_what_the_file_leaves_open) {
+    static const struct {
+        const char *text, *name;
+        lehr_reading reading;
+    } cases[] = {
+        {"0,1\n7,5\n3,6\n", "1", {.header = "yes"}},
+        {",0,1\n0,7,5\n1,3,6\n", "1", {0}},
+        {"\"x\" \"y\"\n\"1\" 7 5\n\"2\" 3 6\n", "y", {0}},
+        {"a,b\n2020,2021\n7,5\n3,6\n", "2021", {.header = "2"}},
+        {"x:y\n7:5\n3:6\n", "y", {.separator = ":"}},
+        {"x|y\n7|5\n3|6\n", "y", {0}},
+        {"x,L\xE4nge\n7,5\n3,6\n", "L\u00e4nge", {.encoding = "windows-1252"}},
+        {"5,7\n6,3\n", "t", {.columns = "2, t=1"}},
+        {"a=1,b,c\n5,7,0\n6,3,0\n", "a=1", {.columns = "B,a=1"}},
+        {"n,x,y\ntotal,9,5\ntotal,9,6\n", "y", {0}},
+    };
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        lehr_table *table = table_as(cases[i].text, cases[i].reading);
+        size_t last = lehr_table_columns(table) - 1;
+        assert_string_equal(lehr_table_name(table, last), cases[i].name);
+        check_column(table, last, (double[]){5, 6}, 2);
+        lehr_table_free(table);
+    }
+    lehr_table *table = table_as("0,1\n7,5\n3,6\n", (lehr_reading){.header = "no"});
+    check_column(table, 1, (double[]){1, 5, 6}, 3);
+    size_t count;
+    const lehr_field *fields = lehr_table_fields(table, &count);
+    assert_int_equal(count, 2);
+    assert_string_equal(fields[1].name, "input.header");
+    lehr_table_free(table);
+    table = table_of("0,1\n0.5,0.6\n1,0.4\n"); /* the first cell begins an even column */
+    assert_int_equal(lehr_table_rows(table), 3);
+    lehr_table_free(table);
+}
+
+TEST(bad_options_say_what_they_take) {
+    static const struct {
+        lehr_reading reading;
+        const char *cause;
+    } cases[] = {
+        {{.header = "maybe"}, "yes, no or a line"},   {{.header = "9"}, "line 9 holds no header"},
+        {{.separator = "::"}, "one character"},       {{.encoding = "runes"}, "unknown encoding"},
+        {{.encoding = "ascii"}, "is not ascii text"}, {{.columns = "x,3"}, "no column 3"},
+        {{.columns = "x,z"}, "--encoding"},
+    };
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        lehr_error error;
+        const char *path = scratch_file("t.csv", "x,\xE4\n1,2\n");
+        assert_null(lehr_table_read_as(path, &cases[i].reading, &error));
+        assert_contains(error.message, cases[i].cause);
+    }
+}
+
+TEST(signs_in_a_heading_need_no_spelling) {
+    lehr_table *table = table_of("Time (s),Tmax (\u00b0C),Pmax (bar),\u0394t,%\n0,1,2,3,4\n");
+    assert_int_equal(lehr_table_find(table, "time_s", NULL), 0);
+    assert_int_equal(lehr_table_find(table, "Tmax_C", NULL), 1);
+    assert_int_equal(lehr_table_find(table, "_Pmax__bar_", NULL), 2);
+    assert_int_equal(lehr_table_find(table, "%", NULL), 4);
+    assert_true(lehr_table_find(table, "t", NULL) == LEHR_NO_COLUMN);
+    assert_true(lehr_table_find(table, "_", NULL) == LEHR_NO_COLUMN);
+    lehr_table_free(table);
+}
+
+TEST(rows_with_missing_cells_are_dropped_on_request) {
+    lehr_table *table = table_of("x,y,note\n1,2,\n,3,a\n4,NA,b\n5,#N/A,c\n6,NaN,d\n7,8,NA\n");
+    assert_true(lehr_table_is_numeric(table, 1));
+    assert_false(lehr_table_is_missing(table, 5, 2));
+    assert_int_equal(lehr_table_drop_missing(table, (size_t[]){0, 1}, 2), 4);
+    check_column(table, 1, (double[]){2, 8}, 2);
+    assert_int_equal(lehr_table_line(table, 1), 7);
+    lehr_table_free(table);
+}
+
+TEST(columns_in_memory_make_a_table) {
+    const lehr_column columns[] = {{"x", .numbers = (double[]){0.1, NAN, 1.234}},
+                                   {"kind", .texts = (const char *[]){"a", NULL, "c"}}};
+    lehr_error error;
+    double values[3];
+    lehr_table *table = lehr_table_new("frame", columns, 2, 3, &error);
+    assert_int_equal(lehr_table_numbers(table, 0, values, 1, &error), LEHR_ERROR_INPUT);
+    assert_contains(error.message, "frame, row 1: column \"x\" is empty");
+    assert_int_equal(lehr_table_drop_missing(table, (size_t[]){1}, 1), 1);
+    check_column(table, lehr_table_find(table, "X", NULL), (double[]){0.1, 1.234}, 2);
+    assert_string_equal(lehr_table_text(table, 1, 1), "c");
+    lehr_table_free(table);
+    assert_null(lehr_table_new("frame", &(lehr_column){.name = "x"}, 1, 3, &error));
 }
 
 TEST(random_tables_come_back_exactly) {
@@ -173,6 +276,11 @@ int main(void) {
         cmocka_unit_test(it_says_how_it_read_and_where_rows_are),
         cmocka_unit_test(an_exact_name_wins_and_a_doubtful_one_is_refused),
         cmocka_unit_test(faults_name_their_line_and_value),
+        cmocka_unit_test(options_settle_what_the_file_leaves_open),
+        cmocka_unit_test(bad_options_say_what_they_take),
+        cmocka_unit_test(signs_in_a_heading_need_no_spelling),
+        cmocka_unit_test(rows_with_missing_cells_are_dropped_on_request),
+        cmocka_unit_test(columns_in_memory_make_a_table),
         cmocka_unit_test(random_tables_come_back_exactly),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
