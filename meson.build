@@ -39,7 +39,6 @@ summary(
   {
     'command': jansson.found(),
     'CSV tables (libcsv)': libcsv.found(),
-    'formulas (muparser)': muparser.found(),
     'MPI': mpi.found(),
     'Fortran module': fortran,
     'Python package': python_headers.found(),

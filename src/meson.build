@@ -81,7 +81,6 @@ endforeach
 
 # The command is left out only on request, never for want of jansson.
 jansson = dependency('jansson', required: wanted['command'].allowed() ? true : wanted['command'])
-muparser = dependency('muparser', required: get_option('formulas'))
 if jansson.found()
   subdir('cli')
 endif

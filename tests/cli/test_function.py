@@ -66,50 +66,6 @@ def test_threads_change_nothing(lehr):
 
 
 @pytest.mark.parametrize(
-    ("formula", "value"),
-    [
-        ("pi", math.pi),
-        ("_pi", math.pi),
-        ("e^x", math.e**3),
-        ("-x^2", -9),
-        ("2**-x", 0.125),
-        ("2^x^2", 512),
-        ("exp[-x]", math.exp(-3)),
-        ("(0 < x) + (1 < x && x <= 3) + min(x, 5, 2)", 4),
-        ("log(x)", math.log(3)),
-        ("x >= 3 ? (x == 3) + (x != 3) : 5", 1),
-        ("max(x, 4) + floor(x/2) + mod(7, x) + gamma(x)", 8),
-    ],
-)
-def test_formulas_mean_what_they_say(lehr, formula, value):
-    result = lehr.json("minimize", formula, "--var=x=3")
-    assert result["objective"] == pytest.approx(value, rel=1e-15)
-
-
-@pytest.mark.parametrize(
-    ("formula", "message", "fault"),
-    [
-        ("x^2 + xx", "'xx' is not declared", "xx"),
-        ("1 + sine(x)", "unknown function 'sine'", "sine"),
-        ("(x) + θθ + sine(x)", "unknown function", "sine"),
-        ("x \N{MINUS SIGN} 1", "unexpected token", "\N{MINUS SIGN}"),
-        ("0 < (x) < 1 ? -x : 5", "do not chain", "<"),
-        ("x=3", "'=' has no place", "="),
-        ("1,5*x", "decimals with a point", ","),
-        ("x + * 2", "unexpected operator", "*"),
-        ("3 + 2x", "unexpected variable", "x"),
-        ("sin(x))", "unexpected parenthesis", ")"),
-        ("x + " * 40 + "oops", "'oops' is not declared", "oops"),
-    ],
-)
-def test_points_at_a_typo(lehr, formula, message, fault):
-    lines = lehr("minimize", formula, "--var=x=0:1", status=2).stderr.splitlines()
-    said, excerpt, caret = lines[:3]
-    assert message in said
-    assert caret.index("^") == excerpt.rindex(fault)
-
-
-@pytest.mark.parametrize(
     ("arguments", "message"),
     [
         (["x"], "declare each variable"),

@@ -42,6 +42,36 @@ def test_a_weight_counts_a_row_that_many_times(lehr):
     assert (weighted["fit"]["rows"], weighted["fit"]["freedom"]) == (4, 2)
 
 
+def test_a_row_of_weight_0_may_have_no_value(lehr):
+    result = fit(lehr, LINE.replace("7.8", "-1"), "log(y) = a + b/(x - 4)", "--weights=w")
+    assert result["fit"]["columns"] == {"x": [1, 2, 3, 5]}
+
+
+@pytest.mark.parametrize("name", ["Pmax_bar", "pmax_bar_", "Tmax_C + 1", "2*time_s + 2"])
+def test_a_run_of_signs_in_a_column_name_is_one_underscore(lehr, name):
+    table = "Time (s),Tmax (°C),Pmax (bar)\n0,1,2\n1,3,4\n2,5,6\n3,7,8\n"
+    result = lehr.json("fit", "-", f"{name} = a", "--var=a=-9:9", "--steps=99", stdin=table)
+    assert result["solution"] == pytest.approx([5])
+
+
+def test_rows_with_missing_cells_are_skipped_on_request(lehr):
+    gaps = "x,y,w,note\n0,,1,a\n1,2.1,1,\n2,3.9,2,b\nNA,5,1,c\n3,6.2,1,d\n4,9,,e\n5,10.1,1,f\n"
+    arguments = ["fit", "-", "y = a + b*x", "--weights=w", *BOX]
+    assert "--skip-missing" in lehr(*arguments, stdin=gaps, status=2).stderr
+    result = lehr.json(*arguments, "--skip-missing", stdin=gaps)
+    assert result["solution"] == pytest.approx(lehr.json(*arguments, stdin=LINE)["solution"])
+    assert (result["fit"]["rows"], result["fit"]["skipped"]) == (4, 3)
+    assert "3 skipped" in lehr(*arguments, "--skip-missing", stdin=gaps).stdout
+
+
+def test_flags_say_how_the_table_is_read(lehr):
+    table = LINE.replace("x", "durée").replace(",", "|").encode("windows-1252")
+    flags = ["--encoding=windows-1252", "--separator=|", "--header=yes", "--columns=t=durée,v=2"]
+    result = fit(lehr, table, "v = a + b*t", *flags)
+    assert result["objective"] == pytest.approx(0.107)
+    assert result["input"]["encoding"] == "windows-1252"
+
+
 def test_says_which_parameters_have_no_standard_error(lehr):
     text = lehr("fit", "-", "y = a + b*x", "--var=a=1:9", "--var=b=0:9", stdin=LINE).stdout
     assert "a = 1  (on its lower bound)" in text
@@ -63,6 +93,8 @@ def test_says_which_parameters_have_no_standard_error(lehr):
         (LINE, ["y = a + b*x", "--weights=0"], "every weight is 0"),
         (LINE, ["y = a + b*x", "--weights=a"], "cannot use a --var"),
         (LINE.replace("6.2", ""), ["y = a + b*x"], ":4"),
+        ("x,y\n1,2.1\n2,3.9\n3,6.2\nTotal,12.2\n", ["y = a + b"], ":5"),
+        ("x,y\n1,\n,2\n", ["y = a + b*x", "--skip-missing"], "every row has a missing cell"),
         ("1,2\n3,4\n", ["y = a + b*x"], "c1 to c2"),
     ],
 )

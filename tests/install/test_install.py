@@ -24,10 +24,10 @@ def source(run, repository, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def prefix(run, source, tmp_path_factory):
-    """Built as on a cluster that lacks libcsv and muparser."""
+    """Built as on a cluster that lacks libcsv."""
     folder = tmp_path_factory.mktemp("install")
     options = [f"--prefix={folder}/prefix", "--libdir=lib", "-Doptimization=0"]
-    options += [f"-D{part}=disabled" for part in ("tables", "formulas", "tests")]
+    options += [f"-D{part}=disabled" for part in ("tables", "tests")]
     report = run("meson", "setup", *options, folder / "build", source)
     assert re.search(r"CSV tables \(libcsv\) *: NO", report)
     run("meson", "install", "-C", folder / "build")
@@ -115,7 +115,7 @@ def test_meson(run, source, found, tmp_path, way):
 
 def test_the_command_runs_and_says_what_it_lacks(run, prefix):
     assert '"objective":0' in run(prefix / "bin/lehr", "queens", 8, "--json")
-    assert "lacks muparser" in " ".join(run(prefix / "bin/lehr", "--help").split())
+    assert "lacks libcsv" in " ".join(run(prefix / "bin/lehr", "--help").split())
 
 
 def test_the_man_page_has_every_command_and_flag(run, prefix):

@@ -1,4 +1,5 @@
 #include "cli/function/commands.h"
+#include "cli/reading.h"
 
 #define VAR_HELP "A variable and its bounds; add :int or :log, or give NAME=VALUE to fix it"
 
@@ -16,6 +17,9 @@ static const lehr_option_info function_flags[] = {
 static const lehr_option_info fit_flags[] = {
     {"var", "NAME=LOW:HIGH", VAR_HELP},
     {"weights", "FORMULA", "Each row's weight: a column, or a formula such as 1/sigma^2"},
+    {"skip_missing", NULL, "Leave out the rows in which a column in use is empty or NA"},
+    {"columns", "NAME=COLUMN,...", "Keep only these columns, under new names if given"},
+    CLI_TABLE_FLAGS,
     {0},
 };
 
@@ -56,15 +60,11 @@ const cli_command cli_function_commands[] = {
         .details = "  lehr fit data.csv 'y = b1*(1-exp(-b2*x))' --var b1=0:1000 --var b2=0:1",
         .flags = fit_flags,
         .objective = "sum of squares",
-#ifdef LEHR_HAVE_MUPARSER
         .load = cli_fit_load,
         .finish = cli_fit_finish,
         .describe = cli_fit_describe,
         .explain = cli_fit_explain,
         .release = cli_fit_release,
-#else
-        .missing = "muparser",
-#endif
     },
     {0},
 };

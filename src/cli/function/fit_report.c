@@ -1,27 +1,29 @@
 /* What a fit adds to the result: standard errors, and the values to plot. */
 #include "cli/function/fit.h"
 
-#include <math.h>
+#include "cli/function/failure.h"
+#include "cli/function/formula/evaluate.h"
+
 #include <stdlib.h>
 
 enum { MOST_PLOTTED = 2000 };
 
-static json_t *number(double value) {
-    return isfinite(value) ? json_real(value) : json_null();
-}
-
-/* An even sample of the rows, from a column or else from a side of the equation at x. */
-static json_t *sample(const fit *self, const double *column, cli_formula *side, const double *x) {
+/* An even sample of the rows' values. */
+static json_t *sample(const fit *self, const double *values) {
     json_t *list = json_array();
-    for (size_t row = 0; row < self->rows; row += (self->rows - 1) / MOST_PLOTTED + 1) {
-        double value = column ? column[row] : NAN;
-        if (!column)
-            cli_formula_evaluate(side, self->call, x, row, 1, &value);
-        if (json_array_append_new(list, number(value)) != 0) {
+    for (size_t row = 0; row < self->rows; row += (self->rows - 1) / MOST_PLOTTED + 1)
+        if (json_array_append_new(list, cli_real(values[row])) != 0) {
             json_decref(list);
             return NULL;
         }
-    }
+    return list;
+}
+
+static json_t *sample_side(const fit *self, int side, const double *x) {
+    double *values = calloc(self->rows, sizeof *values);
+    bool known = values && cli_formula_rows(&self->sides[side], x, values, NULL);
+    json_t *list = known ? sample(self, values) : NULL;
+    free(values);
     return list;
 }
 
@@ -29,9 +31,9 @@ static json_t *sample(const fit *self, const double *column, cli_formula *side, 
 static json_t *predictors(const fit *self) {
     json_t *columns = json_object();
     for (size_t place = 0; place < lehr_table_columns(self->table); place++) {
-        const double *column = self->columns[place];
-        const char *name = column ? cli_formula_name_of(self->sides[RIGHT], column) : NULL;
-        if (name && json_object_set_new(columns, name, sample(self, column, NULL, NULL)) != 0) {
+        const fit_column *column = &self->columns[place];
+        if (column->predictor &&
+            json_object_set_new(columns, column->predictor, sample(self, column->values)) != 0) {
             json_decref(columns);
             return NULL;
         }
@@ -39,10 +41,43 @@ static json_t *predictors(const fit *self) {
     return columns;
 }
 
+/* How the table was read. */
+static json_t *input(const fit *self) {
+    size_t count;
+    const lehr_field *fields = lehr_table_fields(self->table, &count);
+    json_t *object = json_object();
+    for (size_t i = 0; i < count; i++)
+        if (json_object_set_new(object, fields[i].name + strlen("input."),
+                                json_string(fields[i].texts[0])) != 0) {
+            json_decref(object);
+            return NULL;
+        }
+    return object;
+}
+
+static json_t *summary(const fit *self, const lehr_result *result, int64_t freedom) {
+    double deviation = freedom > 0 ? sqrt(result->objective / (double)freedom) : NAN;
+    // clang-format off
+    return json_pack("{ss sI sI sI so so so so}",
+        "equation", self->call->operands[1],
+        "rows", (json_int_t)self->rows,
+        "skipped", (json_int_t)self->incomplete,
+        "freedom", (json_int_t)freedom,
+        "residual_deviation", cli_real(deviation),
+        "columns", predictors(self),
+        "observed", sample_side(self, LEFT, result->solution),
+        "fitted", sample_side(self, RIGHT, result->solution));
+    // clang-format on
+}
+
 lehr_status cli_fit_finish(cli_call *call, const lehr_result *result, json_t *document,
                            lehr_error *error) {
     fit *self = call->data;
     const double *x = result->solution;
+    if (!self->errors)
+        self->errors = calloc(self->variables.count, sizeof *self->errors);
+    if (!self->errors)
+        return cli_out_of_memory(error);
     int64_t freedom;
     lehr_status status = lehr_standard_errors(self->problem, x, self->errors, &freedom, error);
     if (status != LEHR_OK)
@@ -50,51 +85,48 @@ lehr_status cli_fit_finish(cli_call *call, const lehr_result *result, json_t *do
     json_t *errors = json_array();
     bool failed = false;
     for (size_t i = 0; i < self->variables.count; i++)
-        failed |= json_array_append_new(errors, number(self->errors[i])) != 0;
-    double deviation = freedom > 0 ? sqrt(result->objective / (double)freedom) : NAN;
-    json_t *added =
-        json_pack("{so s{ss} s{ss sI sI so so so so}}", "standard_errors", errors, "input",
-                  "format", lehr_table_format(self->table), "fit", "equation", call->operands[1],
-                  "rows", (json_int_t)(self->rows - self->weightless), "freedom",
-                  (json_int_t)freedom, "residual_deviation", number(deviation), "columns",
-                  predictors(self), "observed", sample(self, NULL, self->sides[LEFT], x), "fitted",
-                  sample(self, NULL, self->sides[RIGHT], x));
-    failed |= json_object_update(document, added) != 0;
-    json_decref(added);
-    return failed ? lehr_fail(error, LEHR_ERROR_MEMORY, "out of memory") : LEHR_OK;
+        failed |= json_array_append_new(errors, cli_real(self->errors[i])) != 0;
+    failed |= json_object_set_new(document, "standard_errors", errors) != 0;
+    failed |= json_object_set_new(document, "input", input(self)) != 0;
+    failed |= json_object_set_new(document, "fit", summary(self, result, freedom)) != 0;
+    return failed ? cli_out_of_memory(error) : LEHR_OK;
 }
 
 void cli_fit_describe(const cli_call *call, const lehr_result *result, const json_t *document,
                       FILE *out) {
     const fit *self = call->data;
-    cli_variables_print(&self->variables, result, self->errors, out);
-    const json_t *summary = json_object_get(document, "fit");
-    long long freedom = json_integer_value(json_object_get(summary, "freedom"));
-    fprintf(out, "%zu rows, %lld degrees of freedom", self->rows - self->weightless, freedom);
-    if (freedom > 0)
-        fprintf(out, ", residual standard deviation %.6g",
-                sqrt(result->objective / (double)freedom));
+    const json_t *known = json_object_get(document, "fit");
+    cli_variables_print(&self->variables, result, known ? self->errors : NULL, out);
+    if (!known)
+        return;
+    fprintf(out, "%zu rows", self->rows);
+    if (self->incomplete > 0)
+        fprintf(out, " (and %zu skipped for missing cells)", self->incomplete);
+    fprintf(out, ", %lld degrees of freedom",
+            json_integer_value(json_object_get(known, "freedom")));
+    const json_t *deviation = json_object_get(known, "residual_deviation");
+    if (json_is_real(deviation))
+        fprintf(out, ", residual standard deviation %.6g", json_real_value(deviation));
     fputc('\n', out);
 }
 
 /* No parameters gave a finite sum, so any will show a row at fault. */
 void cli_fit_explain(cli_call *call, lehr_error *error) {
+    const double share = 0.618; /* of each range: unlikely to be a special value */
     const fit *self = call->data;
     const cli_variables *variables = &self->variables;
     double *x = calloc(variables->count, sizeof *x);
+    double *residuals = calloc(self->rows, sizeof *residuals);
     for (size_t i = 0; x && i < variables->count; i++)
-        x[i] = variables->lower[i] + 0.618 * (variables->upper[i] - variables->lower[i]);
-    for (size_t row = 0; x && row < self->rows; row++) {
-        double left, right;
-        cli_formula_evaluate(self->sides[LEFT], call, x, row, 1, &left);
-        cli_formula_evaluate(self->sides[RIGHT], call, x, row, 1, &right);
-        if (!isfinite(left - right) && (!self->roots || self->roots[row] > 0)) {
+        x[i] = variables->lower[i] + share * (variables->upper[i] - variables->lower[i]);
+    bool known = x && residuals && cli_formula_rows(&self->residual, x, residuals, NULL);
+    for (size_t row = 0; known && row < self->rows; row++)
+        if (!isfinite(residuals[row])) {
             lehr_error cause = *error;
             lehr_fail(error, cause.status, "%s; %s:%lld: the equation has no value in this row",
-                      cause.message, lehr_table_file(self->table),
-                      (long long)lehr_table_line(self->table, row));
+                      cause.message, lehr_table_file(self->table), fit_line(self, row));
             break;
         }
-    }
     free(x);
+    free(residuals);
 }

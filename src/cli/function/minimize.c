@@ -1,7 +1,9 @@
 /* lehr minimize and lehr maximize: of a formula, a plugin or a program. */
 #include "cli/function/commands.h"
-#include "cli/function/formula.h"
+#include "cli/function/failure.h"
+#include "cli/function/formula/evaluate.h"
 #include "cli/function/program.h"
+#include "cli/function/variables.h"
 
 #include <dlfcn.h>
 #include <link.h>
@@ -11,17 +13,17 @@
 typedef struct objective {
     cli_call *call;
     cli_variables variables;
-    cli_formula *formula;
+    cli_formula formula;
     cli_program *program;
     char *fingerprint;
 } objective;
 
-#ifdef LEHR_HAVE_MUPARSER
 static double formula_value(const double *x, size_t n, void *user) {
     (void)n;
     objective *self = user;
-    double value;
-    cli_formula_evaluate(self->formula, self->call, x, 0, 1, &value);
+    double value = NAN;
+    if (!cli_formula_value(&self->formula, x, &value))
+        cli_cancel_for_memory(self->call);
     return value;
 }
 
@@ -30,18 +32,9 @@ static lehr_status use_formula(objective *self, const char *text, lehr_function_
     spec->value = formula_value;
     spec->user = self;
     spec->thread_safe = true;
-    self->formula = cli_formula_new(text, 0, strlen(text), error);
-    return self->formula ? cli_formula_bind(self->formula, &self->variables, NULL, NULL, error)
-                         : error->status;
+    cli_source source = {text, 0, strlen(text), cli_variables_resolve, &self->variables};
+    return cli_parse_formula(&self->formula, &source, error);
 }
-#else
-static lehr_status use_formula(objective *self, const char *text, lehr_function_spec *spec,
-                               lehr_error *error) {
-    (void)self, (void)text, (void)spec;
-    return lehr_fail(error, LEHR_ERROR_USAGE,
-                     "formulas need muparser, which this build lacks; --plugin and --command work");
-}
-#endif
 
 static lehr_status find_function(void *library, const char *name, void *function,
                                  lehr_error *error) {
@@ -71,7 +64,7 @@ static lehr_status use_plugin(objective *self, const char *given, lehr_function_
     /* Without a slash, dlopen would search the system's libraries and not this folder. */
     char *path;
     if (asprintf(&path, "%s%.*s", given[0] == '/' ? "" : "./", (int)(colon - given), given) < 0)
-        return lehr_fail(error, LEHR_ERROR_MEMORY, "out of memory");
+        return cli_out_of_memory(error);
     void *library = dlopen(path, RTLD_NOW);
     free(path);
     if (!library)
@@ -110,7 +103,7 @@ static lehr_status describe_function(objective *self, lehr_function_spec *spec, 
     const char *source = formula ? formula : plugin ? plugin : command;
     FILE *text = cli_variables_fingerprint(&self->variables, source, &self->fingerprint, &size);
     if (!text || fclose(text) != 0)
-        return lehr_fail(error, LEHR_ERROR_MEMORY, "out of memory");
+        return cli_out_of_memory(error);
     spec->fingerprint = self->fingerprint;
     spec->thread_safe = cli_flag(call, "threads") != NULL;
     return formula  ? use_formula(self, formula, spec, error)
@@ -121,7 +114,7 @@ static lehr_status describe_function(objective *self, lehr_function_spec *spec, 
 lehr_problem *cli_minimize_load(cli_call *call, lehr_error *error) {
     objective *self = call->data = calloc(1, sizeof *self);
     if (!self) {
-        lehr_fail(error, LEHR_ERROR_MEMORY, "out of memory");
+        cli_out_of_memory(error);
         return NULL;
     }
     self->call = call;
@@ -145,9 +138,7 @@ void cli_minimize_release(cli_call *call) {
     objective *self = call->data;
     if (!self)
         return;
-#ifdef LEHR_HAVE_MUPARSER
-    cli_formula_free(self->formula);
-#endif
+    cli_formula_free(&self->formula);
     cli_program_free(self->program);
     cli_variables_free(&self->variables);
     free(self->fingerprint);

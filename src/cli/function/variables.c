@@ -1,6 +1,7 @@
 #include "cli/function/variables.h"
 
-#include "cli/function/formula.h"
+#include "cli/function/failure.h"
+#include "cli/function/formula/evaluate.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -8,11 +9,6 @@
 #include <string.h>
 
 enum { MOST_DIMENSIONS = 10000000, MOST_PRINTED = 40 };
-
-static lehr_status out_of_memory(lehr_error *error) {
-    lehr_fail(error, LEHR_ERROR_MEMORY, "out of memory");
-    return LEHR_ERROR_MEMORY;
-}
 
 static char *trim(char *text) {
     size_t length = strlen(text);
@@ -23,16 +19,13 @@ static char *trim(char *text) {
 
 /* A number, or a formula of constants such as 2*pi. */
 static bool parse_bound(const char *text, double *value) {
-    bool read = lehr_parse_number(text, value);
-#ifdef LEHR_HAVE_MUPARSER
-    cli_call call = {.control = &(lehr_control){0}};
-    cli_formula *formula = read ? NULL : cli_formula_new(text, 0, strlen(text), &call.failure);
-    if (formula && !cli_formula_bind(formula, &(cli_variables){0}, NULL, NULL, &call.failure)) {
-        cli_formula_evaluate(formula, &call, NULL, 0, 1, value);
-        read = true;
-    }
-    cli_formula_free(formula);
-#endif
+    if (lehr_parse_number(text, value))
+        return true;
+    cli_formula formula = {0};
+    cli_source source = {.text = text, .to = strlen(text)};
+    bool read = cli_parse_formula(&formula, &source, NULL) == LEHR_OK &&
+                cli_formula_value(&formula, NULL, value);
+    cli_formula_free(&formula);
     return read;
 }
 
@@ -61,7 +54,7 @@ static lehr_status read_range(cli_variables *variables, size_t i, const char *fl
                               const char *given, const char *range, lehr_error *error) {
     char *copy = strdup(range);
     if (!copy)
-        return out_of_memory(error);
+        return cli_out_of_memory(error);
     const char *fault =
         parse_range(copy, &variables->lower[i], &variables->upper[i], &variables->kinds[i]);
     lehr_status status = LEHR_OK;
@@ -83,7 +76,7 @@ static lehr_status read_named(cli_variables *variables, size_t i, const char *gi
     }
     variables->names[i] = strndup(name, (size_t)(equals - name));
     if (!variables->names[i])
-        return out_of_memory(error);
+        return cli_out_of_memory(error);
     if (cli_variables_find(&(cli_variables){.count = i, .names = variables->names},
                            trim(variables->names[i])) < i)
         return lehr_fail(error, LEHR_ERROR_USAGE, "--var %s: '%s' is declared twice", given,
@@ -97,7 +90,7 @@ static lehr_status read_numbered(cli_variables *variables, const char *bounds, l
         snprintf(name, sizeof name, "x%zu", i + 1);
         variables->names[i] = strdup(name);
         if (!variables->names[i])
-            return out_of_memory(error);
+            return cli_out_of_memory(error);
         lehr_status status = read_range(variables, i, "bounds", bounds, bounds, error);
         if (status != LEHR_OK)
             return status;
@@ -137,7 +130,7 @@ lehr_status cli_variables_read(cli_variables *variables, const cli_call *call,
     variables->upper = calloc(count, sizeof *variables->upper);
     variables->kinds = calloc(count, sizeof *variables->kinds);
     if (!variables->names || !variables->lower || !variables->upper || !variables->kinds)
-        return out_of_memory(error);
+        return cli_out_of_memory(error);
     variables->count = spec->n = count;
     spec->names = (const char *const *)variables->names;
     spec->lower = variables->lower;
@@ -164,6 +157,17 @@ size_t cli_variables_find(const cli_variables *variables, const char *name) {
     while (i < variables->count && strcmp(variables->names[i], name) != 0)
         i++;
     return i;
+}
+
+lehr_status cli_variables_resolve(cli_formula *formula, const char *name, bool reserved, void *user,
+                                  cli_term *term, lehr_error *reason) {
+    (void)reserved;
+    const cli_variables *variables = user;
+    size_t i = cli_variables_find(variables, name);
+    if (i == variables->count)
+        return lehr_fail(reason, LEHR_ERROR_USAGE, "is not declared with --var");
+    *term = cli_formula_variable(formula, i);
+    return LEHR_OK;
 }
 
 FILE *cli_variables_fingerprint(const cli_variables *variables, const char *source, char **text,

@@ -3,6 +3,7 @@
 #define LEHR_CLI_VARIABLES_H
 
 #include "cli/command.h"
+#include "cli/function/formula/parser.h"
 
 typedef struct cli_variables {
     size_t count;
@@ -18,6 +19,8 @@ void cli_variables_free(cli_variables *variables);
 
 /* A variable's place, or `count` if there is none of this name. */
 size_t cli_variables_find(const cli_variables *variables, const char *name);
+/* Gives formulas the variables' names. Its `user` is the cli_variables. */
+cli_resolve_fn cli_variables_resolve;
 
 /* Begins a fingerprint, as open_memstream does, with the function's source and the names in it. */
 FILE *cli_variables_fingerprint(const cli_variables *variables, const char *source, char **text,
