@@ -13,6 +13,7 @@ from typing import Any
 
 import numpy as np
 import scipy.optimize
+from against import command_row, compare
 from common import Bench, best_known, data, lehr, main, scratch, spread
 from instances import write_lines
 
@@ -94,5 +95,15 @@ def large(bench: Bench) -> None:
             table.add(path.stem, spread(ours), spread(theirs))
 
 
+def against(bench: Bench) -> None:
+    known = best_known("qap")
+    rows = (
+        command_row(name, 1, "qap", data("qap") / name, target=known[name])
+        for name in bench.chosen(known)
+    )
+    compare(bench, "QAPLIB", rows)
+
+
 if __name__ == "__main__":
-    main({section.__name__: section for section in (small, uniform, large)})
+    sections = (small, uniform, large, against)
+    main({section.__name__: section for section in sections}, comparing=["against"])

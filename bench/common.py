@@ -21,7 +21,7 @@ import statistics
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from functools import cache
 from pathlib import Path
@@ -134,7 +134,7 @@ class Bench:
     only: list[str]
     instances: list[tuple[str, str]]  # the user's own: kind and file
     seconds: list[float]
-    settings: list[str]  # lehr's options, each as NAME=VALUE
+    options: dict[str, str]  # for lehr
     against: builds.Build | None
     tables: list[Table] = field(default_factory=list)
 
@@ -149,6 +149,12 @@ class Bench:
     def chosen(self, names: Iterable[str]) -> list[str]:
         """The instances that --only selects, by name with or without its extension."""
         return [n for n in names if not self.only or {n, Path(n).name, Path(n).stem} & {*self.only}]
+
+    def chosen_halves(self, halves: Mapping[str, Sequence[str]]) -> Iterator[tuple[str, str]]:
+        """Each chosen instance after its half, "tune" or "held-out", which --only may name too."""
+        for half, names in halves.items():
+            for name in names if half in self.only else self.chosen(names):
+                yield half, name
 
     def table(self, title: str, *columns: str) -> Table:
         print(f"\n{title}\n\n| {' | '.join(columns)} |\n{'|---' * len(columns)}|", flush=True)
@@ -172,6 +178,11 @@ def machine() -> dict[str, object]:
     }
 
 
+def option(text: str) -> tuple[str, str]:
+    name, value = text.split("=", 1)
+    return name, value
+
+
 def command_line(sections: Iterable[str], comparing: bool) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=sys.modules["__main__"].__doc__)
     parser.add_argument("sections", nargs="*", help=f"any of: {', '.join(sections)}")
@@ -190,8 +201,10 @@ def command_line(sections: Iterable[str], comparing: bool) -> argparse.ArgumentP
     if comparing:
         group = parser.add_argument_group("for the sections that give verdicts")
         group.add_argument("--against", metavar="COMMIT", help="run this commit as one more peer")
-        group.add_argument("--seconds", nargs="+", type=float, help="the budgets of a run")
-        group.add_argument("--set", nargs="+", metavar="NAME=VALUE", help="options for lehr")
+        group.add_argument("--seconds", nargs="+", type=float, help="budgets; 0 is lehr's default")
+        group.add_argument(
+            "--set", nargs="+", type=option, metavar="NAME=VALUE", help="options for lehr"
+        )
     return parser
 
 
@@ -210,7 +223,7 @@ def main(sections: Mapping[str, Callable[[Bench], None]], comparing: Sequence[st
         only=arguments.only,
         instances=arguments.instance,
         seconds=arguments.seconds,
-        settings=arguments.set,
+        options=dict(arguments.set),
         against=builds.build_commit(arguments.against) if arguments.against else None,
     )
     described = machine()

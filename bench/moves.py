@@ -3,11 +3,12 @@
 --only takes problems, "tune" and "held-out". Tune lehr on the first five alone.
 """
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
+from itertools import product
 from statistics import geometric_mean, median
 
 from builds import TREE, Build
-from common import Bench, main, show
+from common import Bench, Skipped, main
 from moves_loop import Run, loop, repeatable, run, steps_in, tuned_ends
 from verdicts import mean, verdict
 
@@ -18,13 +19,6 @@ PROBLEMS = {
 
 # Makes one run on a problem, for a budget in seconds and a seed.
 Side = Callable[[str, float, int], Run]
-
-
-def rows(bench: Bench) -> Iterator[tuple[str, str, float]]:
-    for half, problems in PROBLEMS.items():
-        for problem in problems if half in bench.only else bench.chosen(problems):
-            for seconds in bench.budgets(0.1, 1, 10):
-                yield half, problem, seconds
 
 
 def cell(runs: list[Run]) -> str:
@@ -38,13 +32,16 @@ def ends(runs: list[Run]) -> str:
 
 def compare(bench: Bench, title: str, ours: Side, peers: Mapping[str, Side]) -> None:
     """The sides take turns, seed by seed, so that a noisy machine hits all of them."""
+    budgets = bench.budgets(0.1, 1, 10)
+    if min(budgets) <= 0:
+        raise Skipped("the loop has no default budget")
     columns = [column for name in peers for column in (name, "verdict")]
     table = bench.table(
         title,
         *("half", "problem", "s", "lehr", *columns),
         *("lehr's ends", "chains", "loop's ends", "steps/s over loop's"),
     )
-    for half, problem, seconds in rows(bench):
+    for (half, problem), seconds in product(bench.chosen_halves(PROBLEMS), budgets):
         turns = [
             [side(problem, seconds, seed) for side in (ours, *peers.values())]
             for seed in bench.seeds(10)
@@ -56,9 +53,13 @@ def compare(bench: Bench, title: str, ours: Side, peers: Mapping[str, Side]) -> 
             cells += [cell(theirs), verdict(next(means), next(means))]
         speeds = [geometric_mean(r["steps"] / r["cpu"] for r in runs) for runs in (own, others[0])]
         table.add(
-            *(half, problem, show(seconds), cell(own), *cells),
+            *(half, problem, seconds, cell(own), *cells),
             *(ends(own), median(r["chains"] for r in own), ends(others[0]), speeds[0] / speeds[1]),
         )
+
+
+def given(bench: Bench) -> list[str]:
+    return [f"{name}={value}" for name, value in bench.options.items()]
 
 
 def loop_by_steps(problem: str, seconds: float, seed: int) -> Run:
@@ -74,7 +75,7 @@ def steps(bench: Bench) -> None:
     """A busy machine changes none of the means, and only the working tree's runs are not cached."""
 
     def settings(problem: str, seconds: float) -> list[str]:
-        return [f"steps={steps_in(problem, seconds)}", "threads=1", *bench.settings]
+        return [f"steps={steps_in(problem, seconds)}", "threads=1", *given(bench)]
 
     peers: dict[str, Side] = {"loop": loop_by_steps}
     if commit := bench.against:
@@ -92,7 +93,7 @@ def steps(bench: Bench) -> None:
 def timed(bench: Bench, build: Build, count: int) -> Side:
     """lehr on `count` threads, which share the budget's seconds."""
     return lambda problem, seconds, seed: run(
-        build, problem, "lehr", seed, f"time={seconds / count}", f"threads={count}", *bench.settings
+        build, problem, "lehr", seed, f"time={seconds / count}", f"threads={count}", *given(bench)
     )
 
 

@@ -14,6 +14,7 @@ Run = dict[str, Any]
 FIRST_GRID_SEED = 1001  # far from the seeds that judge
 SHORTEST = 0.01  # seconds: the budget of the grid that spans all scales
 ALL_SCALES = range(-32, 41, 4)  # hot ends from 2^-16 to 2^20, as in Ends
+FALLS = NARROW, MODERATE, WIDE, VAST = 2, 6, 14, 30  # from hot to cold: factors of 2 to 2^15
 
 
 def run(build: Build, problem: str, solver: str, seed: int, *settings: str) -> Run:
@@ -77,7 +78,7 @@ def speed_at(problem: str, ends: Ends, steps: int) -> float:
 def rough_ends(problem: str) -> Ends:
     """The winner among hot ends of all scales, each with four cold ends."""
     steps = round(SHORTEST * speed_at(problem, Ends(0, 0), 50_000))
-    points = (Ends(hot, hot - fall) for hot in ALL_SCALES for fall in (2, 6, 14, 30))
+    points = (Ends(hot, hot - fall) for hot in ALL_SCALES for fall in FALLS)
     return race(problem, points, steps, seeds=1)
 
 
@@ -97,8 +98,9 @@ def tuned_ends(problem: str, seconds: float) -> Ends:
     if seconds > 10 * SHORTEST:
         return race(problem, ends.neighbourhood(1), steps, seeds=2)
     # A quench may win the shortest runs, and then no neighbour would show the way up.
-    fall = max(6, ends.hot - ends.cold)
-    ends = race(problem, (Ends(hot, hot - fall) for hot in ALL_SCALES), steps, seeds=1)
+    falls = NARROW, max(MODERATE, ends.hot - ends.cold)
+    points = (Ends(hot, hot - fall) for hot in ALL_SCALES for fall in falls)
+    ends = race(problem, points, steps, seeds=1)
     for stride in (2, 1):
         ends = race(problem, ends.neighbourhood(stride), steps, seeds=4)
     return ends

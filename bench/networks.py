@@ -7,10 +7,12 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"
 import subprocess
 import time
 import warnings
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from against import Outcome, Row, compare
 from common import LEHR, Bench, data, lehr, main, scratch, spread
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics import accuracy_score, r2_score
@@ -19,6 +21,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 CLASSIFICATIONS = ["iris", "wine", "breast_cancer", "digits"]
+REGRESSIONS = ["diabetes"]
 
 warnings.simplefilter("ignore", ConvergenceWarning)
 
@@ -34,6 +37,17 @@ def spirals() -> Any:
     angle, radius = place * np.pi / 16, 6.5 * (104 - place) / 104
     arm = np.c_[radius * np.sin(angle), radius * np.cos(angle)]
     return np.r_[np.c_[arm, np.ones(97)], np.c_[-arm, np.zeros(97)]]
+
+
+# Each one's rows, and the hidden units that it gets.
+PUZZLES = {"parity": (parity(), 16), "spirals": (spirals(), 32)}
+
+
+def split_table(name: str) -> tuple[Any, Any]:
+    """The rows to train on, and every fourth row to test on."""
+    rows = np.loadtxt(data(f"tables/{name}.csv"), delimiter=",", skiprows=1)
+    held = np.arange(len(rows)) % 4 == 3
+    return rows[~held], rows[held]
 
 
 def saved(name: str, rows: Any) -> Path:
@@ -63,9 +77,8 @@ def puzzles(bench: Bench) -> None:
         "Seeds that learn every row, on one thread",
         *("puzzle", "lehr, 1 s", "0.1 s", "0.01 s", "scikit-learn", "its seconds"),
     )
-    choices = {"parity": (parity(), 16), "spirals": (spirals(), 32)}
-    for name in bench.chosen(choices):
-        (rows, hidden), seeds, cells = choices[name], bench.seeds(10), []
+    for name in bench.chosen(PUZZLES):
+        (rows, hidden), seeds, cells = PUZZLES[name], bench.seeds(10), []
         for seconds in (1, 0.1, 0.01):
             flags = ("--hidden", hidden, "--threads", 1, "--time", seconds)
             cells.append([lehr_predictions(rows, rows, *flags, "--seed", seed) for seed in seeds])
@@ -83,10 +96,8 @@ def tables(bench: Bench) -> None:
         "Accuracy or R^2 on every fourth row, in %, with 16 hidden units",
         *("table", "lehr, 10 s", "lehr, 0.1 s", "L-BFGS", "its seconds", "Adam", "its seconds"),
     )
-    for name in bench.chosen([*CLASSIFICATIONS, "diabetes"]):
-        rows = np.loadtxt(data(f"tables/{name}.csv"), delimiter=",", skiprows=1)
-        held, seeds, cells = np.arange(len(rows)) % 4 == 3, bench.seeds(3), []
-        train, test = rows[~held], rows[held]
+    for name in bench.chosen([*CLASSIFICATIONS, *REGRESSIONS]):
+        (train, test), seeds, cells = split_table(name), bench.seeds(3), []
         kind, score = (
             (MLPClassifier, accuracy_score) if name in CLASSIFICATIONS else (MLPRegressor, r2_score)
         )
@@ -105,5 +116,26 @@ def tables(bench: Bench) -> None:
         table.add(name, *cells)
 
 
+def held_out_score(name: str, flags: list[str]) -> Outcome:
+    """A puzzle is scored on the rows that it was trained on."""
+    if name in PUZZLES:
+        train, hidden = PUZZLES[name]
+        test, flags = train, [f"--hidden={hidden}", *flags]
+    else:
+        train, test = split_table(name)
+    score = r2_score if name in REGRESSIONS else accuracy_score
+    began = time.perf_counter()
+    predictions = lehr_predictions(train, test, *flags)
+    seconds = time.perf_counter() - began
+    return Outcome(100 * score(test[:, -1], predictions), seconds, maximize=True)
+
+
+def against(bench: Bench) -> None:
+    names = bench.chosen([*PUZZLES, *CLASSIFICATIONS, *REGRESSIONS])
+    rows = (Row(name, partial(held_out_score, name), 0.3) for name in names)
+    compare(bench, "Accuracy or R^2 in %", rows)
+
+
 if __name__ == "__main__":
-    main({section.__name__: section for section in (puzzles, tables)})
+    sections = (puzzles, tables, against)
+    main({section.__name__: section for section in sections}, comparing=["against"])

@@ -4,7 +4,7 @@ import os
 import re
 import subprocess
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
@@ -13,6 +13,7 @@ from typing import Any
 
 import instances
 import spins_instances as families
+from against import Row, command_row, compare
 from common import (
     LEHR,
     Bench,
@@ -228,6 +229,17 @@ def lattice(bench: Bench) -> None:
         )
 
 
+def against(bench: Bench) -> None:
+    def rows() -> Iterator[Row]:
+        for name in bench.chosen(FRESH):
+            kind, family = name.split()
+            yield command_row(name, 1, kind, FRESH[name](scratch() / family))
+        for name in bench.chosen([*GSET, K2000]):
+            yield command_row(name, 1, "maxcut", data(f"maxcut/{name}"))
+
+    compare(bench, "Generated instances and Gset", rows())
+
+
 if __name__ == "__main__":
-    sections = (rates, race, gset, k2000, others, fresh, lattice, sweeps)
-    main({section.__name__: section for section in sections})
+    sections = (rates, race, gset, k2000, others, fresh, lattice, sweeps, against)
+    main({section.__name__: section for section in sections}, comparing=["against"])

@@ -10,6 +10,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import instances
+from against import command_row, compare
 from common import BUILD, LEHR, Bench, Skipped, best_known, data, lehr, main, scratch, spread
 
 MEDIUM = ["d1291.tsp", "u1817.tsp", "pcb3038.tsp", "fl3795.tsp", "rl5934.tsp"]
@@ -191,6 +192,16 @@ def cycles(bench: Bench) -> None:
         table.add(name, limit, found, spread(run["seconds"] for run in runs), missing)
 
 
+def against(bench: Bench) -> None:
+    known = optima()
+    rows = [
+        command_row(name, 1, "tsp", path_of(name), target=known[name])
+        for name in bench.chosen(known)
+    ]
+    rows += [command_row(n, 1, "hamilton", path_of(n)) for n in bench.chosen(best_known("hcp"))]
+    compare(bench, "TSPLIB and FHCP", rows)
+
+
 if __name__ == "__main__":
-    parts = (small, medium, large, million, lkh, matrices, siman, cycles)
-    main({part.__name__: part for part in parts})
+    parts = (small, medium, large, million, lkh, matrices, siman, cycles, against)
+    main({part.__name__: part for part in parts}, comparing=["against"])

@@ -49,3 +49,12 @@ def verdict(ours: Mean, theirs: Mean, maximize: bool = False) -> str:
     elif chance > SURE:
         word += "?"
     return f"{word} ({gain / error:+.1f})"
+
+
+def judged(ours: Iterable[float], *peers: Iterable[float], maximize: bool = False) -> list[object]:
+    """A row's cells: our mean, and then each peer's with the verdict on ours."""
+    own = mean(ours)
+    cells: list[object] = [own]
+    for theirs in map(mean, peers):
+        cells += [theirs, verdict(own, theirs, maximize)]
+    return cells

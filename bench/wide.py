@@ -18,6 +18,7 @@ from typing import Any
 import instances
 import numpy as np
 import scipy.stats
+from against import command_row, compare
 from common import LEHR, Bench, lehr, main, scratch, show
 from harness import EXCHANGES
 from interfaces import interfaces
@@ -26,6 +27,7 @@ from wide_peers import PEERS
 from workloads import SEED, Workload, arguments, workloads
 
 SECONDS = {"tiny": 0.02, "ordinary": 0.25, "large": 1.0, "own": 2.0}
+TARGETS = {"minimize": 1e-6}
 
 
 def interval(values: Sequence[float]) -> str:
@@ -125,5 +127,14 @@ def exchanges(bench: Bench) -> None:
         table.add(work.name, *np.median(rows, axis=0).tolist())
 
 
+def against(bench: Bench) -> None:
+    rows = (
+        command_row(work.name, SECONDS[work.size], *arguments(work), target=TARGETS.get(work.kind))
+        for work in workloads(bench)
+    )
+    compare(bench, "Every kind of problem", rows)
+
+
 if __name__ == "__main__":
-    main({section.__name__: section for section in (peers, networks, interfaces, exchanges)})
+    sections = (peers, networks, interfaces, exchanges, against)
+    main({section.__name__: section for section in sections}, comparing=["against"])
