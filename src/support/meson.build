@@ -6,5 +6,6 @@ library_sources += files(
   'files.c',
   'maths.c',
   'memory.c',
+  'names.c',
   'random.c',
 )

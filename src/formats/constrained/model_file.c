@@ -69,7 +69,7 @@ lehr_problem *lehr_constrained_read(const char *path, const char *format_name, l
     reader.problem = reader.builder->problem;
     if (lehr_scan_open(&reader.scanner, path, error) == LEHR_OK)
         format->read(&reader);
-    free(reader.variables.slots);
+    lehr_names_drop_index(&reader.problem->variable_names);
     free(reader.factors);
     if (lehr_scan_close(&reader.scanner) == LEHR_OK)
         return finish(&reader, format, error);

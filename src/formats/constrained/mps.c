@@ -31,7 +31,6 @@ typedef struct mps {
     bool fixed; /* a name has had a blank in it, so fields go by columns */
 
     lehr_names row_names;
-    lehr_name_index row_index;
     mps_row *rows;
     mps_column *columns;
     size_t row_capacity, column_capacity;
@@ -68,7 +67,7 @@ static bool read_value(mps *file, int field, bool is_bound, double *value) {
 }
 
 static mps_row *find_row(mps *file, const char *name) {
-    int32_t row = lehr_names_find(&file->row_names, &file->row_index, name, strlen(name));
+    int32_t row = lehr_names_find(&file->row_names, name);
     if (row >= 0)
         return &file->rows[row];
     lehr_scan_fail(file->scanner, "ROWS has no row named \"%.200s\"", name);
@@ -120,11 +119,10 @@ static bool read_row(mps *file) {
                     "N, L, G or E and a row's name"))
         return false;
     const char *name = file->field[1];
-    size_t length = strlen(name);
-    if (lehr_names_find(&file->row_names, &file->row_index, name, length) >= 0)
+    if (lehr_names_find(&file->row_names, name) >= 0)
         return lehr_scan_fail(file->scanner, "there is already a row named \"%.200s\"", name);
     if (row.relation) {
-        row.number = lehr_reader_row(file->reader, name, length);
+        row.number = lehr_reader_row(file->reader, name, strlen(name));
         if (row.number < 0)
             return false;
     } else if (file->objective_name ? strcmp(name, file->objective_name) == 0
@@ -136,8 +134,7 @@ static bool read_row(mps *file) {
     if (!LEHR_RESERVE(file->rows, file->row_capacity, count + 1))
         return lehr_scan_out_of_memory(file->scanner);
     file->rows[count] = row;
-    if (!lehr_names_add(&file->row_names, name, length) ||
-        !lehr_names_index(&file->row_names, &file->row_index))
+    if (lehr_names_add(&file->row_names, name) < 0)
         return lehr_scan_out_of_memory(file->scanner);
     return true;
 }
@@ -432,7 +429,6 @@ void lehr_read_mps(lehr_model_reader *reader) {
     for (int32_t row = 0; !scanner->status && row < file.row_names.count; row++)
         set_sides(&file, &file.rows[row]);
     lehr_names_free(&file.row_names);
-    free(file.row_index.slots);
     free(file.rows);
     free(file.columns);
     free(file.objective_name);

@@ -75,7 +75,7 @@ static bool add_stated_variables(opb *file, const char *first_name) {
         return true;
     if (!lehr_reader_number_variables(file->reader, (int64_t)file->variables))
         return false;
-    return lehr_names_index(&file->reader->problem->variable_names, &file->reader->variables) ||
+    return lehr_names_index(&file->reader->problem->variable_names) ||
            lehr_scan_out_of_memory(file->scanner);
 }
 

@@ -23,7 +23,7 @@ static bool is_sound(lehr_model_reader *reader) {
 }
 
 int32_t lehr_reader_find(const lehr_model_reader *reader, const char *name, size_t length) {
-    return lehr_names_find(&reader->problem->variable_names, &reader->variables, name, length);
+    return lehr_names_find_part(&reader->problem->variable_names, name, length);
 }
 
 int32_t lehr_reader_variable(lehr_model_reader *reader, const char *name, size_t length,
@@ -33,7 +33,7 @@ int32_t lehr_reader_variable(lehr_model_reader *reader, const char *name, size_t
         return variable;
     variable =
         lehr_builder_variable(reader->builder, name, length, 0, binary ? 1 : INFINITY, binary);
-    if (!lehr_names_index(&reader->problem->variable_names, &reader->variables))
+    if (!lehr_names_index(&reader->problem->variable_names))
         lehr_scan_out_of_memory(&reader->scanner);
     return is_sound(reader) ? variable : -1;
 }

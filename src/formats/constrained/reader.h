@@ -12,7 +12,6 @@ typedef struct lehr_model_reader {
     lehr_scanner scanner;
     lehr_builder *builder;
     lehr_constrained *problem; /* the builder's */
-    lehr_name_index variables;
     bool maximize;
 
     int32_t *factors; /* of the term or clause that is being read */

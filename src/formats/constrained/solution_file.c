@@ -17,9 +17,8 @@ static const lehr_constrained *constrained_of(const lehr_problem *problem, lehr_
 
 typedef struct solution_file {
     lehr_scanner scanner;
-    const lehr_names *names;
-    lehr_name_index index;
-    double *values; /* NaN until given */
+    lehr_names names; /* the problem's, with an index of its own */
+    double *values;   /* NaN until given */
     bool has_values;
     bool whole; /* it states an objective, so it comes from a solver, which may leave out zeros */
     bool plain; /* it is a list of numbers without names */
@@ -53,23 +52,23 @@ static void read_line(solution_file *file) {
     while (value && line[value - 1] != ' ' && line[value - 1] != '\t')
         value--;
     size_t name_length = without_end_blanks(line, value);
-    int32_t variable = lehr_names_find(file->names, &file->index, line, name_length);
+    int32_t variable = lehr_names_find_part(&file->names, line, name_length);
     if (variable < 0) {
         read_unnamed_line(file, line, name_length);
         return;
     }
     if (!isnan(file->values[variable]))
         lehr_scan_fail(&file->scanner, "%.200s has a value already",
-                       lehr_name(file->names, variable));
+                       lehr_names_at(&file->names, variable));
     file->scanner.at += value;
     file->has_values = true;
     lehr_scan_real(&file->scanner, "a value", &file->values[variable]);
 }
 
 static lehr_status read_lines(solution_file *file, const char *path, lehr_error *error) {
-    if (!file->values || !lehr_names_index(file->names, &file->index))
+    if (!file->values || !lehr_names_index(&file->names))
         return lehr_out_of_memory(error);
-    for (int32_t v = 0; v < file->names->count; v++)
+    for (int32_t v = 0; v < file->names.count; v++)
         file->values[v] = NAN;
     lehr_scan_open(&file->scanner, path, error);
     while (!file->plain && lehr_scan_line(&file->scanner))
@@ -88,10 +87,10 @@ lehr_status lehr_constrained_read_solution(const lehr_problem *base, const char 
     const lehr_constrained *problem = constrained_of(base, error);
     if (!problem)
         return LEHR_ERROR_USAGE;
-    solution_file file = {.names = &problem->variable_names};
+    solution_file file = {.names = problem->variable_names};
     file.values = lehr_alloc((size_t)problem->variables, sizeof *file.values);
     lehr_status status = read_lines(&file, path, error);
-    free(file.index.slots);
+    lehr_names_drop_index(&file.names);
     if (status || file.plain) {
         free(file.values);
         return status ? status : lehr_read_numbers(path, values, count, error);
@@ -123,7 +122,7 @@ lehr_status lehr_constrained_write_solution(const lehr_problem *base, const doub
         fprintf(replacement.file, "=obj= %.17g\n",
                 lehr_row_sum(problem, problem->rows, solution) + problem->constant);
         for (int32_t v = 0; v < problem->variables; v++)
-            fprintf(replacement.file, "%s %.17g\n", lehr_name(&problem->variable_names, v),
+            fprintf(replacement.file, "%s %.17g\n", lehr_names_at(&problem->variable_names, v),
                     solution[v]);
         uselocale(usual);
         status = lehr_replace_commit(&replacement, error);

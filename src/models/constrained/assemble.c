@@ -1,5 +1,6 @@
 /* Checks what a builder has collected, and makes the problem of it in linear time. */
 #include "models/constrained/builder.h"
+#include "support/hash.h"
 #include "support/memory.h"
 
 #include <math.h>
@@ -21,7 +22,7 @@ static lehr_status check_variables(lehr_constrained *problem, lehr_error *error)
         if (!(problem->lower[v] <= problem->upper[v]) || lower == INFINITY || upper == -INFINITY)
             return lehr_fail(error, LEHR_ERROR_INPUT,
                              "the variable %.200s can take no %s from %.15g to %.15g",
-                             lehr_name(&problem->variable_names, v),
+                             lehr_names_at(&problem->variable_names, v),
                              problem->integer[v] ? "whole number" : "value", lower, upper);
     }
     return LEHR_OK;
@@ -32,7 +33,7 @@ static lehr_status check_rows(const lehr_constrained *problem, lehr_error *error
         if (!(problem->row_lower[row] < INFINITY && problem->row_upper[row] > -INFINITY))
             return lehr_fail(error, LEHR_ERROR_INPUT,
                              "the row %.200s can take no value from %.15g to %.15g",
-                             lehr_name(&problem->row_names, row), problem->row_lower[row],
+                             lehr_names_at(&problem->row_names, row), problem->row_lower[row],
                              problem->row_upper[row]);
     return LEHR_OK;
 }
@@ -46,7 +47,7 @@ static lehr_status check_factor(const lehr_constrained *problem, int32_t factor,
                          problem->variables - 1);
     if (factor < 0 && !lehr_is_binary(problem, variable))
         return lehr_fail(error, LEHR_ERROR_INPUT, "a term negates %.200s, which is not binary",
-                         lehr_name(&problem->variable_names, variable));
+                         lehr_names_at(&problem->variable_names, variable));
     return LEHR_OK;
 }
 
@@ -209,7 +210,7 @@ static lehr_status merge_rows(merger *merge, const lehr_builder *builder, lehr_e
         }
         if (!finite)
             return lehr_fail(error, LEHR_ERROR_INPUT, "a coefficient of %.200s is not finite",
-                             row < problem->rows ? lehr_name(&problem->row_names, row)
+                             row < problem->rows ? lehr_names_at(&problem->row_names, row)
                                                  : "the objective");
     }
     return LEHR_OK;

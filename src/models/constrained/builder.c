@@ -48,10 +48,10 @@ static bool has_room(lehr_builder *builder, int32_t count, const char *what) {
 
 static bool add_name(lehr_names *names, const char *name, size_t length, char initial) {
     if (name)
-        return lehr_names_add(names, name, length);
+        return lehr_names_append(names, name, length);
     char made[16];
-    return lehr_names_add(names, made,
-                          (size_t)snprintf(made, sizeof made, "%c%d", initial, names->count));
+    return lehr_names_append(names, made,
+                             (size_t)snprintf(made, sizeof made, "%c%d", initial, names->count));
 }
 
 int32_t lehr_builder_variable(lehr_builder *builder, const char *name, size_t length, double lower,

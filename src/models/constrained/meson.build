@@ -1,2 +1,2 @@
-library_sources += files('assemble.c', 'builder.c', 'names.c', 'problem.c')
+library_sources += files('assemble.c', 'builder.c', 'problem.c')
 library_sources += files('model.c')

@@ -91,8 +91,8 @@ static double violation_of(const lehr_constrained *problem, size_t condition, co
 
 static const char *name_of(const lehr_constrained *problem, size_t condition) {
     if (condition < (size_t)problem->rows)
-        return lehr_name(&problem->row_names, (int32_t)condition);
-    return lehr_name(&problem->variable_names, (int32_t)(condition - (size_t)problem->rows));
+        return lehr_names_at(&problem->row_names, (int32_t)condition);
+    return lehr_names_at(&problem->variable_names, (int32_t)(condition - (size_t)problem->rows));
 }
 
 lehr_verdict lehr_constrained_judge(const lehr_constrained *problem, const double *x) {
@@ -111,9 +111,7 @@ void lehr_constrained_report(const lehr_constrained *problem, const double *x,
     const char **names = calloc(count_conditions(problem), sizeof *names);
     double *amounts = calloc(count_conditions(problem), sizeof *amounts);
     if (names && amounts) {
-        for (int32_t v = 0; v < problem->variables; v++)
-            names[v] = lehr_name(&problem->variable_names, v);
-        lehr_add_texts(fields, "names", names, (size_t)problem->variables);
+        lehr_names_report(&problem->variable_names, fields);
         size_t violated = 0;
         for (size_t condition = 0; condition < count_conditions(problem); condition++) {
             amounts[violated] = violation_of(problem, condition, x);
@@ -138,7 +136,7 @@ static lehr_status check_values(const lehr_constrained *problem, const double *v
     for (int32_t v = 0; v < problem->variables; v++)
         if (isinf(values[v]) || (isnan(values[v]) && !may_be_open))
             return lehr_fail(error, LEHR_ERROR_INPUT, "%.200s is %g, but must be finite",
-                             lehr_name(&problem->variable_names, v), values[v]);
+                             lehr_names_at(&problem->variable_names, v), values[v]);
     return LEHR_OK;
 }
 

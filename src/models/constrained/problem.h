@@ -9,7 +9,7 @@
 #define LEHR_MODELS_CONSTRAINED_PROBLEM_H
 
 #include "engine/model.h"
-#include "models/constrained/names.h"
+#include "support/names.h"
 
 #include <lehr/constrained.h>
 
