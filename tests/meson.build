@@ -21,6 +21,9 @@ foreach family : ['spins', 'tour', 'assignment', 'table']
   subdir('formats' / family)
 endforeach
 
+small_models = files('models/constrained/small_models.c')
+unit_tests += {'presolve': files('models/constrained/test_presolve.c') + small_models}
+
 catalogue = files('solid/catalogue.c')
 fuzz_targets = files('fuzz/targets.c') + catalogue
 unit_tests += {

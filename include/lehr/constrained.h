@@ -51,6 +51,9 @@ LEHR_API lehr_problem *lehr_builder_finish(lehr_builder *builder, bool maximize,
 /* For a builder that is not to be finished. */
 LEHR_API void lehr_builder_free(lehr_builder *builder);
 
+/* A variable's name, which lasts as long as the problem; NULL past the last variable. */
+LEHR_API const char *lehr_constrained_name(const lehr_problem *problem, size_t variable);
+
 /* ---- Files. ---- */
 
 /* Reads a model. `format` is "lp", "mps", "opb", "cnf" or "wcnf"; or NULL to go by the file's

@@ -1,2 +1,3 @@
 library_sources += files('assemble.c', 'builder.c', 'problem.c')
+subdir('presolve')
 library_sources += files('model.c')

@@ -22,6 +22,13 @@ void lehr_constrained_destroy(lehr_problem *base) {
     free(problem);
 }
 
+const char *lehr_constrained_name(const lehr_problem *base, size_t variable) {
+    const lehr_constrained *problem = (const lehr_constrained *)base;
+    if (!base || base->model != &lehr_constrained_model || variable >= (size_t)problem->variables)
+        return NULL;
+    return lehr_names_at(&problem->variable_names, (int32_t)variable);
+}
+
 static void archive_offsets(lehr_archive *archive, const size_t *offsets, size_t count) {
     for (size_t i = 0; i < count; i++) {
         uint64_t offset = offsets[i];

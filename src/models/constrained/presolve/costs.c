@@ -1,0 +1,69 @@
+/* Reductions that follow from the direction in which the objective pushes a variable. */
+#include "models/constrained/presolve/draft.h"
+
+/* A variable goes to a bound if that costs nothing and can break no row. */
+static void fix_unblocked(lehr_draft *draft, int32_t v) {
+    const lehr_draft_variable *variable = &draft->variable[v];
+    double *lower = &draft->model.lower[v], *upper = &draft->model.upper[v];
+    if (variable->in_product || *lower == *upper)
+        return;
+    if (variable->cost >= 0 && !variable->blocked_down && isfinite(*lower))
+        *upper = *lower;
+    else if (variable->cost <= 0 && !variable->blocked_up && isfinite(*upper))
+        *lower = *upper;
+    draft->changes += *lower == *upper;
+}
+
+/* Whether the variable's own bound never stops it before the row has reached `side`. */
+static bool row_stops_first(const lehr_constrained *model, int32_t row, size_t entry, double side,
+                            bool sum_rises) {
+    double coefficient = model->coefficient[entry];
+    const double *bounds = (coefficient > 0) == sum_rises ? model->upper : model->lower;
+    double reach = coefficient * bounds[model->term[entry]];
+    if (isinf(reach))
+        return true;
+    if (!lehr_is_linear_row(model, row))
+        return false;
+    lehr_activity activity = lehr_row_activity(model, row);
+    reach += lehr_activity_without(model, &activity, entry, !sum_rises);
+    return sum_rises ? reach >= side - activity.rounding : reach <= side + activity.rounding;
+}
+
+/* Only the first likely variable is tried, which keeps the work linear. */
+static size_t find_pushed_entry(const lehr_draft *draft, int32_t row) {
+    const lehr_constrained *model = &draft->model;
+    size_t entry = model->first_entry[row];
+    for (; entry < model->first_entry[row + 1]; entry++) {
+        int32_t v = model->term[entry];
+        if (v >= 0 && draft->variable[v].rows == 1 && draft->variable[v].cost != 0 &&
+            !draft->variable[v].in_product && !lehr_is_binary(model, v) && !lehr_is_fixed(model, v))
+            break;
+    }
+    return entry;
+}
+
+/* In "minimise z where z >= f(x)", with z in no other row, the row is an equality. */
+static void make_tight(lehr_draft *draft, int32_t row) {
+    lehr_constrained *model = &draft->model;
+    size_t entry = find_pushed_entry(draft, row);
+    if (entry == model->first_entry[row + 1])
+        return;
+    int32_t v = model->term[entry];
+    double coefficient = model->coefficient[entry];
+    bool sum_rises = (draft->variable[v].cost < 0) == (coefficient > 0);
+    double side = sum_rises ? model->row_upper[row] : model->row_lower[row];
+    if (isinf(side) || !row_stops_first(model, row, entry, side, sum_rises) ||
+        (model->integer[v] && !lehr_row_is_multiple(model, row, side, coefficient)))
+        return;
+    model->row_lower[row] = model->row_upper[row] = side;
+    draft->changes++;
+}
+
+void lehr_follow_costs(lehr_draft *draft) {
+    const lehr_constrained *model = &draft->model;
+    for (int32_t v = 0; v < model->variables; v++)
+        fix_unblocked(draft, v);
+    for (int32_t row = 0; row < model->rows; row++)
+        if (model->row_lower[row] < model->row_upper[row])
+            make_tight(draft, row);
+}

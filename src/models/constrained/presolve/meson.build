@@ -1,0 +1,10 @@
+library_sources += files(
+  'bounds.c',
+  'costs.c',
+  'definitions.c',
+  'draft.c',
+  'formulas.c',
+  'parallel.c',
+  'presolve.c',
+  'rewrite.c',
+)
