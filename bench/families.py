@@ -34,7 +34,7 @@ def peer_reads(name: str, sweeps: int, seed: int) -> dict[str, Any]:
     model = model_of(name)
 
     def sample() -> dict[str, Any]:
-        peer = SimulatedAnnealingSampler()  # type: ignore[no-untyped-call]
+        peer = SimulatedAnnealingSampler()  # type: ignore[no-untyped-call, unused-ignore]
         began = time.process_time()
         found = peer.sample(model, num_reads=READS, num_sweeps=sweeps, seed=seed)
         return {"seconds": time.process_time() - began, "energies": found.record.energy.tolist()}
