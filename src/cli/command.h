@@ -57,6 +57,10 @@ struct cli_command {
      * holds what `finish` added, which may be nothing if that failed. */
     void (*describe)(const cli_call *call, const lehr_result *result, const json_t *document,
                      FILE *out);
+    /* Optional: says more of a solution that `lehr score` has evaluated: in `document`, or if that
+     * is NULL on `out`. False if out of memory. */
+    bool (*remark)(const cli_call *call, const double *solution, size_t length, json_t *document,
+                   FILE *out);
     /* Optional: adds the likely cause to a solve's LEHR_ERROR_OBJECTIVE. */
     void (*explain)(cli_call *call, lehr_error *error);
     /* Optional: frees call->data. Called after a failed `load` too. */
