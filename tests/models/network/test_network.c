@@ -138,6 +138,26 @@ TEST(bad_designs_and_rows_are_refused) {
     check_refusal((lehr_training){0}, "at least 2 rows");
 }
 
+TEST(a_result_shows_labels_beside_predictions) {
+    for (int classes = 0; classes <= 3; classes += 3) {
+        draw_rows(&set, 1101, 2, classes, 0.3, 1);
+        lehr_result *result = train((lehr_training){.decay = NAN}, 50);
+        lehr_predictor *predictor = predictor_of(result);
+        const lehr_field *observed = field_of(result, "training.observed");
+        const lehr_field *predicted = field_of(result, "training.predicted");
+        assert_int_equal(observed->count, 551);
+        for (size_t i = 0; i < observed->count; i++) {
+            double prediction;
+            assert_int_equal(lehr_predict(predictor, set.features + 4 * i, 1, 2, &prediction, NULL),
+                             LEHR_OK);
+            assert_near(observed->numbers[i], set.labels[2 * i], 1e-12);
+            assert_near(predicted->numbers[i], prediction, 1e-6);
+        }
+        lehr_predictor_free(predictor);
+        lehr_result_free(result);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(parity_is_learnt_exactly),
@@ -148,6 +168,7 @@ int main(void) {
         cmocka_unit_test(held_out_rows_have_no_effect_on_the_network),
         cmocka_unit_test(each_class_is_held_out_in_proportion),
         cmocka_unit_test(bad_designs_and_rows_are_refused),
+        cmocka_unit_test(a_result_shows_labels_beside_predictions),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
