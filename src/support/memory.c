@@ -7,13 +7,20 @@
 
 enum { CACHE_LINE = 64 };
 
-void *lehr_alloc(size_t count, size_t size) {
+static size_t padded(size_t bytes) {
+    return (bytes / CACHE_LINE + 1) * CACHE_LINE;
+}
+
+void *lehr_alloc_raw(size_t count, size_t size) {
     size_t bytes;
     if (__builtin_mul_overflow(count, size, &bytes) || bytes > SIZE_MAX / 2)
         return NULL;
-    bytes = (bytes / CACHE_LINE + 1) * CACHE_LINE;
-    void *memory = aligned_alloc(CACHE_LINE, bytes);
-    return memory ? memset(memory, 0, bytes) : NULL;
+    return aligned_alloc(CACHE_LINE, padded(bytes));
+}
+
+void *lehr_alloc(size_t count, size_t size) {
+    void *memory = lehr_alloc_raw(count, size);
+    return memory ? memset(memory, 0, padded(count * size)) : NULL;
 }
 
 bool lehr_reserve(void *array_address, size_t *capacity, size_t needed, size_t size) {

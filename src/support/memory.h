@@ -6,6 +6,9 @@
 
 /* Zeroed memory on cache lines of its own; NULL on overflow or failure, not for a count of 0. */
 void *lehr_alloc(size_t count, size_t size);
+/* The same, not zeroed. A large block then takes no time until it is written, which can be halted.
+ */
+void *lehr_alloc_raw(size_t count, size_t size);
 
 /* Grows an array geometrically until it holds `needed` items. On failure it stays as it was. */
 bool lehr_reserve(void *array_address, size_t *capacity, size_t needed, size_t size);

@@ -20,6 +20,7 @@ double lehr_swap_chain_bytes(const lehr_costs *costs) {
 lehr_swap_chain *lehr_swap_chain_new(const lehr_swap_rules *rules, uint64_t stream) {
     const lehr_costs *costs = &rules->costs;
     size_t n = (size_t)costs->n, row = costs->stride * costs->width;
+    size_t side = costs->complete ? costs->stride : 0, rows = tables_of(costs) * side;
     lehr_swap_chain *chain = lehr_alloc(1, sizeof *chain);
     if (!chain)
         return NULL;
@@ -27,7 +28,7 @@ lehr_swap_chain *lehr_swap_chain_new(const lehr_swap_rules *rules, uint64_t stre
         .rules = rules,
         .location = lehr_alloc(3 * n, sizeof *chain->location),
         .best_energy = INFINITY,
-        .table = lehr_alloc(tables_of(costs) * costs->stride + 2, row),
+        .table = lehr_alloc(rows + 2, row),
     };
     if (!chain->location || !chain->table) {
         lehr_swap_chain_free(chain);
@@ -35,8 +36,8 @@ lehr_swap_chain *lehr_swap_chain_new(const lehr_swap_rules *rules, uint64_t stre
     }
     chain->best_location = chain->location + n;
     chain->changed = chain->location + 2 * n;
-    chain->gaps = (char *)chain->table + (size_t)costs->terms * costs->stride * row;
-    chain->home = (char *)chain->gaps + costs->stride * row;
+    chain->gaps = (char *)chain->table + (size_t)costs->terms * side * row;
+    chain->home = (char *)chain->gaps + side * row;
     chain->scratch = (char *)chain->home + row;
     lehr_random_seed(&chain->random, rules->seed, stream);
     return chain;
@@ -108,6 +109,8 @@ lehr_outcome lehr_swap_chain_advance(lehr_swap_chain *chain, lehr_slice *slice) 
             return LEHR_ARRIVED;
         if (slice->taken == slice->steps)
             return LEHR_DONE;
+        if (!rules->costs.complete)
+            return LEHR_HALTED;
         if (chain->built < rules->costs.n) {
             rules->swaps->build(chain, chain->built++);
         } else {

@@ -10,9 +10,9 @@ typedef struct profile {
     double largest, line; /* in size: an entry, and the sum of a row and its column */
 } profile;
 
-static profile profile_of(const double *matrix, size_t n) {
+static profile profile_of(const double *matrix, size_t n, lehr_halt halt) {
     profile found = {.symmetric = true};
-    for (size_t i = 0; i < n; i++) {
+    for (size_t i = 0; i < n && !lehr_halted(halt); i++) {
         double line = 0;
         for (size_t j = 0; j < n; j++) {
             double out = matrix[i * n + j], in = matrix[j * n + i];
@@ -44,9 +44,9 @@ static void store(const lehr_costs *costs, void *matrix, size_t i, size_t j, dou
 
 /* Fills in the terms and the gap of one matrix. `folded` adds it to its transpose. */
 static void lay_out(const lehr_costs *costs, const double *matrix, double sign, bool folded,
-                    void *const term[2], void *gap) {
+                    void *const term[2], void *gap, lehr_halt halt) {
     size_t n = (size_t)costs->n;
-    for (size_t i = 0; i < n; i++)
+    for (size_t i = 0; i < n && !lehr_halted(halt); i++) {
         for (size_t j = 0; j < n; j++) {
             double out = sign * matrix[i * n + j], in = sign * matrix[j * n + i];
             store(costs, term[0], i, j, folded ? out + in : out);
@@ -54,6 +54,12 @@ static void lay_out(const lehr_costs *costs, const double *matrix, double sign, 
                 store(costs, term[1], i, j, in);
             store(costs, gap, i, j, sign * (matrix[i * n + i] + matrix[j * n + j]) - (out + in));
         }
+        for (size_t j = n; j < costs->stride; j++) {
+            for (int t = 0; t < costs->terms; t++)
+                store(costs, term[t], i, j, 0);
+            store(costs, gap, i, j, 0);
+        }
+    }
 }
 
 /* Whether exchanging a and b, in rows and columns, leaves the matrix as it is. */
@@ -69,12 +75,13 @@ static bool interchangeable(const double *matrix, size_t n, size_t a, size_t b) 
 
 /* Only items with equal sums are compared in full, or sparse matrices would take cubic time. A
  * twin that rounding hides costs some speed, and nothing else. */
-static bool find_kinds(lehr_costs *costs, const double *matrix, size_t most_tries, int32_t *kind) {
+static bool find_kinds(lehr_costs *costs, const double *matrix, size_t most_tries, int32_t *kind,
+                       lehr_halt halt) {
     size_t n = (size_t)costs->n;
     double *sum = lehr_alloc(n, sizeof *sum);
     if (!sum)
         return false;
-    for (size_t i = 0; i < n; i++) {
+    for (size_t i = 0; i < n && !lehr_halted(halt); i++) {
         for (size_t k = 0; k < n; k++)
             sum[i] += matrix[i * n + k];
         kind[i] = (int32_t)i;
@@ -89,9 +96,9 @@ static bool find_kinds(lehr_costs *costs, const double *matrix, size_t most_trie
     return true;
 }
 
-static double differing_rows(const double *flow, size_t n) {
+static double differing_rows(const double *flow, size_t n, lehr_halt halt) {
     size_t differing = 0;
-    for (size_t i = 0; i < n; i++) {
+    for (size_t i = 0; i < n && !lehr_halted(halt); i++) {
         const double *other = flow + (i + n / 2) % n * n;
         for (size_t k = 0; k < n; k++)
             differing += flow[i * n + k] != other[k];
@@ -102,18 +109,20 @@ static double differing_rows(const double *flow, size_t n) {
 lehr_status lehr_costs_init(lehr_costs *costs, const lehr_assignment *problem,
                             const lehr_setup *setup, lehr_error *error) {
     size_t n = (size_t)problem->n;
-    profile flow = profile_of(problem->flow, n), distance = profile_of(problem->distance, n);
+    lehr_halt halt = setup->halt;
+    profile flow = profile_of(problem->flow, n, halt),
+            distance = profile_of(problem->distance, n, halt);
     *costs = (lehr_costs){
         .n = problem->n,
         .stride = (n + LEHR_COST_LANES - 1) / LEHR_COST_LANES * LEHR_COST_LANES,
         .width = problem->whole && fits_32_bits(flow, distance) ? sizeof(int32_t) : sizeof(double),
         .terms = flow.symmetric || distance.symmetric ? 1 : 2,
-        .update_rows = differing_rows(problem->flow, n),
+        .update_rows = differing_rows(problem->flow, n, halt),
     };
     size_t bytes = n * costs->stride * costs->width, matrices = 2 + 2 * (size_t)costs->terms;
     if (lehr_check_memory((double)(matrices * bytes), "the assignment's cost tables", error))
         return LEHR_ERROR_MEMORY;
-    char *block = costs->flow_gap = lehr_alloc(matrices, bytes);
+    char *block = costs->flow_gap = lehr_alloc_raw(matrices, bytes);
     costs->facility_kind = lehr_alloc(2 * n, sizeof(int32_t));
     if (!block || !costs->facility_kind)
         return lehr_out_of_memory(error);
@@ -123,13 +132,15 @@ lehr_status lehr_costs_init(lehr_costs *costs, const lehr_assignment *problem,
         costs->flow[t] = block += bytes;
         costs->distance[t] = block += bytes;
     }
-    lay_out(costs, problem->flow, setup->sign, distance.symmetric, costs->flow, costs->flow_gap);
+    lay_out(costs, problem->flow, setup->sign, distance.symmetric, costs->flow, costs->flow_gap,
+            halt);
     lay_out(costs, problem->distance, 1, flow.symmetric && !distance.symmetric, costs->distance,
-            costs->distance_gap);
+            costs->distance_gap, halt);
     size_t tries = setup->sampling ? 0 : 8;
-    if (!find_kinds(costs, problem->flow, tries, costs->facility_kind) ||
-        !find_kinds(costs, problem->distance, tries, costs->location_kind))
+    if (!find_kinds(costs, problem->flow, tries, costs->facility_kind, halt) ||
+        !find_kinds(costs, problem->distance, tries, costs->location_kind, halt))
         return lehr_out_of_memory(error);
+    costs->complete = !lehr_halted(halt);
     return LEHR_OK;
 }
 

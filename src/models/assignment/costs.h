@@ -27,6 +27,7 @@ typedef struct lehr_costs {
     /* Facilities or locations with the same number here are twins, which no swap can tell apart. */
     int32_t *facility_kind, *location_kind;
     bool has_twins;
+    bool complete; /* false if the run ended during set-up; no swap can then be priced */
 } lehr_costs;
 
 /* The flows are multiplied by setup->sign; under setup->sampling nothing has a twin. Free the costs

@@ -17,11 +17,13 @@ static double freezing_point(lehr_swap_chain *chain, lehr_slice *slice) {
     const lehr_swap_rules *rules = chain->rules;
     uint32_t n = (uint32_t)rules->costs.n, states = n > 200 ? 1 : 400 / (n + 20) + 1;
     double unit = rules->problem->bound, squares = 0, count = 0; /* so that no square overflows */
-    for (uint32_t state = 0; state < states && (count == 0 || !lehr_halted(slice->halt)); state++) {
+    for (uint32_t state = 0; state < states && !lehr_halted(slice->halt); state++) {
         lehr_swap_chain_move(chain, NULL);
-        while (chain->built < (int32_t)n)
+        while (chain->built < (int32_t)n && !lehr_halted(slice->halt))
             rules->swaps->build(chain, chain->built++);
-        for (uint32_t k = 0; k < 8 * n && slice->taken <= slice->steps / 2; k++, slice->taken++) {
+        for (uint32_t k = 0;
+             k < 8 * n && slice->taken <= slice->steps / 2 && !lehr_halted(slice->halt);
+             k++, slice->taken++) {
             int32_t s = (int32_t)lehr_random_below(&chain->random, n);
             double delta = rules->swaps->change(chain, (int32_t)(k % n), s);
             if (delta != 0) {
@@ -56,6 +58,8 @@ static double last_temperature(lehr_swap_chain *chain, lehr_slice *slice, double
 lehr_status lehr_swap_temperatures(const void *context, const void *start, lehr_slice *slice,
                                    double *hot, double *cold) {
     (void)start;
+    if (!((const lehr_swap_rules *)context)->costs.complete)
+        return LEHR_OK;
     lehr_swap_chain *chain = lehr_swap_chain_new(context, LEHR_STREAM_MODEL);
     if (!chain)
         return lehr_out_of_memory(slice->error);

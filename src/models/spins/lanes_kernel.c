@@ -68,6 +68,10 @@ INLINE verdict by_descent(words cost, int16_t error) {
                      byte_signs(flip ^ narrow(cost.even < error, cost.odd < error))};
 }
 
+/* Exact sums cost about as much for this many single lanes as for all at once. A hub's weights are
+ * rounded so coarsely that nearly every lane needs one. */
+enum { LANES_WORTH_A_VECTOR = 4 };
+
 /* Decides the lanes in `close` by the exact rule. */
 static __attribute__((noinline)) vi8 settle(lehr_bundle *bundle, const lehr_lane_group *group,
                                             const lehr_lane_edge *site, uint64_t close, vi8 flip,
@@ -76,11 +80,21 @@ static __attribute__((noinline)) vi8 settle(lehr_bundle *bundle, const lehr_lane
     words cost = {0}, draw = whole_draws((draws){first, second}, group->bytes);
     if (group->level == 0)
         cost = cost_in_words(bundle->spins, site, group->degree, group->bytes);
+    bool at_once = group->level > 0 && __builtin_popcountll(close) >= LANES_WORTH_A_VECTOR;
+    doubles sums;
+    if (at_once) {
+        sums = (doubles){0};
+        add_site_sums(bundle, site_number(site), &sums);
+    }
     for (; close; close &= close - 1) {
         int lane = __builtin_ctzll(close);
-        double change = group->level > 0
-                            ? -2 * scale * lane_site_sum(bundle, site_number(site), lane)
-                            : 2 * fabs(scale) * lane_of(cost, lane);
+        double change;
+        if (group->level == 0)
+            change = 2 * fabs(scale) * lane_of(cost, lane);
+        else if (at_once)
+            change = -2 * scale * sums.part[lane % 8][lane / 8];
+        else
+            change = -2 * scale * lane_site_sum(bundle, site_number(site), lane);
         bool flips = lehr_flips(change, bundle->temperature[lane], (uint16_t)lane_of(draw, lane),
                                 &bundle->tiebreak[lane]);
         flip[lane] = (int8_t)-flips;

@@ -119,7 +119,7 @@ static void *layout_new(const lehr_graph *graph, lehr_simd simd, lehr_halt halt)
             add_row(layout, i, 16);
         sound = i % 256 < 255 || !lehr_halted(halt);
     }
-    if (sound && (!layout->error || lehr_fine_weights_init(&layout->fine, graph)))
+    if (sound && (!layout->error || lehr_fine_weights_init(&layout->fine, graph, halt)))
         return layout;
     layout_free(layout);
     return NULL;

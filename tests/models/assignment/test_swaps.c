@@ -15,7 +15,8 @@ typedef struct bench {
 
 static void open_bench(bench *at, int32_t n, int kind, bool cached, lehr_simd simd) {
     at->problem = random_instance(&at->matrices, n, kind);
-    lehr_setup setup = {.seed = 1, .sign = 1, .simd = simd};
+    static const int never = 0;
+    lehr_setup setup = {.seed = 1, .sign = 1, .simd = simd, .halt = {&never, &never}};
     at->rules = at->problem->model->prepare(at->problem, &setup, &(lehr_traits){0}, NULL);
     at->chain = lehr_swap_chain_new(at->rules, 0);
     at->rounding = kind & REAL ? 1e-12 * at->rules->problem->bound : 0;
@@ -97,10 +98,35 @@ TEST(scans_climb_as_often_as_metropolis_says) {
     }
 }
 
+TEST(a_halt_leaves_the_tables_unmade_and_the_answer_true) {
+    static const int always = 1;
+    instance matrices;
+    lehr_problem *problem = random_instance(&matrices, LARGEST, REAL);
+    lehr_costs costs;
+    lehr_setup setup = {.sign = 1, .halt = {&always, &always}};
+    assert_int_equal(lehr_costs_init(&costs, (lehr_assignment *)problem, &setup, NULL), LEHR_OK);
+    assert_false(costs.complete);
+    lehr_costs_free(&costs);
+
+    lehr_control control = {0};
+    lehr_cancel(&control);
+    lehr_options *options = options_from("seed=1");
+    lehr_set_control(options, &control);
+    lehr_result *result = solve_and_free(problem, options);
+    int32_t location[LARGEST];
+    for (int i = 0; i < LARGEST; i++)
+        location[i] = (int32_t)result->solution[i];
+    assert_near(result->objective, cost_of(&matrices, location), 1e-9 * result->objective);
+    assert_null(lehr_result_field(result, "warning"));
+    lehr_result_free(result);
+    lehr_problem_free(problem);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_change_is_right_and_a_quench_misses_none),
         cmocka_unit_test(scans_climb_as_often_as_metropolis_says),
+        cmocka_unit_test(a_halt_leaves_the_tables_unmade_and_the_answer_true),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
