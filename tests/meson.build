@@ -17,12 +17,15 @@ subdir('engine')
 foreach model : ['custom', 'spins', 'tour', 'assignment', 'queens', 'function', 'network', 'constrained']
   subdir('models' / model)
 endforeach
-foreach family : ['spins', 'tour', 'assignment', 'table']
+foreach family : ['spins', 'tour', 'assignment', 'table', 'constrained']
   subdir('formats' / family)
 endforeach
 
 small_models = files('models/constrained/small_models.c')
-unit_tests += {'presolve': files('models/constrained/test_presolve.c') + small_models}
+unit_tests += {
+  'builder': files('models/constrained/test_builder.c'),
+  'presolve': files('models/constrained/test_presolve.c') + small_models,
+}
 
 catalogue = files('solid/catalogue.c')
 fuzz_targets = files('fuzz/targets.c') + catalogue

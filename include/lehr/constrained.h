@@ -2,8 +2,8 @@
  * rows with bounds, and clauses. A solution is every variable's value. In a start, NaN leaves a
  * variable's value open.
  *
- * A result also has the fields "names", of the variables; "violated", the names of the rows that
- * the solution breaks by more than LEHR_FEASIBILITY_TOLERANCE; and "violated_by", the amounts. */
+ * The problem's field "names" has the variables' names. A result also has "violated", the names of
+ * the rows that its solution breaks by more than LEHR_FEASIBILITY_TOLERANCE, and "violated_by". */
 #ifndef LEHR_CONSTRAINED_H
 #define LEHR_CONSTRAINED_H
 
@@ -51,8 +51,11 @@ LEHR_API lehr_problem *lehr_builder_finish(lehr_builder *builder, bool maximize,
 /* For a builder that is not to be finished. */
 LEHR_API void lehr_builder_free(lehr_builder *builder);
 
-/* A variable's name, which lasts as long as the problem; NULL past the last variable. */
-LEHR_API const char *lehr_constrained_name(const lehr_problem *problem, size_t variable);
+/* Goes through what a solution breaks: rows, and then variables' bounds or integrality. Start with
+ * *position at 0. Each call gives the next name and sets *amount, until it gives NULL. */
+LEHR_API const char *lehr_constrained_next_violation(const lehr_problem *problem,
+                                                     const double *solution, size_t length,
+                                                     size_t *position, double *amount);
 
 /* ---- Files. ---- */
 

@@ -293,6 +293,7 @@ static void describe(lehr_constrained *problem) {
     lehr_add_integer(fields, "input.real", problem->variables - integer);
     lehr_add_integer(fields, "input.rows", problem->rows);
     lehr_add_integer(fields, "input.terms", (int64_t)problem->first_entry[problem->rows + 1]);
+    lehr_names_report(&problem->variable_names, fields);
 }
 
 static lehr_status assemble(lehr_builder *builder, lehr_error *error) {

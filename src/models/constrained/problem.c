@@ -22,13 +22,6 @@ void lehr_constrained_destroy(lehr_problem *base) {
     free(problem);
 }
 
-const char *lehr_constrained_name(const lehr_problem *base, size_t variable) {
-    const lehr_constrained *problem = (const lehr_constrained *)base;
-    if (!base || base->model != &lehr_constrained_model || variable >= (size_t)problem->variables)
-        return NULL;
-    return lehr_names_at(&problem->variable_names, (int32_t)variable);
-}
-
 static void archive_offsets(lehr_archive *archive, const size_t *offsets, size_t count) {
     for (size_t i = 0; i < count; i++) {
         uint64_t offset = offsets[i];
@@ -113,20 +106,31 @@ lehr_verdict lehr_constrained_judge(const lehr_constrained *problem, const doubl
     return verdict;
 }
 
+const char *lehr_constrained_next_violation(const lehr_problem *base, const double *solution,
+                                            size_t length, size_t *position, double *amount) {
+    const lehr_constrained *problem = (const lehr_constrained *)base;
+    if (!base || base->model != &lehr_constrained_model || length != (size_t)problem->variables)
+        return NULL;
+    while (*position < count_conditions(problem)) {
+        size_t condition = (*position)++;
+        *amount = violation_of(problem, condition, solution);
+        if (*amount > 0)
+            return name_of(problem, condition);
+    }
+    return NULL;
+}
+
 void lehr_constrained_report(const lehr_constrained *problem, const double *x,
                              lehr_fields *fields) {
-    const char **names = calloc(count_conditions(problem), sizeof *names);
-    double *amounts = calloc(count_conditions(problem), sizeof *amounts);
+    const char **names = calloc(count_conditions(problem) + 1, sizeof *names);
+    double *amounts = calloc(count_conditions(problem) + 1, sizeof *amounts);
     if (names && amounts) {
-        lehr_names_report(&problem->variable_names, fields);
-        size_t violated = 0;
-        for (size_t condition = 0; condition < count_conditions(problem); condition++) {
-            amounts[violated] = violation_of(problem, condition, x);
-            if (amounts[violated] > 0)
-                names[violated++] = name_of(problem, condition);
-        }
-        lehr_add_texts(fields, "violated", names, violated);
-        lehr_add_list(fields, "violated_by", LEHR_REAL, amounts, violated, 0);
+        size_t count = 0, position = 0, length = (size_t)problem->variables;
+        while ((names[count] = lehr_constrained_next_violation(&problem->base, x, length, &position,
+                                                               &amounts[count])))
+            count++;
+        lehr_add_texts(fields, "violated", names, count);
+        lehr_add_list(fields, "violated_by", LEHR_REAL, amounts, count, 0);
     } else {
         fields->failed = true;
     }

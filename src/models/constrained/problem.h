@@ -82,7 +82,7 @@ lehr_status lehr_constrained_check(const lehr_constrained *problem, const double
 lehr_status lehr_constrained_take_start(const lehr_constrained *problem, const double *start,
                                         size_t length, double *x, lehr_error *error);
 
-/* Adds the result's fields "names", "violated" and "violated_by". */
+/* Adds the result's fields "violated" and "violated_by". */
 void lehr_constrained_report(const lehr_constrained *problem, const double *x, lehr_fields *fields);
 
 /* For the model's table. */

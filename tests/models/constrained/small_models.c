@@ -106,20 +106,41 @@ static void add_clause(maker *make) {
                                     INFINITY);
 }
 
+/* Short clauses with a cost on each variable, as in covering or in products made linear. */
+static void add_costs_and_clauses(maker *make) {
+    bool covering = one_in(make, 2);
+    lehr_builder_variables(make->builder, (size_t)make->variables, NULL, NULL, NULL, NULL);
+    for (int32_t v = 0; v < make->variables; v++)
+        lehr_builder_term(make->builder, LEHR_OBJECTIVE, draw(make, -2, 6), &v, 1);
+    for (int clauses = draw(make, 1, 8); clauses > 0; clauses--) {
+        int32_t literals[3];
+        for (int i = 0; i < 3; i++)
+            literals[i] = draw(make, covering ? 0 : -make->variables, make->variables - 1);
+        lehr_builder_clause(make->builder, literals, (size_t)draw(make, 2, 3), INFINITY);
+    }
+}
+
+static void add_mixed_rows(maker *make, bool with_reals) {
+    for (int32_t v = 0; v < make->variables; v++)
+        add_variable(make, v, with_reals);
+    if (one_in(make, 2))
+        add_total(make, with_reals);
+    add_sum(make, LEHR_OBJECTIVE, draw(make, 0, 2 * make->variables));
+    for (int rows = draw(make, 0, 4); rows > 0; rows--)
+        add_row(make);
+    while (one_in(make, 3))
+        add_clause(make);
+}
+
 lehr_constrained *small_model(uint64_t seed, bool with_reals) {
     maker make = {.builder = lehr_builder_new()};
     assert_non_null(make.builder);
     lehr_random_seed(&make.random, seed, 0);
     make.variables = draw(&make, 2, SMALL_VARIABLES);
-    for (int32_t v = 0; v < make.variables; v++)
-        add_variable(&make, v, with_reals);
-    if (one_in(&make, 2))
-        add_total(&make, with_reals);
-    add_sum(&make, LEHR_OBJECTIVE, draw(&make, 0, 2 * make.variables));
-    for (int rows = draw(&make, 0, 4); rows > 0; rows--)
-        add_row(&make);
     if (one_in(&make, 4))
-        add_clause(&make);
+        add_costs_and_clauses(&make);
+    else
+        add_mixed_rows(&make, with_reals);
     lehr_problem *problem = lehr_builder_finish(make.builder, one_in(&make, 2), NULL);
     assert_non_null(problem);
     return (lehr_constrained *)problem;

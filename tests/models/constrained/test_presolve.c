@@ -5,7 +5,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { MODELS = 2000 };
+enum { MODELS = 3000 };
 
 static const int LOWERED = 0, RAISED = 1;
 
@@ -102,6 +102,9 @@ TEST(each_reduction_takes_what_it_should) {
         {"literals.opb", "min: +1 a b +2 b c -1 c d;\n+1 a +1 c = 1;\n+1 b -1 d = 0;", 2, 0},
         {"twins.opb", "min: +1 a b +1 b c;\n+1 a +1 b +1 c >= 2;\n-1 c -1 a -1 b >= -2;", 3, 1},
         {"one-hot.wcnf", "h 1 2 3 0\nh -1 -2 0\nh -1 -3 0\nh -3 -2 0\n1 1 0\n2 2 0\n", 3, 1},
+        {"and.lp", "min y-a-b\nst y-a-b>=-1\ny-a<=0\ny-b<=0\na+b+c+d=2\nbin a b c d\nend", 4, 1},
+        {"or.lp", "max y\nst y-a<=0\ny-b<=0\na+b+c+d=2\nbin a b c d y\nend", 4, 1},
+        {"excused.lp", "min y\nst y+a-b+c>=0\na+b+c+d=2\nbin a b c d y\nend", 4, 1},
         {"forcing.lp", "max a+b+x\nst a+b+x<=0\nbin a b\nend", 1, 0},
         {"unblocked.lp", "min a+b-c\nst a+b+c>=1\nbin a b c\nend", 1, 0},
     };

@@ -55,7 +55,7 @@ static void propagate_side(lehr_draft *draft, int32_t row, double sign) {
 }
 
 void lehr_propagate_bounds(lehr_draft *draft) {
-    for (int32_t row = 0; row < draft->model.rows && !draft->infeasible; row++) {
+    for (int32_t row = 0; lehr_has_row(draft, row) && !draft->infeasible; row++) {
         if (!lehr_is_linear_row(&draft->model, row))
             continue;
         propagate_side(draft, row, 1);
@@ -89,7 +89,7 @@ static void tighten_row(lehr_draft *draft, int32_t row) {
 
 void lehr_tighten_coefficients(lehr_draft *draft) {
     const lehr_constrained *model = &draft->model;
-    for (int32_t row = 0; row < model->rows; row++)
+    for (int32_t row = 0; lehr_has_row(draft, row); row++)
         if (!isfinite(model->row_lower[row]) != !isfinite(model->row_upper[row]) &&
             lehr_is_linear_row(model, row))
             tighten_row(draft, row);

@@ -1,17 +1,36 @@
 /* Reductions that follow from the direction in which the objective pushes a variable. */
 #include "models/constrained/presolve/draft.h"
 
-/* A variable goes to a bound if that costs nothing and can break no row. */
-static void fix_unblocked(lehr_draft *draft, int32_t v) {
-    const lehr_draft_variable *variable = &draft->variable[v];
-    double *lower = &draft->model.lower[v], *upper = &draft->model.upper[v];
-    if (variable->in_product || *lower == *upper)
+static bool has_whole_bounds(const lehr_constrained *model, int32_t v) {
+    return model->lower[v] == floor(model->lower[v]) && model->upper[v] == floor(model->upper[v]);
+}
+
+/* A real variable whose every limit is whole has a whole optimum too. */
+static void make_integer(lehr_draft *draft, int32_t v) {
+    lehr_constrained *model = &draft->model;
+    if (model->integer[v] || draft->variable[v].fractional || !has_whole_bounds(model, v))
         return;
-    if (variable->cost >= 0 && !variable->blocked_down && isfinite(*lower))
-        *upper = *lower;
-    else if (variable->cost <= 0 && !variable->blocked_up && isfinite(*upper))
-        *lower = *upper;
-    draft->changes += *lower == *upper;
+    model->integer[v] = true;
+    draft->changes++;
+}
+
+/* A variable need not go further against its cost than any row can ask. If none asks anything, that
+ * fixes it. A real one keeps a bound that it has otherwise, or bounds would creep for ever. */
+static void cut_dear_side(lehr_draft *draft, int32_t v) {
+    const lehr_draft_variable *variable = &draft->variable[v];
+    bool integer = draft->model.integer[v];
+    double *lower = &draft->model.lower[v], *upper = &draft->model.upper[v];
+    double high = fmax(*lower, integer ? ceil(variable->enough) : variable->enough) + 0;
+    double low = fmin(*upper, integer ? floor(variable->little_enough) : variable->little_enough);
+    if (variable->cost >= 0 && isfinite(high) && high < *upper &&
+        (integer || isinf(*upper) || high == *lower)) {
+        *upper = high;
+        draft->changes++;
+    } else if (variable->cost <= 0 && isfinite(low) && low > *lower &&
+               (integer || isinf(*lower) || low == *upper)) {
+        *lower = low + 0;
+        draft->changes++;
+    }
 }
 
 /* Whether the variable's own bound never stops it before the row has reached `side`. */
@@ -61,9 +80,13 @@ static void make_tight(lehr_draft *draft, int32_t row) {
 
 void lehr_follow_costs(lehr_draft *draft) {
     const lehr_constrained *model = &draft->model;
-    for (int32_t v = 0; v < model->variables; v++)
-        fix_unblocked(draft, v);
-    for (int32_t row = 0; row < model->rows; row++)
+    for (int32_t v = 0; v < model->variables; v++) {
+        if (draft->variable[v].in_product)
+            continue;
+        make_integer(draft, v);
+        cut_dear_side(draft, v);
+    }
+    for (int32_t row = 0; lehr_has_row(draft, row); row++)
         if (model->row_lower[row] < model->row_upper[row])
             make_tight(draft, row);
 }

@@ -4,7 +4,7 @@
 
 /* What the choice needs to know of an equality. Fixed variables are not counted. */
 typedef struct equality {
-    size_t terms, binaries;
+    size_t terms;
     double smallest;          /* coefficient, in size */
     double largest;           /* likewise */
     double widest, runner_up; /* the two largest ranges of its terms */
@@ -30,7 +30,6 @@ static bool describe(const lehr_draft *draft, int32_t row, equality *found) {
             continue;
         double range = range_of(model, entry), size = fabs(model->coefficient[entry]);
         found->terms++;
-        found->binaries += degree == 1 && lehr_is_binary(model, factors[0]);
         found->smallest = fmin(found->smallest, size);
         found->largest = fmax(found->largest, size);
         found->runner_up = fmax(found->runner_up, fmin(found->widest, range));
@@ -41,13 +40,24 @@ static bool describe(const lehr_draft *draft, int32_t row, equality *found) {
     return true;
 }
 
-/* x = y or x = 1 - y, which can be put into products too. Propagation has fixed any other pair. */
-static bool equates_literals(const lehr_constrained *model, int32_t row, const equality *shape) {
-    size_t first = model->first_entry[row];
-    if (model->first_entry[row + 1] - first != 2 || shape->binaries != 2)
+/* Whether a binary variable equals another or a product of others, or 1 less that. */
+static bool can_define_binary(const lehr_draft *draft, int32_t row, size_t entry) {
+    const lehr_constrained *model = &draft->model;
+    if (lehr_row_length(model, row) != 2)
         return false;
-    double a = model->coefficient[first], b = model->coefficient[first + 1];
-    return (a == b && model->row_lower[row] == a) || (a == -b && model->row_lower[row] == 0);
+    size_t other = entry == model->first_entry[row] ? entry + 1 : entry - 1, degree;
+    const int32_t *factors = lehr_entry_factors(model, other, &degree);
+    for (size_t f = 0; f < degree; f++)
+        if (!lehr_is_binary(model, lehr_factor_variable(factors[f])))
+            return false;
+    const lehr_draft_variable *variable = &draft->variable[model->term[entry]];
+    if (degree > 1 && (variable->rows > 1 || variable->in_product))
+        return false;
+    double a = model->coefficient[entry], b = model->coefficient[other];
+    if (a == -b)
+        return model->row_lower[row] == 0;
+    /* The search keeps one-hot groups best as they are. This row is one itself. */
+    return a == b && model->row_lower[row] == a && variable->groups <= 1;
 }
 
 /* An integer is only solved for if it is a slack, or the total of the rest. In a sum of like
@@ -58,7 +68,7 @@ static bool can_define(const lehr_draft *draft, int32_t row, size_t entry, const
     if (v < 0 || lehr_is_fixed(model, v) || draft->variable[v].needed)
         return false;
     if (lehr_is_binary(model, v))
-        return equates_literals(model, row, shape);
+        return can_define_binary(draft, row, entry);
     if (draft->variable[v].in_product)
         return false;
     /* Dividing by a smaller coefficient would leave too few digits for the tolerance. */
@@ -107,7 +117,7 @@ static size_t try_row(lehr_draft *draft, int32_t row, size_t room) {
     }
     if (!best)
         return 0;
-    size_t length = model->first_entry[row + 1] - model->first_entry[row];
+    size_t length = lehr_row_length(model, row);
     size_t fill = length > 2 ? (size_t)(best->rows - 1) * (length - 2) : 0;
     if (fill > room)
         return 0;
@@ -118,10 +128,10 @@ static size_t try_row(lehr_draft *draft, int32_t row, size_t room) {
 void lehr_choose_definitions(lehr_draft *draft, size_t room) {
     const lehr_constrained *model = &draft->model;
     /* Those that add no entries go first, so that a long definition does not block them. */
-    for (int32_t row = 0; row < model->rows; row++)
+    for (int32_t row = 0; lehr_has_row(draft, row); row++)
         if (model->row_lower[row] == model->row_upper[row])
             try_row(draft, row, 0);
-    for (int32_t row = 0; row < model->rows; row++)
+    for (int32_t row = 0; lehr_has_row(draft, row); row++)
         if (model->row_lower[row] == model->row_upper[row])
             room -= try_row(draft, row, room);
 }

@@ -6,28 +6,30 @@
 #include <stdlib.h>
 #include <string.h>
 
-static double *copy_of(const double *values, size_t count) {
-    double *copy = malloc((count + 1) * sizeof *copy);
-    if (copy && count)
-        memcpy(copy, values, count * sizeof *copy);
+static void *copy_of(const void *values, size_t bytes) {
+    void *copy = malloc(bytes + 1);
+    if (copy && bytes)
+        memcpy(copy, values, bytes);
     return copy;
 }
 
-bool lehr_draft_new(lehr_draft *draft, const lehr_constrained *problem) {
+bool lehr_draft_new(lehr_draft *draft, const lehr_constrained *problem, lehr_halt halt) {
     size_t variables = (size_t)problem->variables, rows = (size_t)problem->rows;
-    *draft = (lehr_draft){.model = *problem};
+    *draft = (lehr_draft){.model = *problem, .halt = halt};
     lehr_constrained *model = &draft->model;
-    model->lower = copy_of(problem->lower, variables);
-    model->upper = copy_of(problem->upper, variables);
-    model->row_lower = copy_of(problem->row_lower, rows);
-    model->row_upper = copy_of(problem->row_upper, rows);
-    model->coefficient = copy_of(problem->coefficient, problem->first_entry[rows + 1]);
+    model->lower = copy_of(problem->lower, variables * sizeof(double));
+    model->upper = copy_of(problem->upper, variables * sizeof(double));
+    model->row_lower = copy_of(problem->row_lower, rows * sizeof(double));
+    model->row_upper = copy_of(problem->row_upper, rows * sizeof(double));
+    model->coefficient =
+        copy_of(problem->coefficient, problem->first_entry[rows + 1] * sizeof(double));
+    model->integer = copy_of(problem->integer, variables * sizeof(bool));
     draft->variable = lehr_alloc(variables, sizeof *draft->variable);
     draft->defines = lehr_alloc(rows, sizeof *draft->defines);
     for (size_t row = 0; draft->defines && row < rows; row++)
         draft->defines[row] = -1;
     return model->lower && model->upper && model->row_lower && model->row_upper &&
-           model->coefficient && draft->variable && draft->defines;
+           model->coefficient && model->integer && draft->variable && draft->defines;
 }
 
 void lehr_draft_free(lehr_draft *draft) {
@@ -36,38 +38,10 @@ void lehr_draft_free(lehr_draft *draft) {
     free(draft->model.row_lower);
     free(draft->model.row_upper);
     free(draft->model.coefficient);
+    free(draft->model.integer);
+    free(draft->gates);
     free(draft->variable);
     free(draft->defines);
-}
-
-static void survey_entry(lehr_draft *draft, int32_t row, size_t entry) {
-    const lehr_constrained *model = &draft->model;
-    size_t degree;
-    const int32_t *factors = lehr_entry_factors(model, entry, &degree);
-    double coefficient = model->coefficient[entry];
-    if (degree > 1) {
-        for (size_t f = 0; f < degree; f++)
-            draft->variable[lehr_factor_variable(factors[f])].in_product = true;
-        return;
-    }
-    lehr_draft_variable *variable = &draft->variable[factors[0]];
-    if (row == model->rows) {
-        variable->cost = model->base.maximize ? -coefficient : coefficient;
-        return;
-    }
-    bool has_lower = isfinite(model->row_lower[row]), has_upper = isfinite(model->row_upper[row]);
-    variable->rows++;
-    variable->blocked_up |= coefficient > 0 ? has_upper : has_lower;
-    variable->blocked_down |= coefficient > 0 ? has_lower : has_upper;
-}
-
-void lehr_draft_survey(lehr_draft *draft) {
-    const lehr_constrained *model = &draft->model;
-    for (int32_t row = 0; row <= model->rows; row++)
-        if (row == model->rows || lehr_row_has_bounds(model, row))
-            for (size_t entry = model->first_entry[row]; entry < model->first_entry[row + 1];
-                 entry++)
-                survey_entry(draft, row, entry);
 }
 
 bool lehr_is_linear_row(const lehr_constrained *model, int32_t row) {

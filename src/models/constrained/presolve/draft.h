@@ -11,10 +11,14 @@
 #define LEHR_PRESOLVE_TOLERANCE (0.9 * LEHR_FEASIBILITY_TOLERANCE)
 
 typedef struct lehr_draft_variable {
-    double cost;  /* its linear coefficient in the objective, turned to be minimised */
-    int32_t rows; /* that have bounds, and in which it is a term of its own */
+    double cost;    /* its linear coefficient in the objective, turned to be minimised */
+    int32_t rows;   /* that have bounds, and in which it is a term of its own */
+    int32_t groups; /* of those rows, the ones that let at most one of their variables be 1 */
     bool in_product;
-    bool blocked_up, blocked_down; /* a move that way could break a row */
+    bool fractional; /* in one of its rows, whole values of the others can call for a fraction */
+    /* It can come down to the first and go up to the second, and no row is the worse for it. */
+    double enough, little_enough;
+    bool blocked_up; /* a rise could break a row */
 
     bool defined; /* by the equality `row`, where it is `entry` */
     bool needed;  /* by another's definition, so it must stay for this round */
@@ -23,11 +27,15 @@ typedef struct lehr_draft_variable {
 } lehr_draft_variable;
 
 typedef struct lehr_draft {
-    lehr_constrained model; /* has its own bounds and coefficients, and shares the rest */
+    lehr_constrained model; /* has its own bounds, kinds and coefficients, and shares the rest */
     lehr_draft_variable *variable;
     int32_t *defines; /* per row: the variable that it defines, or -1 */
+    /* New rows, one after another: a literal, a count, and the literals whose product it equals. */
+    int32_t *gates;
+    size_t gate_size, gate_capacity;
     size_t changes;
     bool infeasible;
+    lehr_halt halt; /* cuts each step short, and the draft is then thrown away */
 } lehr_draft;
 
 /* The least and greatest sum of a row's entries, leaving out and counting the infinite ones. */
@@ -38,10 +46,8 @@ typedef struct lehr_activity {
 } lehr_activity;
 
 /* draft.c. Free a draft even if it could not be made. */
-bool lehr_draft_new(lehr_draft *draft, const lehr_constrained *problem);
+bool lehr_draft_new(lehr_draft *draft, const lehr_constrained *problem, lehr_halt halt);
 void lehr_draft_free(lehr_draft *draft);
-/* Works out each variable's cost and its uses from the rows as they now are. */
-void lehr_draft_survey(lehr_draft *draft);
 bool lehr_is_linear_row(const lehr_constrained *model, int32_t row);
 /* The next two are for linear rows. */
 lehr_activity lehr_row_activity(const lehr_constrained *model, int32_t row);
@@ -60,18 +66,34 @@ bool lehr_merge_rows(lehr_draft *draft);
 void lehr_propagate_bounds(lehr_draft *draft);
 void lehr_tighten_coefficients(lehr_draft *draft);
 
+/* survey.c: works out each variable's cost and its uses from the rows as they now are. */
+void lehr_draft_survey(lehr_draft *draft);
+
 /* costs.c: what the objective implies. These lose solutions, but never every optimum. */
 void lehr_follow_costs(lehr_draft *draft);
+
+/* covering.c and gates.c also rest on the objective. False if out of memory. */
+bool lehr_drop_dear_columns(lehr_draft *draft);
+bool lehr_find_gates(lehr_draft *draft);
 
 /* definitions.c: chooses equalities to solve for a variable, adding at most `room` entries. */
 void lehr_choose_definitions(lehr_draft *draft, size_t room);
 
 /* rewrite.c: the model without its fixed and defined variables or its unbounded rows. `number`
- * gets each variable's new number, or -1. */
+ * gets each variable's new number, or -1. NULL on failure, and after a halt. */
 lehr_constrained *lehr_rewrite(const lehr_draft *draft, int32_t *number, lehr_error *error);
+
+/* The condition of a loop over the rows. */
+static inline bool lehr_has_row(const lehr_draft *draft, int32_t row) {
+    return row < draft->model.rows && !lehr_halted(draft->halt);
+}
 
 static inline bool lehr_is_fixed(const lehr_constrained *model, int32_t variable) {
     return model->lower[variable] == model->upper[variable];
+}
+
+static inline size_t lehr_row_length(const lehr_constrained *model, int32_t row) {
+    return model->first_entry[row + 1] - model->first_entry[row];
 }
 
 static inline bool lehr_row_has_bounds(const lehr_constrained *model, int32_t row) {

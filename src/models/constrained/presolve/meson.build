@@ -1,10 +1,13 @@
 library_sources += files(
   'bounds.c',
   'costs.c',
+  'covering.c',
   'definitions.c',
   'draft.c',
   'formulas.c',
+  'gates.c',
   'parallel.c',
   'presolve.c',
   'rewrite.c',
+  'survey.c',
 )

@@ -28,10 +28,6 @@ static uint32_t hash_entry(int32_t variable, double coefficient) {
     return (uint32_t)(lehr_hash_step(lehr_hash_step(0, (uint64_t)variable), bits) >> 32);
 }
 
-static size_t length_of(const lehr_constrained *model, int32_t row) {
-    return model->first_entry[row + 1] - model->first_entry[row];
-}
-
 static signed_row sign_row(const lehr_constrained *model, int32_t row) {
     size_t first = model->first_entry[row], end = model->first_entry[row + 1], lowest = first;
     for (size_t entry = first; entry < end; entry++)
@@ -59,8 +55,8 @@ static void set_bounds(lehr_draft *draft, signed_row row, double lower, double u
 
 static bool are_equal(const row_table *table, signed_row a, signed_row b) {
     const lehr_constrained *model = &table->draft->model;
-    size_t length = length_of(model, a.row);
-    if (a.hash != b.hash || length != length_of(model, b.row))
+    size_t length = lehr_row_length(model, a.row);
+    if (a.hash != b.hash || length != lehr_row_length(model, b.row))
         return false;
     size_t first_a = model->first_entry[a.row], first_b = model->first_entry[b.row];
     bool equal = true;
@@ -104,7 +100,7 @@ static const signed_row *find_conflict(const row_table *table, int32_t x, int32_
     uint32_t hash = hash_entry(x, 1) + hash_entry(y, 1);
     for (size_t at = hash & table->mask; table->slots[at].sign; at = (at + 1) & table->mask) {
         const signed_row *row = &table->slots[at];
-        if (row->hash != hash || length_of(model, row->row) != 2)
+        if (row->hash != hash || lehr_row_length(model, row->row) != 2)
             continue;
         const int32_t *pair = &model->term[model->first_entry[row->row]];
         if (((pair[0] == x && pair[1] == y) || (pair[0] == y && pair[1] == x)) &&
@@ -119,7 +115,7 @@ static const signed_row *find_conflict(const row_table *table, int32_t x, int32_
 static bool is_clique(const row_table *table, int32_t clause, size_t *effort, bool *implied) {
     const lehr_constrained *model = &table->draft->model;
     const int32_t *variables = &model->term[model->first_entry[clause]];
-    for (size_t i = 1; i < length_of(model, clause); i++) {
+    for (size_t i = 1; i < lehr_row_length(model, clause); i++) {
         for (size_t j = 0; j < i; j++) {
             const signed_row *conflict = find_conflict(table, variables[i], variables[j]);
             *effort -= *effort > 0;
@@ -138,8 +134,8 @@ static void find_one_hot_clauses(row_table *table, bool *implied) {
     lehr_draft *draft = table->draft;
     lehr_constrained *model = &draft->model;
     size_t effort = LOOK_UPS_PER_ENTRY * model->first_entry[model->rows];
-    for (int32_t row = 0; row < model->rows && effort > 0; row++) {
-        if (length_of(model, row) < 3 || !lehr_is_linear_row(model, row))
+    for (int32_t row = 0; lehr_has_row(draft, row) && effort > 0; row++) {
+        if (lehr_row_length(model, row) < 3 || !lehr_is_linear_row(model, row))
             continue;
         signed_row clause = {0, row, model->coefficient[model->first_entry[row]] > 0 ? 1 : -1};
         if (lower_of(model, clause) != 1 || upper_of(model, clause) <= 1 ||
@@ -165,8 +161,8 @@ bool lehr_merge_rows(lehr_draft *draft) {
     table.dense = calloc((size_t)model->variables, sizeof *table.dense);
     bool *implied = lehr_alloc((size_t)model->rows, sizeof *implied);
     bool allocated = table.slots && table.dense && implied;
-    for (int32_t row = 0; allocated && row < model->rows; row++)
-        if (length_of(model, row) > 1 && lehr_is_linear_row(model, row))
+    for (int32_t row = 0; allocated && lehr_has_row(draft, row); row++)
+        if (lehr_row_length(model, row) > 1 && lehr_is_linear_row(model, row))
             merge_or_insert(&table, sign_row(model, row));
     if (allocated)
         find_one_hot_clauses(&table, implied);

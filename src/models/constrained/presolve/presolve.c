@@ -35,13 +35,13 @@ static void count_idle_parts(lehr_draft *draft) {
         draft->changes += !lehr_row_has_bounds(model, row);
 }
 
-static outcome reduce(lehr_draft *draft, bool keep_all, size_t room, lehr_halt halt) {
+static outcome reduce(lehr_draft *draft, bool keep_all, size_t room) {
     size_t size = size_of(&draft->model);
     size_t negligible = size > SMALL_MODEL ? size / ENTRIES_PER_CHANGE : 0;
     count_idle_parts(draft);
     if (!lehr_merge_rows(draft))
         return OUT_OF_MEMORY;
-    for (int pass = 0; pass < PASSES_PER_ROUND && !lehr_halted(halt); pass++) {
+    for (int pass = 0; pass < PASSES_PER_ROUND; pass++) {
         size_t before = draft->changes;
         lehr_propagate_bounds(draft);
         if (draft->changes - before <= negligible)
@@ -49,17 +49,20 @@ static outcome reduce(lehr_draft *draft, bool keep_all, size_t room, lehr_halt h
     }
     if (draft->infeasible)
         return INFEASIBLE;
-    if (lehr_halted(halt))
-        return UNCHANGED;
     lehr_draft_survey(draft);
-    if (!keep_all)
+    if (!keep_all) {
+        if (!lehr_drop_dear_columns(draft))
+            return OUT_OF_MEMORY;
         lehr_follow_costs(draft);
+        if (!lehr_find_gates(draft))
+            return OUT_OF_MEMORY;
+    }
     lehr_tighten_coefficients(draft);
     size_t minor = draft->changes;
     lehr_choose_definitions(draft, room);
     /* Even one definition matters: it may be that of the objective. */
     bool worthwhile = draft->changes > minor || minor > negligible;
-    return worthwhile && !lehr_halted(halt) ? REDUCED : UNCHANGED;
+    return worthwhile && !lehr_halted(draft->halt) ? REDUCED : UNCHANGED;
 }
 
 /* A definition may use fixed variables, so theirs are the later formulas. */
@@ -91,7 +94,7 @@ static void replace_problem(lehr_presolved *result, lehr_constrained *owned) {
     result->problem = result->owned = owned;
 }
 
-/* A rewrite fails for other reasons than memory only if a coefficient overflows. */
+/* A rewrite fails for other reasons than memory only at a halt, or if a coefficient overflows. */
 static outcome adopt(lehr_presolved *result, const lehr_draft *draft) {
     int32_t *number = lehr_alloc((size_t)draft->model.variables, sizeof *number);
     if (!number)
@@ -112,12 +115,13 @@ static outcome run_rounds(lehr_presolved *result, bool keep_all, lehr_halt halt)
     outcome end = REDUCED;
     for (int round = 0; round < MOST_ROUNDS && effort < EFFORT && end == REDUCED; round++) {
         size_t size = size_of(result->problem), room = size < most_size ? most_size - size : 0;
-        effort += size;
         lehr_draft draft;
-        end = lehr_draft_new(&draft, result->problem) ? reduce(&draft, keep_all, room, halt)
-                                                      : OUT_OF_MEMORY;
+        end = lehr_draft_new(&draft, result->problem, halt) ? reduce(&draft, keep_all, room)
+                                                            : OUT_OF_MEMORY;
         if (end == REDUCED)
             end = adopt(result, &draft);
+        if (draft.gate_size == 0) /* gates are only half done until the next round */
+            effort += size;
         lehr_draft_free(&draft);
     }
     return end;

@@ -10,7 +10,7 @@ typedef struct writer {
     const int32_t *number;
     lehr_builder *builder;
     int32_t *factors; /* with room for any product's */
-    int32_t row;      /* in the builder */
+    int32_t row;      /* the next in the builder */
     double constant;  /* of that row */
 } writer;
 
@@ -26,10 +26,9 @@ static int32_t substitute_literal(const lehr_draft *draft, int32_t factor) {
     return complement != (factor < 0) ? LEHR_NOT(other) : other;
 }
 
-static void write_product(writer *out, size_t entry, double coefficient) {
+static void write_product(writer *out, const int32_t *factors, size_t degree, double coefficient) {
     const lehr_constrained *model = &out->draft->model;
-    size_t degree, kept = 0;
-    const int32_t *factors = lehr_entry_factors(model, entry, &degree);
+    size_t kept = 0;
     for (size_t f = 0; f < degree; f++) {
         int32_t factor = substitute_literal(out->draft, factors[f]);
         int32_t v = lehr_factor_variable(factor);
@@ -44,6 +43,12 @@ static void write_product(writer *out, size_t entry, double coefficient) {
         lehr_builder_term(out->builder, out->row, coefficient, out->factors, kept);
 }
 
+static void write_entry(writer *out, size_t entry, double coefficient) {
+    size_t degree;
+    const int32_t *factors = lehr_entry_factors(&out->draft->model, entry, &degree);
+    write_product(out, factors, degree, coefficient);
+}
+
 /* Writes `coefficient` times what the variable equals. */
 static void write_definition(writer *out, const lehr_draft_variable *variable, double coefficient) {
     const lehr_constrained *model = &out->draft->model;
@@ -52,7 +57,7 @@ static void write_definition(writer *out, const lehr_draft_variable *variable, d
     out->constant += coefficient * (model->row_lower[variable->row] / pivot);
     for (size_t entry = first[0]; entry < first[1]; entry++)
         if (entry != variable->entry)
-            write_product(out, entry, -coefficient * (model->coefficient[entry] / pivot));
+            write_entry(out, entry, -coefficient * (model->coefficient[entry] / pivot));
 }
 
 static void write_entries(writer *out, int32_t row) {
@@ -62,17 +67,25 @@ static void write_entries(writer *out, int32_t row) {
         if (term >= 0 && out->draft->variable[term].defined)
             write_definition(out, &out->draft->variable[term], model->coefficient[entry]);
         else
-            write_product(out, entry, model->coefficient[entry]);
+            write_entry(out, entry, model->coefficient[entry]);
     }
 }
 
-/* A row that defines a variable stays as that variable's bounds. A real one keeps the row's scale
- * if that is the larger, so that the tolerance gets no looser. */
+static void finish_row(writer *out, double lower, double upper) {
+    out->row =
+        1 + lehr_builder_row(out->builder, "", 0, lower - out->constant, upper - out->constant);
+    out->constant = 0;
+}
+
+/* A row that defines a variable stays as its bounds, unless it is binary. A real one keeps the
+ * row's scale if that is the larger, so that the tolerance gets no looser. */
 static void write_row(writer *out, int32_t row) {
     const lehr_constrained *model = &out->draft->model;
     double lower = model->row_lower[row], upper = model->row_upper[row], scale = 1;
     int32_t defined = out->draft->defines[row];
     if (defined >= 0) {
+        if (lehr_is_binary(model, defined))
+            return;
         if (!model->integer[defined])
             scale = fmax(1, fabs(model->coefficient[out->draft->variable[defined].entry]));
         lower = scale * model->lower[defined];
@@ -80,16 +93,21 @@ static void write_row(writer *out, int32_t row) {
     }
     if (isinf(lower) && isinf(upper))
         return;
-    out->row = lehr_builder_row(out->builder, "", 0, lower, upper);
-    if (out->row < 0)
-        return;
-    out->constant = 0;
     if (defined >= 0)
         write_definition(out, &out->draft->variable[defined], scale);
     else
         write_entries(out, row);
-    out->builder->problem->row_lower[out->row] -= out->constant;
-    out->builder->problem->row_upper[out->row] -= out->constant;
+    finish_row(out, lower, upper);
+}
+
+static void write_gates(writer *out) {
+    for (size_t at = 0; at < out->draft->gate_size;) {
+        const int32_t *gate = &out->draft->gates[at];
+        write_product(out, gate, 1, 1);
+        write_product(out, gate + 2, (size_t)gate[1], -1);
+        finish_row(out, 0, 0);
+        at += 2 + (size_t)gate[1];
+    }
 }
 
 static void write_variables(const lehr_draft *draft, lehr_builder *builder, int32_t *number) {
@@ -120,7 +138,7 @@ static size_t highest_degree(const lehr_constrained *model) {
 lehr_constrained *lehr_rewrite(const lehr_draft *draft, int32_t *number, lehr_error *error) {
     const lehr_constrained *model = &draft->model;
     writer out = {.draft = draft, .number = number, .builder = lehr_builder_new()};
-    out.factors = lehr_alloc(highest_degree(model), sizeof *out.factors);
+    out.factors = lehr_alloc(highest_degree(model) + draft->gate_size, sizeof *out.factors);
     if (!out.builder || !out.factors) {
         lehr_builder_free(out.builder);
         free(out.factors);
@@ -128,12 +146,17 @@ lehr_constrained *lehr_rewrite(const lehr_draft *draft, int32_t *number, lehr_er
         return NULL;
     }
     write_variables(draft, out.builder, number);
-    for (int32_t row = 0; row < model->rows; row++)
+    for (int32_t row = 0; lehr_has_row(draft, row); row++)
         write_row(&out, row);
+    write_gates(&out);
     out.row = LEHR_OBJECTIVE;
     out.constant = model->constant;
     write_entries(&out, model->rows);
     lehr_builder_term(out.builder, LEHR_OBJECTIVE, out.constant, NULL, 0);
     free(out.factors);
+    if (lehr_halted(draft->halt)) {
+        lehr_builder_free(out.builder);
+        return NULL;
+    }
     return (lehr_constrained *)lehr_builder_finish(out.builder, model->base.maximize, error);
 }

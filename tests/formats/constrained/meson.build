@@ -1,0 +1,1 @@
+unit_tests += {'model_files': files('test_model_files.c')}
