@@ -4,6 +4,7 @@
 #define LEHR_ASSIGNMENT_H
 
 #include "core.h"
+#include "table.h"
 
 #define LEHR_MAX_FACILITIES 20000
 
@@ -14,6 +15,9 @@ LEHR_API lehr_problem *lehr_qap(const double *flow, const double *distance, size
 
 /* Reads a QAPLIB file: n, then the two matrices. Locations are numbered from 1. */
 LEHR_API lehr_problem *lehr_qap_read(const char *path, lehr_error *error);
+/* The same in the option `encoding`; it has no use for the others. */
+LEHR_API lehr_problem *lehr_qap_read_as(const char *path, const lehr_reading *reading,
+                                        lehr_error *error);
 
 /* Reads a solution of `problem`, from a QAPLIB .sln file or a plain list, and numbers it as the
  * problem does. The caller frees *locations with free(). Unless `remark` is NULL, *remark is set to

@@ -3,6 +3,7 @@
 #define LEHR_SPINS_H
 
 #include "core.h"
+#include "table.h"
 
 #define LEHR_MOST_SPINS 500000000
 
@@ -25,10 +26,19 @@ LEHR_API lehr_problem *lehr_qubo(size_t variables, const double *linear, size_t 
 
 typedef enum lehr_spin_kind { LEHR_MAXCUT, LEHR_ISING, LEHR_QUBO } lehr_spin_kind;
 
-/* Reads a file. `format` is "gset", "biqmac", "mqlib", "orlib", "qbsolv", "coo" or "mtx", or NULL
- * to let the file decide. `number` picks, from 1, a problem in an OR-Library file that holds
- * several, and is otherwise 0. */
+/* Reads a file. `format` is one of those in docs/spins.md, such as "gset", "edges" or "coo", or
+ * NULL to let the file decide. `number` picks, from 1, a problem in an OR-Library file that holds
+ * several, and is otherwise 0. If the variables have names, or numbers with gaps, the field "names"
+ * lists them in a solution's order. */
 LEHR_API lehr_problem *lehr_read_spins(lehr_spin_kind kind, const char *path, const char *format,
                                        int number, lehr_error *error);
+/* The same with all the options of a reader. */
+LEHR_API lehr_problem *lehr_read_spins_as(lehr_spin_kind kind, const char *path,
+                                          const lehr_reading *reading, int number,
+                                          lehr_error *error);
+/* The same for a table that has a row for each entry, or is a square matrix. Of the options it uses
+ * `format` and `columns`. A NULL table fails, and leaves `error` as it is. */
+LEHR_API lehr_problem *lehr_spins_table(lehr_spin_kind kind, const lehr_table *table,
+                                        const lehr_reading *reading, lehr_error *error);
 
 #endif

@@ -80,4 +80,9 @@ LEHR_API bool lehr_table_is_missing(const lehr_table *table, size_t row, size_t 
  * others keep their lines. There may be none left. */
 LEHR_API size_t lehr_table_drop_missing(lehr_table *table, const size_t *columns, size_t count);
 
+/* For a table with a row for each edge: the columns that a graph's reader would take as its two
+ * nodes and its weight. The last is LEHR_NO_COLUMN if there is none, or unless `weighted`. */
+LEHR_API lehr_status lehr_table_edge_columns(const lehr_table *table, const lehr_reading *reading,
+                                             bool weighted, size_t places[3], lehr_error *error);
+
 #endif

@@ -6,6 +6,7 @@
 #define LEHR_TOUR_H
 
 #include "core.h"
+#include "table.h"
 
 #define LEHR_MAX_CITIES 100000000
 
@@ -34,13 +35,29 @@ LEHR_API lehr_problem *lehr_hamilton(const int32_t *ends, size_t edges, size_t n
 LEHR_API lehr_status lehr_tour_fix_edges(lehr_problem *problem, const int32_t *ends, size_t edges,
                                          lehr_error *error);
 
-/* Reads cities. `format` is "tsplib", "xy" or "latlon" (both CSV), or NULL to tell from the file.
- * The names in a CSV file become a result's field "names", in visiting order. */
+/* Reads cities. `format` is "tsplib", "xy", "latlon", "matrix", "legs" or "arcs", or NULL to tell
+ * from the file. The names in a table become a result's field "names", in visiting order. */
 LEHR_API lehr_problem *lehr_tsp_read(const char *path, const char *format, lehr_error *error);
 
-/* Reads a graph. `format` is "tsplib", "edges", "counted" (edges after a line with the counts of
- * nodes and edges), or NULL to tell from the file. */
+/* Reads an undirected graph. `format` is "tsplib", "gset" (or "counted"), "dimacs", "edges",
+ * "matrix" or "mtx", or NULL to tell from the file. Named nodes count from 1 as they appear. */
 LEHR_API lehr_problem *lehr_hamilton_read(const char *path, const char *format, lehr_error *error);
+
+/* The same two with all the options of a reader. */
+LEHR_API lehr_problem *lehr_tsp_read_as(const char *path, const lehr_reading *reading,
+                                        lehr_error *error);
+LEHR_API lehr_problem *lehr_hamilton_read_as(const char *path, const lehr_reading *reading,
+                                             lehr_error *error);
+
+/* And for a table that is at hand, with the options `format` and `columns`. Cities count from 0 as
+ * they appear, and so do named nodes. A NULL table fails, and leaves `error` as it is. */
+LEHR_API lehr_problem *lehr_tsp_table(const lehr_table *table, const lehr_reading *reading,
+                                      lehr_error *error);
+LEHR_API lehr_problem *lehr_hamilton_table(const lehr_table *table, const lehr_reading *reading,
+                                           lehr_error *error);
+
+/* The nodes' names, in the order of their numbers; or NULL, with a count of 0. */
+LEHR_API const char *const *lehr_tour_names(const lehr_problem *problem, size_t *count);
 
 /* Reads a TSPLIB tour, or a plain list of nodes. The caller frees *nodes with free(). */
 LEHR_API lehr_status lehr_tour_read(const char *path, double **nodes, size_t *count,

@@ -1,4 +1,4 @@
 library_sources += files('numbers.c', 'reading.c', 'scanner.c', 'text.c')
-foreach family : ['spins', 'tour', 'assignment', 'table', 'constrained']
+foreach family : ['graph', 'spins', 'tour', 'assignment', 'table', 'constrained']
   subdir(family)
 endforeach

@@ -234,6 +234,11 @@ const char *lehr_scan_word(lehr_scanner *scanner) {
     return word;
 }
 
+void lehr_blank_separators(lehr_scanner *scanner) {
+    for (char *at = scanner->at; (at = strpbrk(at, ",;\"[]()"));)
+        *at = ' ';
+}
+
 /* Where the number that is the line's next word ends, or NULL if that word is something else. */
 static char *number_end(lehr_scanner *scanner, double *value) {
     if (!lehr_scan_more(scanner))

@@ -41,6 +41,8 @@ bool lehr_scan_more(lehr_scanner *scanner);
 /* Skips blanks and line ends, and says whether the file has more. */
 bool lehr_scan_onward(lehr_scanner *scanner);
 
+/* Turns the line's commas, semicolons, quotes and brackets into blanks. */
+void lehr_blank_separators(lehr_scanner *scanner);
 /* The line's next word, valid until the next line; or NULL. Blanks separate words. */
 const char *lehr_scan_word(lehr_scanner *scanner);
 /* These take the line's next word, or fail with a message such as

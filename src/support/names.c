@@ -123,14 +123,18 @@ void lehr_names_free(lehr_names *names) {
     *names = (lehr_names){0};
 }
 
-void lehr_names_report(const lehr_names *names, lehr_fields *fields) {
+const char **lehr_names_list(const lehr_names *names) {
     const char **texts = lehr_alloc((size_t)names->count, sizeof *texts);
-    if (!texts) {
-        fields->failed = true;
-        return;
-    }
-    for (int32_t k = 0; k < names->count; k++)
+    for (int32_t k = 0; texts && k < names->count; k++)
         texts[k] = lehr_names_at(names, k);
-    lehr_add_texts(fields, "names", texts, (size_t)names->count);
+    return texts;
+}
+
+void lehr_names_report(const lehr_names *names, lehr_fields *fields) {
+    const char **texts = lehr_names_list(names);
+    if (texts)
+        lehr_add_texts(fields, "names", texts, (size_t)names->count);
+    else
+        fields->failed = true;
     free(texts);
 }

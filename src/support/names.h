@@ -35,6 +35,8 @@ static inline const char *lehr_names_at(const lehr_names *names, int32_t number)
     return names->text + names->starts[number];
 }
 
+/* All of them in order, in an array that the caller frees; or NULL if out of memory. */
+const char **lehr_names_list(const lehr_names *names);
 /* Adds them all as the field "names". */
 void lehr_names_report(const lehr_names *names, lehr_fields *fields);
 

@@ -68,11 +68,13 @@ def test_codes_keep_their_zeros(lehr):
     assert lehr("predict", "net.json", "-", stdin="1,1\n18,0\n").stdout == "3\n01\n10\n"
 
 
-def test_predict_overwrites_no_input_and_takes_one_network(lehr):
+def test_predict_overwrites_no_input_and_takes_the_best_trial(lehr):
     (lehr.folder / "a.csv").write_text(HALVES)
-    lehr("train", "a.csv", *QUICK, "--repeat", 2)
-    assert "keep one line" in lehr("predict", "net.json", "a.csv", status=2).stderr
-    lehr("train", "a.csv", *QUICK)
+    lehr("train", "a.csv", "--label", 1, "--ignore", 3, *QUICK, "--repeat", 3)
+    trials = map(json.loads, (lehr.folder / "net.json").read_text().splitlines())
+    best = min((trial for trial in trials if "network" in trial), key=lambda t: t["objective"])
+    alone = lehr("predict", "-", "a.csv", stdin=json.dumps(best)).stdout
+    assert lehr("predict", "net.json", "a.csv").stdout == alone
     for path in ("a.csv", "net.json"):
         lehr("predict", "net.json", "a.csv", "--output", path, status=2)
 

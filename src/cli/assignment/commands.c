@@ -1,7 +1,8 @@
-#include "cli/command.h"
+#include "cli/reading.h"
 
 static lehr_problem *load(cli_call *call, lehr_error *error) {
-    return lehr_qap_read(call->operands[0], error);
+    lehr_reading reading = cli_reading(call);
+    return lehr_qap_read_as(call->operands[0], &reading, error);
 }
 
 static lehr_status read_solution(cli_call *call, const lehr_problem *problem, const char *path,
@@ -14,6 +15,8 @@ static lehr_status read_solution(cli_call *call, const lehr_problem *problem, co
     return status;
 }
 
+static const lehr_option_info flags[] = {CLI_ENCODING_FLAG, {0}};
+
 const cli_command cli_assignment_commands[] = {
     {
         .name = "qap",
@@ -24,6 +27,7 @@ const cli_command cli_assignment_commands[] = {
         .details = "FILE is in QAPLIB's format: n, then the n by n matrices A and B. The solution "
                    "p gives\neach facility's location, from 1, and costs the sum of "
                    "A[i][j] * B[p[i]][p[j]].",
+        .flags = flags,
         .objective = "cost",
         .load = load,
         .read_solution = read_solution,

@@ -1,5 +1,7 @@
 #include "cli/network/network.h"
 
+#include "cli/reading.h"
+
 #ifdef LEHR_HAVE_CSV
 #define MISSING NULL
 #else
@@ -15,12 +17,16 @@ static const lehr_option_info TRAIN_FLAGS[] = {
     {"task", "auto|classify|regress", "With auto, words and a few whole numbers are classes"},
     {"holdout", "SHARE", "Share of the rows kept out of training, to be scored (default: 0.2)"},
     {"decay", "X", "Penalty on squared weights (default: from how noisy the labels look)"},
+    {"columns", "A,B,...", "Read only these columns; NEW=OLD renames one"},
+    CLI_TABLE_FLAGS,
     {0},
 };
 
 static const lehr_option_info PREDICT_FLAGS[] = {
     {"keep", "COLUMN", "Copy this column, such as an id, before the predictions; may be repeated"},
     {"output", "FILE", "Write the CSV here, and not to standard output"},
+    {"columns", "A,B,...", "Read only these columns; NEW=OLD renames one"},
+    CLI_TABLE_FLAGS,
     {0},
 };
 

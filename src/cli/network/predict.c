@@ -1,5 +1,7 @@
 #include "cli/network/network.h"
 
+#include "cli/reading.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -48,21 +50,9 @@ static lehr_predictor *predictor_in(json_t *network, lehr_error *error) {
 }
 
 static lehr_predictor *read_model(const char *path, lehr_error *error) {
-    json_error_t cause;
-    json_t *document =
-        strcmp(path, "-") == 0 ? json_loadf(stdin, 0, &cause) : json_load_file(path, 0, &cause);
-    if (!document) {
-        if (cause.line < 0)
-            lehr_fail(error, LEHR_ERROR_INPUT, "%s", cause.text);
-        else if (json_error_code(&cause) == json_error_end_of_input_expected)
-            lehr_fail(error, LEHR_ERROR_INPUT,
-                      "%s:%d: more follows the first result, as with --repeat; keep one line", path,
-                      cause.line);
-        else
-            lehr_fail(error, LEHR_ERROR_INPUT, "%s:%d: not a model from lehr train: %s", path,
-                      cause.line, cause.text);
+    json_t *document = cli_read_result(path, error);
+    if (!document)
         return NULL;
-    }
     lehr_error fault;
     lehr_predictor *predictor = predictor_in(json_object_get(document, "network"), &fault);
     if (!predictor)
@@ -115,30 +105,28 @@ static lehr_status write_rows(const job *work, const char *path, lehr_error *err
         print_rows(work, stdout);
         return LEHR_OK;
     }
-    char *text = NULL;
-    size_t size = 0;
-    FILE *out = open_memstream(&text, &size);
-    if (out)
-        print_rows(work, out);
-    lehr_status status = !out || (ferror(out) | fclose(out))
-                             ? lehr_fail(error, LEHR_ERROR_MEMORY, "out of memory")
-                             : lehr_write_file(path, text, size, error);
-    free(text);
-    return status;
+    lehr_output *output = lehr_output_open(path, error);
+    if (!output)
+        return error->status;
+    print_rows(work, lehr_output_stream(output));
+    return lehr_output_close(output, error);
 }
 
 static lehr_status run(const cli_call *call, job *work, lehr_error *error) {
+    lehr_reading reading = cli_reading(call);
     if (!(work->predictor = read_model(call->operands[0], error)) ||
-        !(work->table = lehr_table_read(call->operands[1], error)))
+        !(work->table = lehr_table_read_as(call->operands[1], &reading, error)))
         return error->status;
     work->kept = calloc((size_t)call->given_count + 1, sizeof *work->kept);
     work->predictions = calloc(lehr_table_rows(work->table), sizeof *work->predictions);
     if (!work->kept || !work->predictions)
         return lehr_fail(error, LEHR_ERROR_MEMORY, "out of memory");
-    for (const char *name; (name = cli_flag_at(call, "keep", (int)work->kept_count));)
-        if ((work->kept[work->kept_count++] = lehr_table_find(work->table, name, error)) ==
-            LEHR_NO_COLUMN)
+    for (const char *name; (name = cli_flag_at(call, "keep", (int)work->kept_count));) {
+        size_t column = lehr_table_find(work->table, name, error);
+        if (column == LEHR_NO_COLUMN || lehr_table_check_text(work->table, column, error))
             return error->status;
+        work->kept[work->kept_count++] = column;
+    }
     if (lehr_predict_table(work->predictor, work->table, work->predictions, error))
         return error->status;
     return write_rows(work, cli_flag(call, "output"), error);

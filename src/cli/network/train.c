@@ -1,5 +1,7 @@
 #include "cli/network/network.h"
 
+#include "cli/reading.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -34,22 +36,6 @@ static bool read_number(const cli_call *call, const char *name, double *value, l
     return false;
 }
 
-/* The model is JSON, which can hold names and classes only if they are UTF-8. */
-static bool is_savable(const lehr_problem *problem, const char *path, lehr_error *error) {
-    size_t count;
-    const lehr_field *fields = lehr_problem_fields(problem, &count);
-    for (const lehr_field *field = fields; field < fields + count; field++)
-        for (size_t i = 0; field->type == LEHR_TEXT && i < field->count; i++) {
-            json_t *text = json_string(field->texts[i]);
-            if (!text)
-                return !lehr_fail(error, LEHR_ERROR_INPUT,
-                                  "%s: \"%s\" is not UTF-8 text; save the table as UTF-8", path,
-                                  field->texts[i]);
-            json_decref(text);
-        }
-    return true;
-}
-
 static void voice_doubts(const lehr_problem *problem, const char *path) {
     size_t count;
     const lehr_field *fields = lehr_problem_fields(problem, &count);
@@ -77,15 +63,15 @@ lehr_problem *cli_train_load(cli_call *call, lehr_error *error) {
     int ignored = 0;
     while ((ignore[ignored] = cli_flag_at(call, "ignore", ignored)))
         ignored++;
-    lehr_problem *problem =
-        lehr_network_read(path, cli_flag(call, "label"), ignore, (size_t)ignored, &training, error);
+    lehr_reading reading = cli_reading(call);
+    lehr_table *table = lehr_table_read_as(path, &reading, error);
+    lehr_problem *problem = lehr_network_table(table, cli_flag(call, "label"), ignore,
+                                               (size_t)ignored, &training, error);
+    lehr_table_free(table);
     free(ignore);
-    if (problem && is_savable(problem, path, error)) {
+    if (problem)
         voice_doubts(problem, path);
-        return problem;
-    }
-    lehr_problem_free(problem);
-    return NULL;
+    return problem;
 }
 
 static const lehr_field *member(const lehr_result *result, const char *group, const char *name) {

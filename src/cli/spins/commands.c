@@ -1,5 +1,5 @@
 /* lehr maxcut, lehr ising and lehr qubo. */
-#include "cli/command.h"
+#include "cli/reading.h"
 
 #include <limits.h>
 
@@ -12,7 +12,8 @@ static lehr_problem *load(cli_call *call, lehr_spin_kind kind, lehr_error *error
                   given);
         return NULL;
     }
-    return lehr_read_spins(kind, call->operands[0], cli_flag(call, "format"), (int)number, error);
+    lehr_reading reading = cli_reading(call);
+    return lehr_read_spins_as(kind, call->operands[0], &reading, (int)number, error);
 }
 
 static lehr_problem *load_maxcut(cli_call *call, lehr_error *error) {
@@ -28,13 +29,18 @@ static lehr_problem *load_qubo(cli_call *call, lehr_error *error) {
 }
 
 static const lehr_option_info graph_flags[] = {
-    {"format", "gset|coo|mtx", "The file's format, if it does not show"},
+    {"format", "gset|qubist|dimacs|edges|coo|matrix|mtx", "The file's format, if it does not show"},
+    {"columns", "FROM,TO,WEIGHT", "Which columns of a table to use, by name or number"},
+    CLI_TABLE_FLAGS,
     {0},
 };
 
 static const lehr_option_info qubo_flags[] = {
-    {"format", "biqmac|mqlib|orlib|qbsolv|coo|mtx", "The file's format, if it does not show"},
+    {"format", "biqmac|mqlib|orlib|qbsolv|coo|matrix|mtx",
+     "The file's format, if it does not show"},
     {"problem", "N", "Which problem of an OR-Library file, from 1"},
+    {"columns", "FROM,TO,VALUE", "Which columns of a table to use, by name or number"},
+    CLI_TABLE_FLAGS,
     {0},
 };
 
@@ -44,9 +50,9 @@ const cli_command cli_spin_commands[] = {
      .least = 1,
      .most = 1,
      .summary = "Split a graph so that the edges between its two sides weigh most",
-     .details =
-         "FILE is a line \"vertices edges\" and then lines \"i j weight\", numbered from 1 as "
-         "in Gset;\nor Matrix Market. The solution is each vertex's side, 0 or 1.",
+     .details = "FILE is Gset, DIMACS, Matrix Market, a square matrix, or a list of edges as SNAP, "
+                "networkx\n"
+                "or a spreadsheet writes it. The solution is each vertex's side, 0 or 1.",
      .flags = graph_flags,
      .objective = "cut",
      .load = load_maxcut},
@@ -56,7 +62,7 @@ const cli_command cli_spin_commands[] = {
      .most = 1,
      .summary = "Minimise the sum of h_i s_i and J_ij s_i s_j over spins of -1 or 1",
      .details = "FILE has lines \"i j J\" and \"i i h\": numbered from 0 as dimod writes them, or "
-                "from 1 after\na line \"spins entries\". Matrix Market is read too.",
+                "from 1 after\na line \"spins entries\". The graphs of lehr maxcut are read too.",
      .flags = graph_flags,
      .objective = "energy",
      .load = load_ising},
@@ -66,8 +72,9 @@ const cli_command cli_spin_commands[] = {
      .most = 1,
      .summary = "Optimise a quadratic function of variables that are 0 or 1",
      .details =
-         "FILE is dimod's COO, qbsolv's .qubo, Biq Mac's .sparse or Matrix Market, which are "
-         "minimised;\nor MQLib's or the OR-Library's format, which are maximised.",
+         "FILE is dimod's COO, qbsolv's .qubo, Biq Mac's .sparse, QOBLIB's .qs, Matrix Market or "
+         "a\n"
+         "square matrix, which are minimised; or MQLib's or the OR-Library's, which are maximised.",
      .flags = qubo_flags,
      .objective = "energy",
      .load = load_qubo},

@@ -1,5 +1,5 @@
 /* lehr tsp and lehr hamilton. */
-#include "cli/command.h"
+#include "cli/reading.h"
 
 #include <string.h>
 
@@ -12,15 +12,15 @@ static bool can_write_tour(const cli_call *call, lehr_error *error) {
 }
 
 static lehr_problem *load_cities(cli_call *call, lehr_error *error) {
-    return can_write_tour(call, error)
-               ? lehr_tsp_read(call->operands[0], cli_flag(call, "format"), error)
-               : NULL;
+    lehr_reading reading = cli_reading(call);
+    return can_write_tour(call, error) ? lehr_tsp_read_as(call->operands[0], &reading, error)
+                                       : NULL;
 }
 
 static lehr_problem *load_graph(cli_call *call, lehr_error *error) {
-    return can_write_tour(call, error)
-               ? lehr_hamilton_read(call->operands[0], cli_flag(call, "format"), error)
-               : NULL;
+    lehr_reading reading = cli_reading(call);
+    return can_write_tour(call, error) ? lehr_hamilton_read_as(call->operands[0], &reading, error)
+                                       : NULL;
 }
 
 static lehr_status read_tour(cli_call *call, const lehr_problem *problem, const char *path,
@@ -68,13 +68,19 @@ static void describe_cycle(const cli_call *call, const lehr_result *result, cons
 }
 
 static const lehr_option_info tsp_flags[] = {
-    {"format", "tsplib|xy|latlon", "How to read FILE, where it does not show"},
+    {"format", "tsplib|xy|latlon|matrix|legs|arcs", "How to read FILE, where it does not show"},
+    {"columns", "ROLE=COLUMN,...",
+     "A table's x, y, z, lat, lon, name and id, or from, to and cost"},
+    CLI_TABLE_FLAGS,
     {"tour", "FILE", "Also write the tour in TSPLIB's format"},
     {0},
 };
 
 static const lehr_option_info hamilton_flags[] = {
-    {"format", "tsplib|edges|counted", "How to read FILE, where it does not show"},
+    {"format", "tsplib|counted|dimacs|edges|matrix|mtx",
+     "How to read FILE, where it does not show"},
+    {"columns", "FROM,TO", "Which columns of a table to use, by name or number"},
+    CLI_TABLE_FLAGS,
     {"tour", "FILE", "Also write the cycle, or the closest tour to one, in TSPLIB's format"},
     {0},
 };
@@ -87,8 +93,8 @@ const cli_command cli_tour_commands[] = {
         .most = 1,
         .summary = "Find a short travelling salesman tour",
         .details =
-            "FILE is TSPLIB (TSP or ATSP), or CSV with the columns x and y, or latitude and\n"
-            "longitude, and optional names.",
+            "FILE is TSPLIB (TSP or ATSP), or a table: of cities with x and y or latitude and\n"
+            "longitude, of legs with from, to and a cost, or a square matrix of distances.",
         .flags = tsp_flags,
         .objective = "length",
         .load = load_cities,
@@ -102,9 +108,8 @@ const cli_command cli_tour_commands[] = {
         .least = 1,
         .most = 1,
         .summary = "Find a Hamiltonian cycle in a graph",
-        .details =
-            "FILE is TSPLIB (HCP), DIMACS, or a list of edges with two nodes' numbers a line.\n"
-            "The exit status is 3 if no cycle is found.",
+        .details = "FILE is TSPLIB (HCP), or any undirected graph that lehr maxcut reads.\n"
+                   "The exit status is 3 if no cycle is found.",
         .flags = hamilton_flags,
         .objective = "missing edges",
         .load = load_graph,

@@ -1,5 +1,5 @@
 /* QAPLIB instances: n, then two n by n matrices, whose numbers wrap freely across lines. */
-#include "formats/scanner.h"
+#include "formats/reading.h"
 #include "models/assignment/problem.h"
 #include "support/memory.h"
 
@@ -36,12 +36,13 @@ static bool read_numbers(lehr_scanner *scanner, size_t n, numbers *list, bool *s
                           found, wanted, n, n);
 }
 
-lehr_problem *lehr_qap_read(const char *path, lehr_error *error) {
+lehr_problem *lehr_qap_read_as(const char *path, const lehr_reading *reading, lehr_error *error) {
+    lehr_reading how = {.encoding = lehr_reading_or_none(reading).encoding};
     lehr_scanner scanner;
     numbers list = {0};
     int64_t n = 0;
     bool skipped = false;
-    if (lehr_scan_open(&scanner, path, error) == LEHR_OK) {
+    if (lehr_scan_open_as(&scanner, path, how.encoding, error) == LEHR_OK) {
         if (!lehr_scan_onward(&scanner))
             lehr_scan_fail(&scanner, "the file is empty");
         else if (lehr_scan_integer(&scanner, "the number of facilities", 1, LEHR_MAX_FACILITIES,
@@ -58,9 +59,10 @@ lehr_problem *lehr_qap_read(const char *path, lehr_error *error) {
     if (!problem)
         return NULL;
     lehr_add_text(&problem->fields, "input.format", "qaplib");
-    if (!problem->fields.failed)
-        return problem;
-    lehr_problem_free(problem);
-    lehr_out_of_memory(error);
-    return NULL;
+    lehr_report_reading(&problem->fields, &how);
+    return lehr_keep_if_whole(problem, error);
+}
+
+lehr_problem *lehr_qap_read(const char *path, lehr_error *error) {
+    return lehr_qap_read_as(path, NULL, error);
 }

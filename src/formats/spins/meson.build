@@ -1,1 +1,1 @@
-library_sources += files('entries.c', 'matrix_market.c', 'spin_file.c')
+library_sources += files('spin_file.c')

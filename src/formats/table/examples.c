@@ -42,6 +42,8 @@ static lehr_status read_inputs(reading *read, lehr_error *error) {
     for (size_t c = 0, i = 0; c < columns; c++) {
         if (read->unused[c])
             continue;
+        if (lehr_table_check_text(table, c, error))
+            return LEHR_ERROR_INPUT;
         if (!lehr_table_is_numeric(table, c))
             return lehr_table_fail(table, 0, c,
                                    "but an input needs numbers; name it as the label, or as a "
@@ -109,6 +111,8 @@ static bool has_codes(const reading *read) {
 static lehr_status read_labels(reading *read, const char *task, lehr_error *error) {
     const lehr_table *table = read->table;
     read->examples.label = name_of(read, read->label);
+    if (lehr_table_check_text(table, read->label, error))
+        return LEHR_ERROR_INPUT;
     bool told_to_classify = task && strcmp(task, "classify") == 0;
     if ((lehr_table_is_numeric(table, read->label) && !has_codes(read)) ||
         (task && strcmp(task, "regress") == 0)) {
@@ -120,8 +124,6 @@ static lehr_status read_labels(reading *read, const char *task, lehr_error *erro
         if (!told_to_classify)
             return LEHR_ERROR_INPUT;
     }
-    if (lehr_table_check_text(table, read->label, error))
-        return LEHR_ERROR_INPUT;
     read->examples.values = NULL;
     read->examples.texts = read->texts;
     for (size_t row = 0; row < read->examples.rows; row++)

@@ -102,7 +102,7 @@ bool lehr_table_set_header(lehr_table *table, bool has_header) {
     return settle(table);
 }
 
-lehr_table *lehr_table_scan(lehr_scanner *scanner, const lehr_reading *reading) {
+lehr_table *lehr_table_scan(lehr_scanner *scanner, const lehr_reading *reading, char usual) {
     char separator = 0;
     int64_t header = 0;
     if (!scanner->status)
@@ -115,7 +115,7 @@ lehr_table *lehr_table_scan(lehr_scanner *scanner, const lehr_reading *reading) 
     lehr_layout layout = {0};
     if (!table || !(table->file = strdup(scanner->name))) {
         lehr_scan_out_of_memory(scanner);
-    } else if (lehr_records_read(&table->records, scanner, separator) &&
+    } else if (lehr_records_read(&table->records, scanner, separator, usual) &&
                lehr_layout_find(&layout, &table->records, header, scanner)) {
         bool laid_out = lay_out(table, &layout);
         lehr_report_reading(&table->fields, reading);
@@ -177,7 +177,7 @@ lehr_table *lehr_table_read_as(const char *path, const lehr_reading *reading, le
     lehr_reading how = lehr_reading_or_none(reading);
     lehr_scanner scanner;
     lehr_scan_open_as(&scanner, path, how.encoding, error);
-    lehr_table *table = lehr_table_scan(&scanner, &how);
+    lehr_table *table = lehr_table_scan(&scanner, &how, ',');
     if (lehr_scan_close(&scanner) == LEHR_OK && !check_and_choose(table, how.columns, error))
         return table;
     lehr_table_free(table);

@@ -11,8 +11,8 @@ void lehr_records_free(lehr_records *records) {
 
 #ifndef LEHR_HAVE_CSV
 
-bool lehr_records_read(lehr_records *records, lehr_scanner *scanner, char separator) {
-    *records = (lehr_records){.separator = separator};
+bool lehr_records_read(lehr_records *records, lehr_scanner *scanner, char separator, char usual) {
+    *records = (lehr_records){.separator = (char)(separator ? separator : usual)};
     scanner->status = lehr_fail(scanner->error, LEHR_ERROR_USAGE,
                                 "%s: this build of lehr cannot read tables: it was built without "
                                 "libcsv",
@@ -103,8 +103,8 @@ static size_t merit_of(const char *text, char separator) {
     return merit;
 }
 
-static char find_separator(const char *text) {
-    char best = ',';
+static char find_separator(const char *text, char usual) {
+    char best = usual;
     size_t most = 0;
     for (const char *separator = "\t;,| "; *separator; separator++) {
         size_t merit = merit_of(text, *separator);
@@ -188,7 +188,7 @@ static bool cut_lines(lehr_records *records, lehr_scanner *scanner, struct csv_p
                                    "holds one is written like \"a 12\"\" pipe\"");
 }
 
-bool lehr_records_read(lehr_records *records, lehr_scanner *scanner, char separator) {
+bool lehr_records_read(lehr_records *records, lehr_scanner *scanner, char separator, char usual) {
     *records = (lehr_records){0};
     int64_t first_line = scanner->line > 0 ? scanner->line : 1;
     if (!gather(records, scanner))
@@ -198,7 +198,7 @@ bool lehr_records_read(lehr_records *records, lehr_scanner *scanner, char separa
         return true;
     records->separator = separator;
     if (!separator)
-        records->separator = find_separator(records->text);
+        records->separator = find_separator(records->text, usual);
     struct csv_parser parser;
     open_parser(&parser, records->separator, CSV_STRICT | CSV_REPALL_NL);
     bool cut = cut_lines(records, scanner, &parser);

@@ -19,9 +19,9 @@ typedef struct lehr_records {
     size_t comments; /* lines skipped below the first record */
 } lehr_records;
 
-/* Reads the rest of the file, and finds the separator if that is 0. The caller frees the records,
- * after a failure too. */
-bool lehr_records_read(lehr_records *records, lehr_scanner *scanner, char separator);
+/* Reads the rest of the file. If `separator` is 0 it is found from the file, and is `usual` where
+ * that shows none. The caller frees the records, after a failure too. */
+bool lehr_records_read(lehr_records *records, lehr_scanner *scanner, char separator, char usual);
 void lehr_records_free(lehr_records *records);
 
 /* "" past the record's end. */

@@ -103,8 +103,8 @@ lehr_status lehr_table_check_totals(const lehr_table *table, lehr_error *error);
 
 /* Reads the rest of an open file as a table, from scanner->at if a line has been read. It leaves
  * `columns`, totals and a doubtful header to the caller. On failure it returns NULL and fails the
- * scanner, which the caller closes either way. */
-lehr_table *lehr_table_scan(lehr_scanner *scanner, const lehr_reading *reading);
+ * scanner, which the caller closes either way. `usual` is the separator if the file shows none. */
+lehr_table *lehr_table_scan(lehr_scanner *scanner, const lehr_reading *reading, char usual);
 /* Fails, and points to --header. */
 lehr_status lehr_table_doubt_header(const lehr_table *table, lehr_error *error);
 /* Makes the first row the header, or the header the first row. False if out of memory. */

@@ -60,10 +60,10 @@ static bool ends_in_summary(const lehr_table *table) {
     for (size_t c = 0; c < table->column_count; c++) {
         if (table->columns[c].numeric)
             relate(table, c, &found);
-        if (labelled ? found.rounded > 0 : found.compelling < found.numbers)
-            return labelled;
+        if (!labelled && found.compelling < found.numbers)
+            return false;
     }
-    return found.compelling >= FEWEST_COLUMNS;
+    return labelled ? 2 * found.rounded > found.numbers : found.compelling >= FEWEST_COLUMNS;
 }
 
 /* The only row that has "Total" in this column, or LEHR_NO_ROW. */

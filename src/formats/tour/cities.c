@@ -1,61 +1,46 @@
 /* Travelling salesman problems from files. */
 #include "formats/tour/tsplib.h"
 
+#include "formats/table/matrix.h"
+#include "formats/tour/city_table.h"
 #include "support/memory.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-typedef struct numbered {
-    int32_t number, row;
-} numbered;
-
-static int compare_numbers(const void *a, const void *b) {
-    return ((const numbered *)a)->number - ((const numbered *)b)->number;
-}
-
-lehr_problem *lehr_numbered_cities(lehr_scanner *scanner, const double *coordinates, size_t count,
-                                   size_t dimensions, const char *metric, const int32_t *numbers,
-                                   const char *const *names) {
-    numbered *order = lehr_alloc(count, sizeof *order);
-    double *points = lehr_alloc(count, dimensions * sizeof *points);
-    int32_t *sorted = lehr_alloc(count, sizeof *sorted);
-    const char **labels = lehr_alloc(names ? count : 0, sizeof *labels);
-    lehr_problem *problem = NULL;
-    lehr_error error;
-    if (order && points && sorted && labels) {
-        for (size_t i = 0; i < count; i++)
-            order[i] = (numbered){numbers[i], (int32_t)i};
-        qsort(order, count, sizeof *order, compare_numbers);
-        for (size_t i = 0; i < count; i++) {
-            sorted[i] = order[i].number;
-            memcpy(points + i * dimensions, coordinates + order[i].row * dimensions,
-                   dimensions * sizeof *points);
-            if (names)
-                labels[i] = names[order[i].row];
-            if (i > 0 && sorted[i] == sorted[i - 1])
-                lehr_scan_fail(scanner, "two nodes have the number %d", sorted[i]);
+/* TSPLIB rounds every distance to a whole number. If fractional points are packed closer than half
+ * a unit, that leaves nothing of the distances between neighbours. */
+static bool lost_in_rounding(const lehr_tsplib *file, size_t dimensions, double *extent) {
+    const double *at = file->coordinates.at;
+    bool whole = true;
+    *extent = 0;
+    for (size_t axis = 0; axis < dimensions; axis++) {
+        double low = at[axis], high = low;
+        for (size_t k = axis; k < file->coordinates.count; k += dimensions) {
+            low = at[k] < low ? at[k] : low;
+            high = at[k] > high ? at[k] : high;
+            whole = whole && at[k] == trunc(at[k]);
         }
-        problem = lehr_tsp_coordinates(points, count, dimensions, metric, &error);
-        lehr_scan_check(
-            scanner, problem ? lehr_tour_renumber(problem, sorted, &error) : error.status, &error);
-    } else {
-        lehr_scan_out_of_memory(scanner);
+        *extent = fmax(*extent, high - low);
     }
-    if (problem && names) {
-        lehr_fields *kept = &((lehr_tour_problem *)problem)->names;
-        lehr_add_texts(kept, "names", labels, count);
-        problem->fields.failed |= kept->failed;
-    }
-    free(order);
-    free(points);
-    free(sorted);
-    free(labels);
-    return problem;
+    double spacing = *extent / pow((double)file->numbers.count, 1 / (double)dimensions);
+    return !whole && spacing > 0 && spacing < 0.5 && strcmp(file->weight_type, "GEO") != 0;
 }
 
-static lehr_problem *from_coordinates(lehr_scanner *scanner, const lehr_tsplib *file) {
+/* The metric that TSPLIB rounds. */
+static const char *real_metric(const char *weight_type, lehr_city_format format) {
+    if (format == LEHR_CITIES_LATLON)
+        return "great-circle";
+    if (strncmp(weight_type, "MAN", 3) == 0)
+        return "manhattan";
+    return strncmp(weight_type, "MAX", 3) == 0 ? "maximum" : "euclidean";
+}
+
+static lehr_problem *from_coordinates(lehr_scanner *scanner, const lehr_tsplib *file,
+                                      lehr_city_format format) {
     size_t count = file->numbers.count;
+    bool real = format == LEHR_CITIES_XY || format == LEHR_CITIES_LATLON;
+    double extent;
     if (lehr_metric_dimensions(file->weight_type) <= 0)
         lehr_scan_fail(scanner, "the EDGE_WEIGHT_TYPE %s is not supported", file->weight_type);
     else if (count == 0 || count != (size_t)file->dimension)
@@ -63,10 +48,19 @@ static lehr_problem *from_coordinates(lehr_scanner *scanner, const lehr_tsplib *
                        file->dimension, count);
     else if (file->coordinates.count % count)
         lehr_scan_fail(scanner, "the nodes have different numbers of coordinates");
+    else if (real && strcmp(file->weight_type, "GEO") == 0)
+        lehr_scan_fail(scanner, "GEO's coordinates are degrees and minutes: leave out --format");
+    else if (!format && lost_in_rounding(file, file->coordinates.count / count, &extent))
+        lehr_scan_fail(scanner,
+                       "TSPLIB rounds distances to whole numbers, which leaves nothing of those "
+                       "between %zu cities that span only %g: give --format xy for real distances "
+                       "(or latlon for degrees), or --format tsplib to round them all the same",
+                       count, extent);
     else
-        return lehr_numbered_cities(scanner, file->coordinates.at, count,
-                                    file->coordinates.count / count, file->weight_type,
-                                    file->numbers.at, NULL);
+        return lehr_numbered_cities(
+            scanner, file->coordinates.at, count, file->coordinates.count / count,
+            real ? real_metric(file->weight_type, format) : file->weight_type, file->numbers.at,
+            NULL);
     return NULL;
 }
 
@@ -129,12 +123,15 @@ static lehr_problem *from_weights(lehr_scanner *scanner, lehr_tsplib *file) {
         return NULL;
     lehr_error error;
     lehr_problem *problem = lehr_tsp_adopt_matrix(matrix, file->dimension, &error);
-    lehr_scan_check(scanner, problem ? lehr_tour_renumber(problem, NULL, &error) : error.status,
+    lehr_scan_check(scanner,
+                    problem ? lehr_tour_label(problem, &(lehr_node_labels){.first = 1}, &error)
+                            : error.status,
                     &error);
     return problem;
 }
 
-static lehr_problem *from_tsplib(lehr_scanner *scanner, lehr_tsplib *file) {
+static lehr_problem *from_tsplib(lehr_scanner *scanner, lehr_tsplib *file,
+                                 lehr_city_format format) {
     if (file->dimension == 0 || !*file->weight_type)
         lehr_scan_fail(scanner, "the file gives no %s",
                        file->dimension ? "EDGE_WEIGHT_TYPE" : "DIMENSION");
@@ -143,7 +140,8 @@ static lehr_problem *from_tsplib(lehr_scanner *scanner, lehr_tsplib *file) {
     if (scanner->status)
         return NULL;
     bool listed = strcmp(file->weight_type, "EXPLICIT") == 0;
-    lehr_problem *problem = listed ? from_weights(scanner, file) : from_coordinates(scanner, file);
+    lehr_problem *problem =
+        listed ? from_weights(scanner, file) : from_coordinates(scanner, file, format);
     if (scanner->status || !problem)
         return problem;
     lehr_add_text(&problem->fields, "input.format", "TSPLIB%s%s", listed ? ", " : "",
@@ -160,22 +158,72 @@ static lehr_problem *from_tsplib(lehr_scanner *scanner, lehr_tsplib *file) {
     return problem;
 }
 
-lehr_problem *lehr_tsp_read(const char *path, const char *format, lehr_error *error) {
-    bool table = format && (strcmp(format, "xy") == 0 || strcmp(format, "latlon") == 0);
-    if (format && !table && strcmp(format, "tsplib") != 0) {
-        lehr_fail(error, LEHR_ERROR_USAGE, "unknown format \"%s\": use tsplib, xy or latlon",
-                  format);
-        return NULL;
-    }
-    lehr_scanner scanner;
-    lehr_problem *problem = NULL;
-    if (lehr_scan_open(&scanner, path, error) != LEHR_OK)
-        return lehr_scan_finish(&scanner, NULL);
-    if (format ? table : !lehr_tsplib_begins(&scanner))
-        return lehr_scan_finish(&scanner, lehr_scan_city_table(&scanner, format));
+static lehr_status read_format(const char *name, lehr_city_format *format, lehr_error *error) {
+    static const char *const names[] = {"", "tsplib", "xy", "latlon", "matrix", "legs", "arcs"};
+    *format = LEHR_CITIES_UNKNOWN;
+    for (lehr_city_format f = LEHR_CITIES_TSPLIB; name && f <= LEHR_CITIES_ARCS; f++)
+        if (strcmp(name, names[f]) == 0)
+            *format = f;
+    if (!name || *format)
+        return LEHR_OK;
+    return lehr_fail(error, LEHR_ERROR_USAGE,
+                     "unknown format \"%s\": use tsplib, xy, latlon, matrix, legs or arcs", name);
+}
+
+static lehr_problem *scan_tsplib(lehr_scanner *scanner, const lehr_reading *reading,
+                                 lehr_city_format format) {
     lehr_tsplib file;
-    if (lehr_tsplib_scan(&scanner, "TSP", "ATSP", &file))
-        problem = from_tsplib(&scanner, &file);
+    lehr_problem *problem = NULL;
+    lehr_tsplib_scan(scanner, "TSP", "ATSP", &file);
+    if (lehr_tsplib_check_options(scanner, reading))
+        problem = from_tsplib(scanner, &file, format);
+    if (problem)
+        lehr_report_reading(&problem->fields, reading);
     lehr_tsplib_free(&file);
+    return problem;
+}
+
+static lehr_problem *scan_table(lehr_scanner *scanner, const lehr_reading *reading,
+                                lehr_city_format format) {
+    lehr_table *table = lehr_table_scan(scanner, reading, ',');
+    lehr_problem *problem = NULL;
+    if (table && !lehr_settle_matrix_header(table))
+        lehr_scan_out_of_memory(scanner);
+    else if (table)
+        problem = lehr_cities_from_table(scanner, table, format, reading->columns, false);
+    lehr_table_free(table);
+    return problem;
+}
+
+lehr_problem *lehr_tsp_read_as(const char *path, const lehr_reading *reading, lehr_error *error) {
+    lehr_reading how = lehr_reading_or_none(reading);
+    lehr_city_format format;
+    if (read_format(how.format, &format, error))
+        return NULL;
+    lehr_scanner scanner;
+    lehr_scan_open_as(&scanner, path, how.encoding, error);
+    bool tsplib = format == LEHR_CITIES_TSPLIB ||
+                  (format < LEHR_CITIES_MATRIX && lehr_tsplib_begins(&scanner));
+    lehr_problem *problem =
+        tsplib ? scan_tsplib(&scanner, &how, format) : scan_table(&scanner, &how, format);
+    return lehr_scan_finish(&scanner, problem);
+}
+
+lehr_problem *lehr_tsp_read(const char *path, const char *format, lehr_error *error) {
+    return lehr_tsp_read_as(path, &(lehr_reading){.format = format}, error);
+}
+
+lehr_problem *lehr_tsp_table(const lehr_table *table, const lehr_reading *reading,
+                             lehr_error *error) {
+    lehr_reading how = lehr_reading_or_none(reading);
+    lehr_city_format format;
+    if (!table || read_format(how.format, &format, error))
+        return NULL;
+    lehr_scanner scanner = {.name = lehr_table_file(table), .error = error};
+    lehr_problem *problem = NULL;
+    if (format == LEHR_CITIES_TSPLIB)
+        lehr_scan_fail(&scanner, "a table cannot have the format tsplib");
+    else
+        problem = lehr_cities_from_table(&scanner, table, format, how.columns, true);
     return lehr_scan_finish(&scanner, problem);
 }

@@ -1,244 +1,105 @@
-/* A plain table of cities: finding what its columns mean. */
-#include "formats/tour/tsplib.h"
+/* Which kind of table the cities come in. */
+#include "formats/tour/city_table.h"
 
-#include "formats/table/table.h"
-#include "support/memory.h"
+#include "formats/table/links.h"
+#include "formats/table/matrix.h"
+#include "support/names.h"
 
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <strings.h>
+/* Whether many of the second column's names are in the first too, as a country's are not. */
+static bool share_names(lehr_city_table *cities, size_t first, size_t second) {
+    const lehr_table *table = cities->table;
+    lehr_names names = {0};
+    size_t rows = lehr_table_rows(table), shared = 0;
+    for (size_t row = 0; row < rows && !cities->scanner->status; row++)
+        if (lehr_names_add(&names, lehr_table_text(table, row, first)) < 0)
+            lehr_scan_out_of_memory(cities->scanner);
+    for (size_t row = 0; row < rows; row++)
+        shared += lehr_names_find(&names, lehr_table_text(table, row, second)) >= 0;
+    lehr_names_free(&names);
+    return 3 * shared >= rows; /* the three legs between three cities share one */
+}
 
-typedef enum role { X, Y, Z, LATITUDE, LONGITUDE, NUMBER, NAME, ROLES } role;
+static bool has_two_columns_of_cities(lehr_city_table *cities) {
+    size_t texts[2], count = 0;
+    for (size_t c = 0; c < lehr_table_columns(cities->table) && count < 2; c++)
+        if (!lehr_table_is_numeric(cities->table, c) && *lehr_table_text(cities->table, 0, c))
+            texts[count++] = c;
+    return count == 2 && share_names(cities, texts[0], texts[1]);
+}
 
-static const char *const role_words[ROLES][6] = {
-    [X] = {"x", "xcoord", "easting"},
-    [Y] = {"y", "ycoord", "northing"},
-    [Z] = {"z", "zcoord"},
-    [LATITUDE] = {"latitude", "lat"},
-    [LONGITUDE] = {"longitude", "lon", "lng", "long"},
-    [NUMBER] = {"id", "node", "cityid", "index"},
-    [NAME] = {"name", "city", "label", "town", "place"},
-};
+/* What --columns asks for, if that shows it. */
+static lehr_city_format format_of_choices(lehr_city_table *cities) {
+    const lehr_choices *choices = &cities->choices;
+    for (size_t k = 0; k < choices->count; k++)
+        if (*choices->items[k].role)
+            return lehr_is_link_role(choices->items[k].role) ? LEHR_CITIES_LEGS
+                                                             : LEHR_CITIES_UNKNOWN;
+    bool named_ends = choices->count >= 2 &&
+                      !lehr_table_is_numeric(cities->table, choices->items[0].column) &&
+                      !lehr_table_is_numeric(cities->table, choices->items[1].column);
+    if (choices->count == 1 || named_ends ||
+        (choices->count == 3 && lehr_table_heads_links(cities->table)))
+        return LEHR_CITIES_LEGS;
+    return LEHR_CITIES_UNKNOWN;
+}
 
-typedef struct columns {
-    lehr_scanner *scanner;
-    const lehr_table *table;
-    size_t axis[3], dimensions;
-    bool globe;
-    size_t number; /* the column of the nodes' numbers */
-} columns;
-
-static const char LETTERS[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
-
-/* 2 if the heading is the word, 1 if it has the word among others, as in "Lat (deg)", or 0. */
-static int likeness(const char *heading, const char *word) {
-    if (strcasecmp(heading, word) == 0)
-        return 2;
-    for (size_t length; *heading; heading += length ? length : 1) {
-        length = strspn(heading, LETTERS);
-        if (length == strlen(word) && strncasecmp(heading, word, length) == 0)
-            return 1;
+/* A table of points stays unknown: on a plane or the globe, as its headings say. */
+static lehr_city_format recognise(lehr_city_table *cities) {
+    const lehr_table *table = cities->table;
+    if (cities->choices.count > 0)
+        return format_of_choices(cities);
+    lehr_squareness squareness = lehr_table_squareness(table);
+    size_t rows = lehr_table_rows(table);
+    if (squareness == LEHR_SQUARE_LABELLED)
+        return LEHR_CITIES_MATRIX;
+    bool points = lehr_table_heads_points(table);
+    if (squareness == LEHR_SQUARE_HOLLOW && rows >= 3) {
+        /* Three rows of three may be x, y and z, or numbers with x and y. */
+        bool numbered = table->column_count == 3 && lehr_table_counts_rows(table, 0);
+        if (rows < LEHR_CLEAR_MATRIX && (points || numbered))
+            lehr_scan_fail(cities->scanner, "these three rows may be points or a matrix of "
+                                            "distances: say which with --format xy or --format "
+                                            "matrix");
+        return LEHR_CITIES_MATRIX;
     }
-    return 0;
+    /* Headings of coordinates give way only to both signs of legs. */
+    bool headed = lehr_table_heads_links(table);
+    if (points ? headed && has_two_columns_of_cities(cities)
+               : headed || has_two_columns_of_cities(cities))
+        return LEHR_CITIES_LEGS;
+    return LEHR_CITIES_UNKNOWN;
 }
 
-static size_t find_column(const columns *found, role wanted) {
-    size_t best = LEHR_NO_COLUMN, rival = LEHR_NO_COLUMN;
-    int best_likeness = 0;
-    for (size_t column = 0; column < lehr_table_columns(found->table); column++)
-        for (const char *const *word = role_words[wanted]; *word; word++) {
-            int like = likeness(lehr_table_name(found->table, column), *word);
-            if (like > best_likeness) {
-                best_likeness = like;
-                best = column;
-                rival = LEHR_NO_COLUMN;
-            } else if (like > 0 && like == best_likeness && column != best) {
-                rival = column;
-            }
-        }
-    if (rival != LEHR_NO_COLUMN && wanted < NUMBER)
-        lehr_scan_fail(found->scanner, "the columns \"%s\" and \"%s\" could each be %s: rename one",
-                       lehr_table_name(found->table, best), lehr_table_name(found->table, rival),
-                       role_words[wanted][0]);
-    return best;
-}
-
-/* Whether a column counts its rows, from 0 or 1. */
-static bool counts_rows(const lehr_table *table, size_t column) {
-    double first = 0, value;
-    for (size_t row = 0; row < lehr_table_rows(table); row++) {
-        if (!lehr_parse_number(lehr_table_text(table, row, column), &value))
-            return false;
-        first = row == 0 ? value : first;
-        if ((first != 0 && first != 1) || value != first + (double)row)
-            return false;
-    }
-    return true;
-}
-
-static bool find_named_axes(columns *found, bool globe) {
-    found->globe = globe;
-    found->axis[0] = find_column(found, globe ? LATITUDE : X);
-    found->axis[1] = find_column(found, globe ? LONGITUDE : Y);
-    found->axis[2] = globe ? LEHR_NO_COLUMN : find_column(found, Z);
-    found->dimensions = found->axis[2] == LEHR_NO_COLUMN ? 2 : 3;
-    return found->axis[0] != LEHR_NO_COLUMN && found->axis[1] != LEHR_NO_COLUMN &&
-           found->axis[0] != found->axis[1];
-}
-
-/* Without telling names, the coordinates must be the only two columns of numbers but a counter. */
-static void find_unnamed_axes(columns *found) {
-    size_t numeric[3], count = 0;
-    for (size_t column = 0; column < lehr_table_columns(found->table); column++)
-        if (column != found->number && lehr_table_is_numeric(found->table, column) && count++ < 3)
-            numeric[count - 1] = column;
-    bool counter = count == 3 && counts_rows(found->table, numeric[0]);
-    if (count != 2 && !counter) {
-        lehr_scan_fail(found->scanner,
-                       "expected TSPLIB, or a table with two columns of coordinates, but %zu %s "
-                       "numbers: head the coordinates x and y (and z), or latitude and longitude",
-                       count, count == 1 ? "column holds" : "columns hold");
-        return;
-    }
-    for (int axis = 0; axis < 2; axis++) {
-        const char *heading = lehr_table_name(found->table, numeric[counter + axis]);
-        size_t digits = strspn(heading, "+-0123456789");
-        if (digits > 0 && (heading[digits] == '.' || heading[digits] == ','))
-            lehr_scan_fail(found->scanner,
-                           "\"%s\" in the first row is neither a number nor a heading such as x",
-                           heading);
-    }
-    found->number = counter ? numeric[0] : found->number;
-    found->axis[0] = numeric[counter];
-    found->axis[1] = numeric[counter + 1];
-    found->dimensions = 2;
-}
-
-static void find_axes(columns *found, const char *format) {
-    columns plane = *found, globe = *found;
-    bool has_plane = find_named_axes(&plane, false), has_globe = find_named_axes(&globe, true);
-    bool latlon = format ? strcmp(format, "latlon") == 0 : has_globe;
-    if (!format && has_plane && has_globe) {
-        lehr_scan_fail(found->scanner, "the table has both x, y and latitude, longitude: choose "
-                                       "with --format xy or --format latlon");
-    } else if (has_plane || has_globe) {
-        bool named_globe = has_globe && (latlon || !has_plane);
-        *found = named_globe ? globe : plane;
-        if (named_globe != latlon) { /* on a map, x is the longitude */
-            size_t first = found->axis[0];
-            found->axis[0] = found->axis[1];
-            found->axis[1] = first;
-            found->dimensions = 2;
-        }
-    } else if (!format && (globe.axis[0] != LEHR_NO_COLUMN || globe.axis[1] != LEHR_NO_COLUMN)) {
-        lehr_scan_fail(found->scanner, "only one of the columns latitude and longitude is there");
-    } else {
-        find_unnamed_axes(found);
-    }
-    found->globe = latlon;
-}
-
-/* A spreadsheet's last row may be its totals, which would pass for a distant city. */
-static bool ends_in_totals(const columns *found, const double *points) {
-    size_t last = lehr_table_rows(found->table) - 1;
-    bool labelled = false;
-    for (size_t column = 0; column < lehr_table_columns(found->table); column++) {
-        const char *cell = lehr_table_text(found->table, last, column);
-        labelled |= likeness(cell, "total") || likeness(cell, "sum");
-    }
-    double sum = 0;
-    for (size_t row = 0; row < last; row++)
-        sum += points[row * found->dimensions];
-    return labelled && fabs(points[last * found->dimensions] - sum) <= 1e-3 * fabs(sum);
-}
-
-static bool read_points(const columns *found, double *points) {
-    lehr_scanner *scanner = found->scanner;
-    for (size_t axis = 0; axis < found->dimensions && !scanner->status; axis++)
-        scanner->status = lehr_table_numbers(found->table, found->axis[axis], points + axis,
-                                             found->dimensions, scanner->error);
-    if (!scanner->status && ends_in_totals(found, points)) {
-        scanner->line = lehr_table_line(found->table, lehr_table_rows(found->table) - 1);
-        lehr_scan_fail(scanner, "this row holds the totals, not a city: remove it");
-    }
-    for (size_t i = 0; found->globe && !scanner->status && i < 2 * lehr_table_rows(found->table);
-         i++)
-        if (fabs(points[i]) > (i % 2 ? 360 : 90)) {
-            scanner->line = lehr_table_line(found->table, i / 2);
-            lehr_scan_fail(scanner, "%g is not a %s in degrees", points[i],
-                           i % 2 ? "longitude" : "latitude");
-        }
-    return !scanner->status;
-}
-
-/* Takes the nodes' numbers from their column if it has only such; otherwise counts from 1. */
-static bool read_numbers(const columns *found, int32_t *numbers) {
-    size_t rows = lehr_table_rows(found->table);
-    bool own = found->number != LEHR_NO_COLUMN;
-    for (size_t row = 0; own && row < rows; row++) {
-        double value;
-        own = lehr_parse_number(lehr_table_text(found->table, row, found->number), &value) &&
-              value >= 0 && value <= INT32_MAX && value == trunc(value);
-        numbers[row] = own ? (int32_t)value : 0;
-    }
-    for (size_t row = 0; !own && row < rows; row++)
-        numbers[row] = (int32_t)row + 1;
-    return own;
-}
-
-static size_t find_names(const columns *found, bool numbered) {
-    size_t name = find_column(found, NAME);
-    if (name != LEHR_NO_COLUMN && name != found->axis[0] && name != found->axis[1] &&
-        !(numbered && name == found->number))
-        return name;
-    for (size_t column = 0; column < lehr_table_columns(found->table); column++)
-        if (!lehr_table_is_numeric(found->table, column) &&
-            *lehr_table_text(found->table, 0, column))
-            return column;
-    return numbered ? LEHR_NO_COLUMN : found->number;
-}
-
-static lehr_problem *make_problem(columns *found) {
-    size_t rows = lehr_table_rows(found->table);
-    double *points = lehr_alloc(rows, found->dimensions * sizeof *points);
-    int32_t *numbers = lehr_alloc(rows, sizeof *numbers);
-    const char **names = lehr_alloc(rows, sizeof *names);
-    lehr_problem *problem = NULL;
-    if (!points || !numbers || !names) {
-        lehr_scan_out_of_memory(found->scanner);
-    } else if (read_points(found, points)) {
-        size_t name = find_names(found, read_numbers(found, numbers));
-        for (size_t row = 0; name != LEHR_NO_COLUMN && row < rows; row++)
-            names[row] = lehr_table_text(found->table, row, name);
-        problem = lehr_numbered_cities(found->scanner, points, rows, found->dimensions,
-                                       found->globe ? "great-circle" : "euclidean", numbers,
-                                       name != LEHR_NO_COLUMN ? names : NULL);
-    }
-    free(points);
-    free(numbers);
-    free(names);
-    return problem;
-}
-
-lehr_problem *lehr_scan_city_table(lehr_scanner *scanner, const char *format) {
-    lehr_table *table = lehr_table_scan(scanner, &(lehr_reading){0});
-    if (!table)
+static lehr_problem *make_problem(lehr_city_table *cities) {
+    lehr_city_format format = cities->format ? cities->format : recognise(cities);
+    if (cities->scanner->status)
         return NULL;
-    scanner->line = 0;
-    columns found = {.scanner = scanner, .table = table};
-    found.number = find_column(&found, NUMBER);
-    find_axes(&found, format);
-    lehr_problem *problem = scanner->status ? NULL : make_problem(&found);
-    if (problem) {
-        lehr_add_text(&problem->fields, "input.format", "%s", lehr_table_format(table));
-        char third[40] = "";
-        if (found.dimensions == 3)
-            snprintf(third, sizeof third, ", z in %zu", found.axis[2] + 1);
-        lehr_add_text(&problem->fields, "input.columns", "%s in column %zu, %s in %zu%s",
-                      found.globe ? "latitude" : "x", found.axis[0] + 1,
-                      found.globe ? "longitude" : "y", found.axis[1] + 1, third);
+    if (format == LEHR_CITIES_MATRIX)
+        return lehr_cities_from_matrix(cities);
+    if (cities->table->doubtful) {
+        lehr_city_check(cities, lehr_table_doubt_header(cities->table, cities->scanner->error));
+        return NULL;
     }
-    lehr_table_free(table);
+    if (!lehr_city_check(cities, lehr_table_check_totals(cities->table, cities->scanner->error)))
+        return NULL;
+    if (format == LEHR_CITIES_LEGS || format == LEHR_CITIES_ARCS)
+        return lehr_cities_from_legs(cities);
+    return lehr_cities_from_points(cities);
+}
+
+lehr_problem *lehr_cities_from_table(lehr_scanner *scanner, const lehr_table *table,
+                                     lehr_city_format format, const char *columns, bool from_zero) {
+    lehr_city_table cities = {
+        .scanner = scanner, .table = table, .format = format, .from_zero = from_zero};
+    lehr_problem *problem = NULL;
+    scanner->line = 0;
+    lehr_add_fields(&cities.fields, &table->fields);
+    if (lehr_city_check(&cities,
+                        lehr_choices_read(&cities.choices, table, columns, scanner->error)))
+        problem = make_problem(&cities);
+    if (problem)
+        lehr_add_fields(&problem->fields, &cities.fields);
+    lehr_choices_free(&cities.choices);
+    lehr_fields_free(&cities.fields);
     return problem;
 }

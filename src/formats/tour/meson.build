@@ -1,1 +1,1 @@
-library_sources += files('cities.c', 'city_table.c', 'graph.c', 'tour_file.c', 'tsplib.c')
+library_sources += files('cities.c', 'city_table.c', 'distances.c', 'graph.c', 'numbered.c', 'points.c', 'tour_file.c', 'tsplib.c')

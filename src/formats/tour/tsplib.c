@@ -27,14 +27,21 @@ static bool is(const char *name, const char *expected) {
 }
 
 bool lehr_tsplib_begins(lehr_scanner *scanner) {
-    while (scanner->at[strspn(scanner->at, " \t")] == '\0')
-        if (!lehr_scan_line(scanner))
+    char line[2 * NAME_SIZE] = "", key[NAME_SIZE];
+    for (size_t offset = 0; !*line;)
+        if (!lehr_scan_peek(scanner, &offset, line, sizeof line))
             return false;
-    char key[NAME_SIZE];
-    const char *rest = take_name(scanner->at + strspn(scanner->at, " \t"), key);
+    const char *rest = take_name(line, key);
     bool specifies = is(key, "NAME") || is(key, "TYPE") || is(key, "COMMENT") ||
-                     is(key, "DIMENSION") || strncmp(key, "EDGE_", 5) == 0;
-    return (specifies && *rest == ':') || strstr(key, "_SECTION");
+                     is(key, "DIMENSION") || is(key, "CAPACITY") || is(key, "NODE_COORD_TYPE") ||
+                     is(key, "DISPLAY_DATA_TYPE") || strncmp(key, "EDGE_", 5) == 0;
+    return (specifies && *rest == ':') || (strstr(key, "_SECTION") && *rest != ',');
+}
+
+bool lehr_tsplib_check_options(lehr_scanner *scanner, const lehr_reading *reading) {
+    if (lehr_wants_table(reading))
+        lehr_scan_fail(scanner, "--columns, --header and --separator are for tables, not TSPLIB");
+    return !scanner->status;
 }
 
 /* Whether the section goes on: the next word, on whichever line, is no keyword. */
@@ -59,11 +66,6 @@ bool lehr_scan_node(lehr_scanner *scanner, lehr_integers *list) {
     int64_t node;
     return lehr_scan_integer(scanner, "a node's number", 0, INT32_MAX, &node) &&
            append(scanner, list, node);
-}
-
-void lehr_blank_separators(lehr_scanner *scanner) {
-    for (char *at = scanner->at; (at = strpbrk(at, ",;\"[]()"));)
-        *at = ' ';
 }
 
 /* Takes the -1 that ends a list, if it comes next. */

@@ -26,15 +26,15 @@ typedef struct lehr_tsplib {
     bool has_edges;
 } lehr_tsplib;
 
-/* Moves to the first line that is not blank, and says whether it is one of TSPLIB's. */
+/* Looks ahead to the first line that is not blank, and says whether it is one of TSPLIB's. */
 bool lehr_tsplib_begins(lehr_scanner *scanner);
+/* Fails on options that are for tables. False after any failure. */
+bool lehr_tsplib_check_options(lehr_scanner *scanner, const lehr_reading *reading);
 /* Reads the rest of the file, whose TYPE must be `type` or `other_type`. Free it either way. */
 bool lehr_tsplib_scan(lehr_scanner *scanner, const char *type, const char *other_type,
                       lehr_tsplib *file);
 void lehr_tsplib_free(lehr_tsplib *file);
 
-/* Turns the line's commas, semicolons, quotes and brackets into blanks. */
-void lehr_blank_separators(lehr_scanner *scanner);
 /* Appends the line's next word, a node's number. */
 bool lehr_scan_node(lehr_scanner *scanner, lehr_integers *list);
 
@@ -43,8 +43,5 @@ bool lehr_scan_node(lehr_scanner *scanner, lehr_integers *list);
 lehr_problem *lehr_numbered_cities(lehr_scanner *scanner, const double *coordinates, size_t count,
                                    size_t dimensions, const char *metric, const int32_t *numbers,
                                    const char *const *names);
-
-/* Reads the rest of the file as a table of cities. `format` is "xy", "latlon" or NULL. */
-lehr_problem *lehr_scan_city_table(lehr_scanner *scanner, const char *format);
 
 #endif

@@ -1,5 +1,6 @@
 #include "models/assignment/problem.h"
 
+#include "support/finite.h"
 #include "support/memory.h"
 
 #include <lehr/assignment.h>
@@ -16,10 +17,10 @@ static lehr_status survey(const double *matrix, size_t n, const char *name, exte
                           lehr_error *error) {
     *found = (extent){.whole = true};
     for (size_t i = 0; i < n * n; i++) {
+        if (!lehr_is_finite(matrix[i]))
+            return lehr_fail(error, LEHR_ERROR_INPUT, "%s[%zu][%zu] is %s, but must be finite",
+                             name, i / n, i % n, lehr_spell_nonfinite(matrix[i]));
         double size = fabs(matrix[i]);
-        if (!isfinite(size))
-            return lehr_fail(error, LEHR_ERROR_INPUT, "%s[%zu][%zu] is %g, but must be finite",
-                             name, i / n, i % n, matrix[i]);
         found->sum += size;
         found->largest = size > found->largest ? size : found->largest;
         found->whole &= size < 0x1p62 && size == (double)(int64_t)size;

@@ -1,5 +1,6 @@
 /* From the user's labels to classes, or to values to regress on. */
 #include "models/network/problem.h"
+#include "support/finite.h"
 #include "support/memory.h"
 
 #include <math.h>
@@ -54,9 +55,9 @@ static lehr_status check_labels(const lehr_examples *examples, bool *whole, lehr
     for (size_t row = 0; row < examples->rows; row++) {
         if (examples->texts && !examples->texts[row])
             return lehr_fail(error, LEHR_ERROR_USAGE, "label %zu is a null pointer", row);
-        if (examples->values && !isfinite(examples->values[row]))
-            return lehr_fail(error, LEHR_ERROR_INPUT, "label %zu is %g, but must be finite", row,
-                             examples->values[row]);
+        if (examples->values && !lehr_is_finite(examples->values[row]))
+            return lehr_fail(error, LEHR_ERROR_INPUT, "label %zu is %s, but must be finite", row,
+                             lehr_spell_nonfinite(examples->values[row]));
         *whole &= examples->values && examples->values[row] == floor(examples->values[row]) &&
                   fabs(examples->values[row]) < 0x1p53;
     }

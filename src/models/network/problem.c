@@ -1,6 +1,7 @@
 /* From examples to a problem: rows are held out, and columns standardised on the others. */
 #include "models/network/problem.h"
 
+#include "support/finite.h"
 #include "support/memory.h"
 
 #include <math.h>
@@ -177,10 +178,10 @@ static lehr_status check(const lehr_examples *examples, const lehr_training *tra
     for (size_t i = 0; examples->names && i < examples->inputs; i++)
         if (!examples->names[i])
             return lehr_fail(error, LEHR_ERROR_USAGE, "the name of input %zu is a null pointer", i);
-    if (!(training->holdout >= 0 && training->holdout < 1))
+    if (lehr_is_nan(training->holdout) || training->holdout < 0 || training->holdout >= 1)
         return lehr_fail(error, LEHR_ERROR_USAGE, "holdout must be at least 0 and below 1, not %g",
                          training->holdout);
-    if (training->decay < 0 || training->decay > 1e12)
+    if (!lehr_is_nan(training->decay) && (training->decay < 0 || training->decay > 1e12))
         return lehr_fail(error, LEHR_ERROR_USAGE, "decay must be from 0 to 1e12, not %g",
                          training->decay);
     double bytes = (double)examples->rows * (double)examples->inputs * sizeof(float);

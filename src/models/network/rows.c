@@ -1,5 +1,6 @@
 #include "models/network/rows.h"
 
+#include "support/finite.h"
 #include "support/memory.h"
 
 #include <math.h>
@@ -29,10 +30,10 @@ void lehr_rows_set(lehr_rows *rows, size_t row, const double *features, const do
 lehr_status lehr_check_features(const double *features, size_t rows, size_t inputs,
                                 lehr_error *error) {
     for (size_t i = 0; i < rows * inputs; i++)
-        if (!isfinite(features[i]))
+        if (!lehr_is_finite(features[i]))
             return lehr_fail(error, LEHR_ERROR_INPUT,
-                             "features[%zu][%zu] is %g, but must be finite", i / inputs, i % inputs,
-                             features[i]);
+                             "features[%zu][%zu] is %s, but must be finite", i / inputs, i % inputs,
+                             lehr_spell_nonfinite(features[i]));
     return LEHR_OK;
 }
 

@@ -1,6 +1,7 @@
 /* The user's problem: checked, stored, and evaluated from its own coefficients. */
 #include "models/spins/problem.h"
 
+#include "support/finite.h"
 #include "support/memory.h"
 
 #include <inttypes.h>
@@ -88,9 +89,9 @@ static lehr_status check_pair(const arrays *given, size_t k, lehr_error *error) 
                          "entry %zu couples spin %" PRId32
                          " to itself: give it as a field, or as part of the offset",
                          k, i);
-    if (given->values && !isfinite(given->values[k]))
-        return lehr_fail(error, LEHR_ERROR_INPUT, "entry %zu is %g, which is not finite", k,
-                         given->values[k]);
+    if (given->values && !lehr_is_finite(given->values[k]))
+        return lehr_fail(error, LEHR_ERROR_INPUT, "entry %zu is %s, which is not finite", k,
+                         lehr_spell_nonfinite(given->values[k]));
     return LEHR_OK;
 }
 
@@ -101,14 +102,14 @@ static lehr_status check_arrays(const arrays *given, lehr_error *error) {
     if (given->pairs &&
         (!given->rows || !given->columns || (!given->values && given->kind != LEHR_MAXCUT)))
         return lehr_fail(error, LEHR_ERROR_USAGE, "an array of %zu entries is NULL", given->pairs);
-    if (!isfinite(given->offset))
-        return lehr_fail(error, LEHR_ERROR_INPUT, "the offset is %g, which is not finite",
-                         given->offset);
+    if (!lehr_is_finite(given->offset))
+        return lehr_fail(error, LEHR_ERROR_INPUT, "the offset is %s, which is not finite",
+                         lehr_spell_nonfinite(given->offset));
     for (size_t i = 0; given->linear && i < given->variables; i++)
-        if (!isfinite(given->linear[i]))
+        if (!lehr_is_finite(given->linear[i]))
             return lehr_fail(error, LEHR_ERROR_INPUT,
-                             "the linear term of variable %zu is %g, which is not finite", i,
-                             given->linear[i]);
+                             "the linear term of variable %zu is %s, which is not finite", i,
+                             lehr_spell_nonfinite(given->linear[i]));
     lehr_status status = LEHR_OK;
     for (size_t k = 0; !status && k < given->pairs; k++)
         status = check_pair(given, k, error);

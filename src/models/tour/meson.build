@@ -7,6 +7,7 @@ library_sources += files(
   'large_step.c',
   'long_edges.c',
   'map.c',
+  'markers.c',
   'model.c',
   'neighbours.c',
   'obstacle.c',

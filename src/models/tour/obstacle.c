@@ -3,9 +3,23 @@
 
 #include "support/memory.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 static const char *const FIELD = "impossible";
+
+typedef struct label {
+    char text[96];
+} label;
+
+static label label_of(const lehr_tour_problem *problem, int32_t a) {
+    label made;
+    if (problem->names.count == 0 ||
+        snprintf(made.text, sizeof made.text, "\"%s\"", problem->names.items[0].texts[a]) >=
+            (int)sizeof made.text)
+        snprintf(made.text, sizeof made.text, "%d", lehr_city_number(problem, a));
+    return made;
+}
 
 static size_t degree(const lehr_space *graph, int32_t a) {
     return graph->first[a + 1] - graph->first[a];
@@ -17,15 +31,14 @@ static bool degrees_forbid(lehr_tour_problem *problem) {
         int forced = 0;
         for (size_t i = graph->first[a]; i < graph->first[a + 1]; i++)
             forced += degree(graph, graph->adjacent[i]) == 2;
-        int32_t number = lehr_city_number(problem, a);
         if (degree(graph, a) < 2)
-            lehr_add_text(&problem->base.fields, FIELD, "node %d has degree %zu", number,
-                          degree(graph, a));
+            lehr_add_text(&problem->base.fields, FIELD, "node %s has degree %zu",
+                          label_of(problem, a).text, degree(graph, a));
         else if (forced > 2)
             lehr_add_text(&problem->base.fields, FIELD,
-                          "node %d has %d neighbours of degree 2, and a cycle needs its edge to "
+                          "node %s has %d neighbours of degree 2, and a cycle needs its edge to "
                           "each",
-                          number, forced);
+                          label_of(problem, a).text, forced);
         else
             continue;
         return true;
@@ -91,11 +104,11 @@ lehr_status lehr_seek_obstacle(lehr_tour_problem *problem, lehr_error *error) {
     lehr_fields *fields = &problem->base.fields;
     if (found.reached < size)
         lehr_add_text(fields, FIELD,
-                      "the graph is disconnected: node %d reaches %d of its %d nodes",
-                      lehr_city_number(problem, 0), found.reached, size);
+                      "the graph is disconnected: node %s reaches %d of its %d nodes",
+                      label_of(problem, 0).text, found.reached, size);
     else if (found.cut >= 0)
-        lehr_add_text(fields, FIELD, "removing node %d disconnects the graph",
-                      lehr_city_number(problem, found.cut));
+        lehr_add_text(fields, FIELD, "removing node %s disconnects the graph",
+                      label_of(problem, found.cut).text);
     else if (!found.odd_cycle && 2 * found.even != size)
         lehr_add_text(fields, FIELD,
                       "the graph is bipartite, with unequal sides of %d and %d nodes",

@@ -1,6 +1,7 @@
 /* The constructors. */
 #include "models/tour/problem.h"
 
+#include "support/finite.h"
 #include "support/memory.h"
 
 #include <stdlib.h>
@@ -60,6 +61,8 @@ void lehr_tour_fingerprint(const lehr_problem *base, lehr_archive *archive) {
     LEHR_ARCHIVE_ARRAY(archive, space->points, size * space->dimensions);
     LEHR_ARCHIVE_ARRAY(archive, space->matrix, space->matrix ? size * size : 0);
     LEHR_ARCHIVE_ARRAY(archive, &problem->barrier, space->matrix ? 1 : 0);
+    for (int k = 1; k < problem->marker_count; k++)
+        LEHR_ARCHIVE_ARRAY(archive, &problem->markers[k].cost, 1);
     LEHR_ARCHIVE_ARRAY(archive, problem->fixed, 2 * problem->fixed_count);
     for (size_t a = 0; space->first && a < size; a++) {
         int32_t degree = (int32_t)(space->first[a + 1] - space->first[a]);
@@ -83,31 +86,19 @@ lehr_problem *lehr_tsp_coordinates(const double *coordinates, size_t cities, siz
     return lehr_tour_problem_finish(problem, status, error);
 }
 
-/* An edge is forbidden by infinity, or by one huge cost that would swallow all others in a sum. The
- * least cost that ranks the tours alike takes its place. */
-static void lower_barrier(lehr_tour_problem *problem, double highest) {
-    size_t size = problem->space.size;
-    double *matrix = problem->space.matrix, others = 0;
-    for (size_t i = 0; i < size * size; i++)
-        if (matrix[i] != highest && fabs(matrix[i]) > others)
-            others = fabs(matrix[i]);
-    double stand_in = others > 0 ? 4 * (double)size * others : 1;
-    if (highest < 1e3 * stand_in)
-        return;
-    problem->barrier = highest;
-    problem->stand_in = stand_in;
-    for (size_t i = 0; i < size * size; i++)
-        matrix[i] = matrix[i] == highest ? stand_in : matrix[i];
-}
-
 static lehr_status inspect_matrix(lehr_tour_problem *problem, lehr_error *error) {
     size_t size = problem->space.size;
-    double *matrix = problem->space.matrix, largest = 0, highest = 0;
+    double *matrix = problem->space.matrix, largest = 0;
     bool whole = true, filled[2] = {false, false}; /* the lower triangle, and the upper */
     for (size_t i = 0; i < size; i++) {
         matrix[i * size + i] = 0;
         for (size_t j = 0; j < size; j++) {
             double distance = matrix[i * size + j];
+            if (lehr_is_nan(distance))
+                return lehr_fail(error, LEHR_ERROR_INPUT,
+                                 "the distance from city %zu to city %zu is nan: give a number, or "
+                                 "infinity where there is no way",
+                                 i, j);
             if (fabs(distance) <= 1e290)
                 largest = fmax(largest, fabs(distance));
             else if (distance != INFINITY)
@@ -115,7 +106,6 @@ static lehr_status inspect_matrix(lehr_tour_problem *problem, lehr_error *error)
                                  "the distance from city %zu to city %zu is %g: distances must lie "
                                  "between -1e290 and 1e290, or be infinity",
                                  i, j, distance);
-            highest = distance > highest ? distance : highest;
             filled[j > i] |= distance != 0;
             whole = whole && distance == trunc(distance);
             problem->asymmetric =
@@ -126,9 +116,10 @@ static lehr_status inspect_matrix(lehr_tour_problem *problem, lehr_error *error)
         return lehr_fail(error, LEHR_ERROR_INPUT,
                          "one triangle of the matrix is all zeros: mirror the other, or if those "
                          "trips are really free, add 1 to every distance");
-    lower_barrier(problem, highest);
-    problem->integral = whole && fmax(largest, problem->stand_in) * (double)size < 0x1p53;
-    return LEHR_OK;
+    lehr_status status = lehr_lower_markers(problem, error);
+    problem->integral =
+        whole && fmax(largest, problem->markers[0].stand_in) * (double)size < 0x1p53;
+    return status;
 }
 
 lehr_problem *lehr_tsp_adopt_matrix(double *distances, size_t cities, lehr_error *error) {
@@ -207,12 +198,37 @@ static lehr_status connect(lehr_space *space, const int32_t *ends, size_t edges,
     return LEHR_OK;
 }
 
-lehr_problem *lehr_hamilton(const int32_t *ends, size_t edges, size_t nodes, lehr_error *error) {
+lehr_status lehr_tour_label(lehr_problem *base, const lehr_node_labels *labels, lehr_error *error) {
+    lehr_tour_problem *problem = (lehr_tour_problem *)base;
+    int32_t size = problem->space.size;
+    if (labels->names)
+        lehr_add_texts(&problem->names, "names", labels->names, (size_t)size);
+    if (labels->numbers || labels->first != 0) {
+        problem->numbers = lehr_alloc(size, sizeof *problem->numbers);
+        if (!problem->numbers)
+            return lehr_out_of_memory(error);
+        for (int32_t city = 0; city < size; city++)
+            problem->numbers[city] = labels->numbers ? labels->numbers[city] : labels->first + city;
+    }
+    return problem->names.failed ? lehr_out_of_memory(error) : LEHR_OK;
+}
+
+const char *const *lehr_tour_names(const lehr_problem *base, size_t *count) {
+    const lehr_tour_problem *problem = (const lehr_tour_problem *)base;
+    bool named = base && base->model->destroy == lehr_tour_destroy && problem->names.count > 0;
+    *count = named ? problem->names.items[0].count : 0;
+    return named ? problem->names.items[0].texts : NULL;
+}
+
+lehr_problem *lehr_labelled_hamilton(const int32_t *ends, size_t edges, size_t nodes,
+                                     const lehr_node_labels *labels, lehr_error *error) {
     lehr_tour_problem *problem = lehr_tour_problem_new(&lehr_hamilton_model, nodes, error);
     if (!problem)
         return NULL;
     problem->integral = true;
     lehr_status status = connect(&problem->space, ends, edges, error);
+    if (status == LEHR_OK)
+        status = lehr_tour_label(&problem->base, labels, error);
     if (status == LEHR_OK) {
         lehr_add_integer(&problem->base.fields, "input.edges",
                          (int64_t)problem->space.first[nodes] / 2);
@@ -221,13 +237,6 @@ lehr_problem *lehr_hamilton(const int32_t *ends, size_t edges, size_t nodes, leh
     return lehr_tour_problem_finish(problem, status, error);
 }
 
-lehr_status lehr_tour_renumber(lehr_problem *base, const int32_t *numbers, lehr_error *error) {
-    lehr_tour_problem *problem = (lehr_tour_problem *)base;
-    problem->numbers = lehr_alloc(problem->space.size, sizeof *problem->numbers);
-    if (!problem->numbers)
-        return lehr_out_of_memory(error);
-    for (int32_t city = 0; city < problem->space.size; city++)
-        problem->numbers[city] = numbers ? numbers[city] : city + 1;
-    /* A proof names its nodes. */
-    return base->model == &lehr_hamilton_model ? lehr_seek_obstacle(problem, error) : LEHR_OK;
+lehr_problem *lehr_hamilton(const int32_t *ends, size_t edges, size_t nodes, lehr_error *error) {
+    return lehr_labelled_hamilton(ends, edges, nodes, &(lehr_node_labels){0}, error);
 }

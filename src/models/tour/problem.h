@@ -7,15 +7,24 @@
 
 #include <lehr/tour.h>
 
+/* A huge cost that marks forbidden edges, and what the matrix holds in its place. */
+typedef struct lehr_marker {
+    double cost, stand_in;
+} lehr_marker;
+
+enum { LEHR_MOST_MARKERS = 6 };
+
 typedef struct lehr_tour_problem {
     lehr_problem base;
     lehr_space space; /* its nodes are the cities; a matrix has a diagonal of zeros */
     bool asymmetric;
     bool integral;
-    double barrier, stand_in; /* a forbidden edge's cost, and what the matrix holds for it; or 0 */
-    bool impossible;          /* the graph was proved to have no cycle */
-    int32_t *numbers;         /* the user's for each city, ascending; NULL if they count from 0 */
-    int32_t *fixed;           /* two cities for each edge that every tour must use */
+    lehr_marker markers[LEHR_MOST_MARKERS]; /* from the highest down */
+    int marker_count;
+    double barrier;   /* the highest marker's cost, or 0 */
+    bool impossible;  /* the graph was proved to have no cycle */
+    int32_t *numbers; /* the user's for each city, ascending; NULL if they count from 0 */
+    int32_t *fixed;   /* two cities for each edge that every tour must use */
     size_t fixed_count;
     lehr_fields names; /* empty, or one field with a text for each city */
 } lehr_tour_problem;
@@ -30,8 +39,20 @@ lehr_problem *lehr_tour_problem_finish(lehr_tour_problem *problem, lehr_status s
 
 /* For readers. As lehr_tsp_matrix, but takes the matrix over, even on failure. */
 lehr_problem *lehr_tsp_adopt_matrix(double *distances, size_t cities, lehr_error *error);
-/* Gives the cities a copy of these ascending numbers, or if that is NULL the numbers from 1. */
-lehr_status lehr_tour_renumber(lehr_problem *problem, const int32_t *numbers, lehr_error *error);
+
+/* What the user calls the nodes. */
+typedef struct lehr_node_labels {
+    int32_t first;            /* the first one's number, unless ... */
+    const int32_t *numbers;   /* ... they have these, ascending */
+    const char *const *names; /* or NULL */
+} lehr_node_labels;
+
+/* Gives the cities a copy of their labels. */
+lehr_status lehr_tour_label(lehr_problem *problem, const lehr_node_labels *labels,
+                            lehr_error *error);
+/* As lehr_hamilton, with labels that its proofs then use. */
+lehr_problem *lehr_labelled_hamilton(const int32_t *ends, size_t edges, size_t nodes,
+                                     const lehr_node_labels *labels, lehr_error *error);
 
 static inline int32_t lehr_city_number(const lehr_tour_problem *problem, int32_t city) {
     return problem->numbers ? problem->numbers[city] : city;
@@ -43,6 +64,9 @@ int32_t lehr_find_number(const int32_t *numbers, int32_t count, double number);
 /* Checks that a solution lists every city once, and returns its cities for the caller to free. */
 int32_t *lehr_tour_cities(const lehr_tour_problem *problem, const double *solution, size_t length,
                           lehr_error *error);
+
+/* Replaces the markers in a new matrix by stand-ins; or refuses those that it cannot replace. */
+lehr_status lehr_lower_markers(lehr_tour_problem *problem, lehr_error *error);
 
 /* The score of a tour that has this length in the space, and leaves out `unfixed` fixed edges. */
 lehr_score lehr_tour_rate(const lehr_tour_problem *problem, double length, int64_t unfixed);

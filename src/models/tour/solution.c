@@ -58,13 +58,29 @@ int32_t *lehr_tour_cities(const lehr_tour_problem *problem, const double *soluti
     return NULL;
 }
 
-lehr_score lehr_tour_rate(const lehr_tour_problem *problem, double length, int64_t unfixed) {
-    double barred = problem->barrier > 0 ? round(length / problem->stand_in) : 0;
-    if (barred > 0) {
-        double rest = length - barred * problem->stand_in;
-        return isinf(problem->barrier) ? (lehr_score){rest, unfixed + (int64_t)barred}
-                                       : (lehr_score){barred * problem->barrier + rest, unfixed};
+/* Each stand-in outweighs a whole tour of the lesser ones, so a length tells how many it has. */
+static lehr_score restore_markers(const lehr_tour_problem *problem, double length,
+                                  int64_t unfixed) {
+    lehr_score score = {.violations = unfixed};
+    double margin = problem->markers[problem->marker_count - 1].stand_in / 2;
+    for (int k = 0; k < problem->marker_count; k++) {
+        const lehr_marker *marker = &problem->markers[k];
+        double used = floor((length + margin) / marker->stand_in);
+        if (used <= 0)
+            continue;
+        length -= used * marker->stand_in;
+        if (isinf(marker->cost))
+            score.violations += (int64_t)used;
+        else
+            score.energy += used * marker->cost;
     }
+    score.energy += length;
+    return score;
+}
+
+lehr_score lehr_tour_rate(const lehr_tour_problem *problem, double length, int64_t unfixed) {
+    if (problem->marker_count > 0)
+        return restore_markers(problem, length, unfixed);
     if (problem->space.norm != LEHR_NORM_GRAPH)
         return (lehr_score){problem->space.size > 1 ? length : 0, unfixed};
     if (problem->space.size == 2) /* a cycle cannot use the one edge both ways */

@@ -1,5 +1,6 @@
 #include "models/tour/space.h"
 
+#include "support/finite.h"
 #include "support/memory.h"
 
 #include <string.h>
@@ -107,9 +108,9 @@ lehr_status lehr_space_of_points(lehr_space *space, const double *coordinates, i
                          row->name, (const char *[]){"2 or 3", "", "2", "3"}[row->dimensions],
                          dimensions);
     for (size_t i = 0; i < size * dimensions; i++)
-        if (!isfinite(coordinates[i]))
-            return lehr_fail(error, LEHR_ERROR_INPUT, "city %zu has the coordinate %g",
-                             i / dimensions, coordinates[i]);
+        if (!lehr_is_finite(coordinates[i]))
+            return lehr_fail(error, LEHR_ERROR_INPUT, "city %zu has the coordinate %s",
+                             i / dimensions, lehr_spell_nonfinite(coordinates[i]));
     *space = (lehr_space){
         .norm = row->norm == LEHR_NORM_PLANE && dimensions == 3 ? LEHR_NORM_SOLID : row->norm,
         .rounding = row->rounding,

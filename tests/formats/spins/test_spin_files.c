@@ -17,7 +17,7 @@ static void assert_reads(sample file, int number, size_t variables, const char *
     lehr_error error;
     lehr_problem *problem = read_sample(file, number, &error);
     if (!problem)
-        fail_msg("%s", error.message);
+        fail_msg("%s\n%s", error.message, file.text);
     lehr_result *result = solve_with(problem, "seed=1");
     assert_int_equal(result->length, variables);
     assert_string_equal(field_of(result, "sense")->texts[0], sense);
@@ -28,7 +28,8 @@ static void assert_reads(sample file, int number, size_t variables, const char *
 
 static void assert_refused(sample file, int number, const char *cause) {
     lehr_error error;
-    assert_null(read_sample(file, number, &error));
+    if (read_sample(file, number, &error))
+        fail_msg("accepted:\n%s", file.text);
     assert_contains(error.message, cause);
 }
 
@@ -43,6 +44,24 @@ TEST(one_triangle_in_every_graph_format) {
         MARKET "coordinate real general\n3 3 5\n2 1 1\n1 2 1\n3 2 2\n1 3 4\n3 1 4\n",
         MARKET "array real general\n3 3\n0\n1\n4\n1\n0\n2\n4\n2\n0\n",
         MARKET "array real symmetric\n3 3\n0\n1\n4\n0\n2\n0\n",
+        MARKET "coordinate unsigned-integer symmetric\n3 3 3\n2 1 1\n3 2 2\n3 1 4\n",
+        "3 3\n0 1 1\n1 2 2\n0 2 4\n",
+        "3,3\n1,2,1\n,,\n2,3,2\n1,3,4\n",
+        "3\n0 1 4\n1 0 2\n4 2 0\n",
+        "c arcs\np sp 3 6\na 1 2 1\na 2 1 1\na 2 3 2\na 3 2 2\na 1 3 4\na 3 1 4\n",
+        "p edge 3 3\nn 1 9\ne 1 2 1\ne 2 1 1\ne 2 3 2\ne 3 2 2\ne 1 3 4\ne 3 1 4\n",
+        "% sym weighted\n10 2000000000 1\n2000000000 7 2\n10 7 4\n",
+        "9876543210 5 1\n5 6 2\n9876543210 6 4\n",
+        "(0, 0) (0, 1) {}\n(0, 1) (1, 1) {'weight': 2}\n(0, 0) (1, 1) {'weight': 4.0}\n",
+        "New York,Rio,{}\nRio,Oslo,{\"weight\": 2}\nOslo,New York,{'weight': 4}\n",
+        "[[1, 2, 1],\n [2, 3, 2],\n [1, 3, 4]]\n",
+#ifdef LEHR_HAVE_CSV
+        ",a,b,c\na,0,1,4\nb,1,0,2\nc,4,2,0\n",
+        ",a,b,c\na,,,\nb,1,,\nc,4,2,\n",
+        "a,b,c\n0,1,4\n1,0,2\n4,2,0\n",
+        "1\t2\t1,0\n2\t3\t2,0\n1\t3\t4,0\n",
+        "id,node1,node2,cost\n1,7,8,1\n2,8,9,2\n3,7,9,4\n",
+#endif
     };
     for (size_t k = 0; k < sizeof texts / sizeof *texts; k++)
         assert_reads((sample){LEHR_MAXCUT, "g.txt", NULL, texts[k]}, 0, 3, "max", 6);
@@ -51,6 +70,8 @@ TEST(one_triangle_in_every_graph_format) {
 
 TEST(weights_and_edges_may_be_missing) {
     assert_reads((sample){LEHR_MAXCUT, "g", NULL, "5 3\n1 2\n2 3\n1 3\n"}, 0, 5, "max", 2);
+    assert_reads((sample){LEHR_MAXCUT, "g", NULL, "1 2\n2 3\n3 1\n"}, 0, 3, "max", 2);
+    assert_reads((sample){LEHR_MAXCUT, "g", NULL, "0,1\n1,2\n0,2\n"}, 0, 3, "max", 2);
     assert_reads((sample){LEHR_MAXCUT, "g", NULL, "4 0\n"}, 0, 4, "max", 0);
     assert_reads(
         (sample){LEHR_MAXCUT, "g", NULL, MARKET "coordinate pattern symmetric\n3 3 2\n2 1\n3 2\n"},
@@ -76,6 +97,51 @@ TEST(each_qubo_format_has_its_convention) {
     assert_reads((sample){LEHR_QUBO, "q", NULL,
                           MARKET "coordinate real general\n2 2 4\n1 1 1\n2 2 2\n2 1 -1\n1 2 -4\n"},
                  0, 2, "min", -2);
+}
+
+TEST(a_qubo_may_be_dense_and_keeps_its_constants) {
+    static const char *const texts[] = {
+        "2\n1 -2.5\n-2.5 2\n",
+        "c scale : 0.5\nc offset : -2\np qubo 0 2 2 1\n0 0 1\n1 1 2\n0 1 -5\n",
+        "0 0 1\n1 1 2\n0 1 -6\n# offset = 1\n",
+#ifdef LEHR_HAVE_CSV
+        "1 -5\n0 2\n",
+        ",b,a\na,-5,1\nb,2,0\n",
+        "i,j,q\na,a,1\nb,b,2\na,b,-2.5\nb,a,-2.5\n",
+#endif
+    };
+    for (size_t k = 0; k < sizeof texts / sizeof *texts; k++)
+        assert_reads((sample){LEHR_QUBO, "q", NULL, texts[k]}, 0, 2, "min", -2);
+}
+
+TEST(a_large_list_is_refused_only_if_most_of_it_is_mirrored) {
+    enum { NODES = 20000 };
+    for (int every = 1; every <= 4; every += 3) {
+        const char *path = scratch_file("ring", NULL);
+        FILE *file = fopen(path, "w");
+        for (int node = 0; node < NODES; node++) {
+            fprintf(file, "%d %d 1\n", node, (node + 1) % NODES);
+            if (node % every == 0 && node % 10 != 0)
+                fprintf(file, "%d %d 1\n", (node + 1) % NODES, node);
+        }
+        fclose(file);
+        lehr_problem *problem = lehr_read_spins(LEHR_MAXCUT, path, "coo", 0, NULL);
+        assert_int_equal(problem != NULL, every > 1);
+        lehr_problem_free(problem);
+    }
+}
+
+TEST(a_table_in_memory_is_read_by_its_labels) {
+    const lehr_column columns[] = {{"", .texts = (const char *[]){"a", "b"}},
+                                   {"b", .numbers = (double[]){-5, 2}},
+                                   {"a", .numbers = (double[]){1, 0}}};
+    lehr_table *table = lehr_table_new("frame", columns, 3, 2, NULL);
+    lehr_problem *problem = lehr_spins_table(LEHR_QUBO, table, NULL, NULL);
+    double objective;
+    assert_int_equal(lehr_evaluate(problem, (double[]){1, 0}, 2, &objective, NULL, NULL), LEHR_OK);
+    assert_near(objective, 1, 0);
+    lehr_problem_free(problem);
+    lehr_table_free(table);
 }
 
 TEST(ising_diagonals_are_fields) {
@@ -106,17 +172,33 @@ TEST(bad_files_get_their_line_and_cause) {
         {{LEHR_MAXCUT, "g", NULL, "3 2\n1 2 1\n2 3"}, "g:3: expected a weight"},
         {{LEHR_MAXCUT, "g", NULL, "3 1\n1 2 1\n2 3 1\n"}, "g:3: the file goes on"},
         {{LEHR_MAXCUT, "g", NULL, "3 2\n1 2\n2 3 5\n"}, "g:3: found \"5\""},
-        {{LEHR_MAXCUT, "g", NULL, "3 1\n0 2 1\n"},
-         "g:2: expected a vertex from 1 to 3, found \"0\""},
-        {{LEHR_MAXCUT, "g", NULL, "1 2\n2 3\n3 1\n"}, "\"1 2\" was read as the header"},
+        {{LEHR_MAXCUT, "g", NULL, "3 1\n1 4 1\n"}, "g:2: expected a vertex from 0 to 3"},
+        {{LEHR_MAXCUT, "g", NULL, "3 1\n0 3 1\n"}, "has node 3, but the nodes run from 0 to 2"},
+        {{LEHR_MAXCUT, "g", NULL, "9 8\n1 2\n2 8\n3 1\n"}, "truncated"},
+        {{LEHR_MAXCUT, "g", NULL, "# Nodes: 3 Edges: 4\n0 1\n1 2\n0 2\n"}, "truncated"},
+        {{LEHR_MAXCUT, "g", NULL, "% bip unweighted\n1 1\n1 2\n2 1\n"}, "bipartite"},
+        {{LEHR_MAXCUT, "g", NULL, "4 4 2\n2 1 1\n4 3 1\n"}, "banner"},
+        {{LEHR_MAXCUT, "g", NULL, "0 1 1\n1 0 1\n1 1 0\n"}, "--format matrix or --format coo"},
+        {{LEHR_MAXCUT, "g", NULL, "0,1\n1,2\n2,3\n3,1\n"}, "--header"},
+        {{LEHR_MAXCUT, "g", NULL, "1 2\n2 3\n1 2\n"}, "--format edges if each pair is one edge"},
+        {{LEHR_MAXCUT, "g", NULL, "1 2 1\n2 1 3\n"}, "--format coo to add them up"},
+        {{LEHR_MAXCUT, "g", NULL, "1 2 {'cost': 3}\n"}, "--columns weight=cost"},
+        {{LEHR_MAXCUT, "g", NULL, "0.5 2\n1 2\n3 1\n"}, "found \"0.5\""},
+        {{LEHR_MAXCUT, "g", NULL, "4\n1 2\n2 3\n3 4\n4 1\n"}, "announces a matrix"},
+        {{LEHR_MAXCUT, "g", NULL, "p cnf 2 1\n1 -2 0\n"}, "lehr solve"},
+#ifdef LEHR_HAVE_CSV
+        {{LEHR_MAXCUT, "g", NULL, "a,b,year\n1,2,1999\n"}, "--columns FROM,TO,WEIGHT"},
+        {{LEHR_MAXCUT, "g", NULL, "1 2 1 1999\n2 3 1 2001\n"}, "--columns FROM,TO,WEIGHT"},
+        {{LEHR_MAXCUT, "g", NULL, "Wer,Wen\nAda,Bo\nBo,Cy\n"}, "--header yes"},
+        {{LEHR_MAXCUT, "g", NULL, "a,b,1\nb,M\xFCller,2\n"}, "--encoding"},
+        {{LEHR_QUBO, "q", NULL, ",a,b\na,1,2\nb,,3\n"}, "one triangle of the matrix is empty"},
+#endif
         {{LEHR_MAXCUT, "g", NULL, "3 1\n1 2 nan\n"}, "found \"nan\""},
-        {{LEHR_MAXCUT, "g", NULL, "3 1 J\n1 2 1\n"}, "g:1: found \"J\""},
-        {{LEHR_MAXCUT, "g", NULL, "0 1 1\n1 2 1\n"}, "--format coo"},
-        {{LEHR_MAXCUT, "g", NULL, "3,1\n1,2,1\n"}, "separated by blanks"},
+        {{LEHR_MAXCUT, "g", NULL, "3 1 J\n1 2 1\n"}, "g:1: expected a weight, found \"J\""},
         {{LEHR_MAXCUT, "g", NULL, "3 4\n1 2 1\n2 1 1\n2 3 5\n3 2 5\n"}, "both directions"},
         {{LEHR_MAXCUT, "g", NULL, "600000000 1\n1 2 1\n"}, "from 0 to 500000000"},
         {{LEHR_MAXCUT, "g", NULL, "9 9000000000000\n1 2 1\n"}, "truncated"},
-        {{LEHR_MAXCUT, "g", "qbsolv", "2 1\n1 2 1\n"}, "gset, coo or mtx"},
+        {{LEHR_MAXCUT, "g", "qbsolv", "2 1\n1 2 1\n"}, "one of gset, qubist, dimacs"},
         {{LEHR_MAXCUT, "g.sparse", NULL, "2 1\n1 2 1\n"}, "read it as qubo"},
         {{LEHR_MAXCUT, "g", NULL, MARKET "coordinate real general\n2 2 2\n1 2 1\n2 1 3\n"},
          "mirror image"},
@@ -174,6 +256,9 @@ int main(void) {
         cmocka_unit_test(one_triangle_in_every_graph_format),
         cmocka_unit_test(weights_and_edges_may_be_missing),
         cmocka_unit_test(each_qubo_format_has_its_convention),
+        cmocka_unit_test(a_qubo_may_be_dense_and_keeps_its_constants),
+        cmocka_unit_test(a_large_list_is_refused_only_if_most_of_it_is_mirrored),
+        cmocka_unit_test(a_table_in_memory_is_read_by_its_labels),
         cmocka_unit_test(ising_diagonals_are_fields),
         cmocka_unit_test(an_or_library_file_holds_several),
         cmocka_unit_test(bad_files_get_their_line_and_cause),

@@ -240,6 +240,14 @@ TEST(columns_in_memory_make_a_table) {
     assert_null(lehr_table_new("frame", &(lehr_column){.name = "x"}, 1, 3, &error));
 }
 
+TEST(the_columns_of_edges_are_found_by_their_headings) {
+    lehr_table *table = table_of("weight,target,kind,source\n5,1,a,2\n");
+    size_t places[3];
+    assert_int_equal(lehr_table_edge_columns(table, NULL, true, places, NULL), LEHR_OK);
+    assert_memory_equal(places, ((size_t[]){3, 1, 0}), sizeof places);
+    lehr_table_free(table);
+}
+
 TEST(random_tables_come_back_exactly) {
     lehr_random random;
     lehr_random_seed(&random, 1, 0);
@@ -281,6 +289,7 @@ int main(void) {
         cmocka_unit_test(signs_in_a_heading_need_no_spelling),
         cmocka_unit_test(rows_with_missing_cells_are_dropped_on_request),
         cmocka_unit_test(columns_in_memory_make_a_table),
+        cmocka_unit_test(the_columns_of_edges_are_found_by_their_headings),
         cmocka_unit_test(random_tables_come_back_exactly),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -10,7 +10,7 @@ static lehr_problem *read_text(reader *read, const char *format, const char *tex
     lehr_error error;
     lehr_problem *problem = read(scratch_file("input", text), format, &error);
     if (!problem)
-        fail_msg("%s", error.message);
+        fail_msg("%s\n%s", error.message, text);
     return problem;
 }
 
@@ -69,6 +69,9 @@ TEST(the_quirks_of_real_files_are_read) {
                        "dimension:3\r\nEDGE_WEIGHT_TYPE : euc_2d \r\nFIXED_EDGES :\r\n7 2\r\n-1\r\n"
                        "NODE_COORD_SECTION\r\n 0007 3e0 0\r\n2 0 0\r\n\r\n10\t3.0 4\r\n  EOF";
     assert_near(score(read_text(lehr_tsp_read, NULL, text), (double[]){2, 7, 10}, 3), 12, 0);
+    text = "NODE_COORD_TYPE: TWOD_COORDS\nDIMENSION: 2\nEDGE_WEIGHT_TYPE: EUC_2D\n"
+           "NODE_COORD_SECTION\n1 0 0\n2 3 4\n";
+    assert_near(score(read_text(lehr_tsp_read, NULL, text), (double[]){1, 2}, 2), 10, 0);
 }
 
 #define THREE_CITIES "DIMENSION: 3\nEDGE_WEIGHT_TYPE: EUC_2D\nNODE_COORD_SECTION\n1 0 0\n2 3 0\n"
@@ -100,7 +103,17 @@ TEST(graphs_are_read_in_every_form) {
         {NULL, "DIMENSION: 4\nEDGE_DATA_FORMAT: ADJ_LIST\nEDGE_DATA_SECTION\n"
                "1 2 4 -1\n2 -1\n3 2\n4 -1\n-1\n"},
         {NULL, "# a square\n1 2\n\n2 3 # a side\n3 4\n4 1\n2 1\n"},
+#ifdef LEHR_HAVE_CSV
         {NULL, "source,target\r\n1,2\r\n2,3\r\n3,4\r\n4,1"},
+        {NULL, "nodes edges\n4 4\n1 2\n2 3\n3 4\n4 1\n"},
+        {NULL, "a b\nb c\nc d\nd a\n"},
+        {NULL, "0 1 0 1\n1 0 1 0\n0 1 0 1\n1 0 1 0\n"},
+        {NULL, "0,5,inf,1\n2,0,1,inf\ninf,1,0,1\n1,inf,1,0\n"},
+#endif
+        {NULL, "(1, 2)\n(2, 3)\n(3, 4)\n(4, 1)\n"},
+        {NULL, "%%MatrixMarket matrix coordinate real symmetric\n4 4 5\n2 1 1\n3 2 1\n4 3 1\n"
+               "1 4 1\n3 1 0\n"},
+        {"edges", "# Directed graph\n1 2\n2 3\n3 4\n4 1\n"},
         {NULL, "1 2 {}\n2 3 {'weight': 2}\n3 4 {}\n4 1 {}\n"},
         {NULL, "4 4\n1 2 1\n2 3 1\n3 4 1\n4 1 1\n"},
         {NULL, "c a square\np edge 4 4\ne 1 2\ne 2 3\ne 3 4\ne 4 1\n"},
@@ -118,10 +131,16 @@ TEST(graphs_are_read_in_every_form) {
 
 TEST(bad_graphs_are_refused) {
     const char *const cases[][2] = {
-        {"", "no edges"},
+        {"", "no data"},
         {"1 2\n2 three\n", "bad:2: expected a node's number, found \"three\""},
+#ifdef LEHR_HAVE_CSV
         {"from,to\nn/a,2\n2,3\n", "bad:2: expected a node's number, found \"n/a\""},
-        {"1 2 3 4\n2 3\n", "bad:1: expected one edge a line"},
+        {"1 2 3 4\n2 3 4 5\n", "--columns FROM,TO"},
+        {"0 1 0 0\n0 0 1 0\n0 0 0 1\n1 0 0 0\n", "an arc from 1 to 2 but none back"},
+#endif
+        {"# Directed graph\n1 2\n2 3\n3 1\n", "give --format edges"},
+        {"%%MatrixMarket matrix coordinate pattern general\n3 3 3\n1 2\n2 3\n3 1\n", "directed"},
+        {"# Nodes: 4 Edges: 3\n1 2\n2 3\n3 1\n", "states 4 nodes"},
         {"4 3\n3 2\n2 1\n1 4\n", "--format edges or --format counted"},
         {"4 9\n1 2\n2 3\n", "--format edges or --format counted"},
         {"p edge 4 9\ne 1 2\n", "states 9 edges, but has 1"},
@@ -167,6 +186,12 @@ TEST(tables_of_cities_are_read_by_their_headings) {
         "Y;demand;X\n0;5;0\n0;6;0,3\n0,4;7;0,3\n",
         "id,x (km),y (km)\n3,0,0\n1,0.3,0\n2,0.3,0.4\n",
         "name,x,y\nA,0,0\nB,0,0.4\nTotal Garage,0.3,0.4\n",
+        "V1,V2\n0,0\n0.3,0\n0.3,0.4\n",
+        "x,y,z score\n0,0,5\n0.3,0,1\n0.3,0.4,2\n",
+        "0,0.3,0.5\n0.3,0,0.4\n0.5,0.4,0\n",
+        ",A,B,C\nA,,0.3,0.5\nB,,,0.4\nC,,,\n",
+        "A,B,0.3\nB,C,0.4\nA,C,0.5\n",
+        "from,to,km\n3,1,0.5\n1,2,0.3\n2,3,0.4\n1,3,9\n2,1,9\n3,2,inf\n",
         "x,y,z\n0,0,0\n0,0.3,0\n0,0.3,0.4\n",
     };
     for (size_t i = 0; i < sizeof triangles / sizeof *triangles; i++)
@@ -184,6 +209,35 @@ TEST(tables_of_cities_are_read_by_their_headings) {
             6371.0088 * 2 * M_PI / 3, 1e-6);
 }
 
+TEST(legs_serve_both_ways_unless_they_are_arcs) {
+    const char *text = "A,B,3\nB,A,4\nB,C,5\nC,A,6\n";
+    for (int arcs = 0; arcs < 2; arcs++) {
+        lehr_problem *problem = read_text(lehr_tsp_read, arcs ? "arcs" : "legs", text);
+        double length;
+        bool feasible;
+        lehr_evaluate(problem, (double[]){1, 3, 2}, 3, &length, &feasible, NULL);
+        assert_int_equal(feasible, !arcs);
+        assert_near(length, arcs ? 4 : 15, 0);
+        assert_near(score(problem, (double[]){1, 2, 3}, 3), 14, 0);
+    }
+}
+
+TEST(cities_in_memory_count_from_zero) {
+    const lehr_column columns[] = {{"id", .numbers = (double[]){30, 10, 20}},
+                                   {"y", .numbers = (double[]){0, 0, 4}},
+                                   {"x", .numbers = (double[]){0, 3, 3}}};
+    lehr_table *table = lehr_table_new("frame", columns, 3, 3, NULL);
+    lehr_problem *problem = lehr_tsp_table(table, NULL, NULL);
+    lehr_result *result = solve_with(problem, "seed=1");
+    assert_string_equal(field_of(result, "names")->texts[0], "30");
+    size_t count;
+    assert_string_equal(lehr_tour_names(problem, &count)[2], "20");
+    assert_int_equal(count, 3);
+    assert_near(score(problem, (double[]){0, 1, 2}, 3), 12, 0);
+    lehr_result_free(result);
+    lehr_table_free(table);
+}
+
 TEST(unclear_tables_are_refused) {
     const char *const cases[][2] = {
         {"5,0,0\n7,3,0\n", "3 columns hold numbers"},
@@ -193,6 +247,14 @@ TEST(unclear_tables_are_refused) {
         {"lat,lon\n1,2\n120,3\n", "bad:3: 120 is not a latitude"},
         {"id,x,y\n1,1,2\n2,3,5\nTotal,4,7\n", "bad:4: this row holds the totals"},
         {"A,48.8N,2.3E\nB,41.9,12.5\nC,59.9,10.7\nD,38.7,-9.1\n", "48.8N"},
+        {"Rome,41.9,12.5\nOslo,59.9,10.7\nBern,46.9,7.4\n", "--format latlon"},
+        {"Lat (deg) Lon (deg)\n41.9 12.5\n59.9 10.7\n46.9 7.4\n", "--format latlon"},
+        {"Breite,Laenge\n41.9,12.5\n59.9,10.7\n", "--columns lat=A,lon=B"},
+        {"x,y,z\n0,1,2\n1,0,3\n2,3,0\n", "--format xy or --format matrix"},
+        {"A,B,3\nB,A,4\nB,C,5\nC,A,6\n", "bad:3: other legs are listed both ways"},
+        {"A,B,3\nA,B,4\nB,C,5\nC,A,6\n", "bad:2: column 3 holds \"4\", but an earlier row"},
+        {",A,B,C\nA,0,1,\nB,1,0,2\nC,3,2,0\n", "or inf where there is no way"},
+        {",A,B,C\nA,0,1,3\nB,1,0,2\nD,3,2,0\n", "no column of the matrix has that heading"},
         {"x,y\n1,2\n3,\n4,5\n", "bad:3"},
     };
     check_refusals(lehr_tsp_read, cases, sizeof cases / sizeof *cases);
@@ -210,6 +272,8 @@ int main(void) {
         cmocka_unit_test(tours_are_written_and_read),
 #ifdef LEHR_HAVE_CSV
         cmocka_unit_test(tables_of_cities_are_read_by_their_headings),
+        cmocka_unit_test(legs_serve_both_ways_unless_they_are_arcs),
+        cmocka_unit_test(cities_in_memory_count_from_zero),
         cmocka_unit_test(unclear_tables_are_refused),
 #endif
     };
