@@ -37,7 +37,9 @@ class Model:
         lines = ["Maximize" if self.maximize else "Minimize", *lp_terms(self.objective)]
         lines.append("Subject To")
         for row in self.rows:
-            sides = {"=": row.lower} if row.lower == row.upper else {">=": row.lower, "<=": row.upper}
+            sides = (
+                {"=": row.lower} if row.lower == row.upper else {">=": row.lower, "<=": row.upper}
+            )
             for relation, side in sides.items():
                 if math.isfinite(side):
                     lines.append(f" {' '.join(lp_terms(row.terms))} {relation} {side:.17g}")

@@ -32,15 +32,41 @@ static lehr_status write_solution(cli_call *call, const lehr_result *result, jso
                                            error);
 }
 
-static void print_violated(const lehr_result *result, FILE *out) {
-    const lehr_field *names = lehr_result_field(result, "violated");
-    const lehr_field *amounts = lehr_result_field(result, "violated_by");
-    fprintf(out, "feasible: no; a feasible solution may still exist. This one breaks %zu %s:\n",
-            names->count, names->count == 1 ? "row" : "rows");
-    for (size_t i = 0; i < names->count && i < SHOWN_ROWS; i++)
-        fprintf(out, "  %s by %.12g\n", names->texts[i], amounts->numbers[i]);
-    if (names->count > SHOWN_ROWS)
-        fputs("  ... (--json gives them all)\n", out);
+static void print_violations(const lehr_problem *problem, const double *solution, size_t length,
+                             FILE *out) {
+    size_t position = 0, count = 0;
+    double amount;
+    for (const char *name;
+         (name = lehr_constrained_next_violation(problem, solution, length, &position, &amount));) {
+        if (count == 0)
+            fputs("feasible: no\n", out);
+        if (count++ < SHOWN_ROWS)
+            fprintf(out, "  %s is off by %.12g\n", name, amount);
+    }
+    if (count > SHOWN_ROWS)
+        fprintf(out, "  ... (--json gives all %zu)\n", count);
+    if (count == 0)
+        fputs("feasible: yes\n", out);
+}
+
+static bool list_violations(const cli_call *call, const double *solution, size_t length,
+                            json_t *document, FILE *out) {
+    if (!document) {
+        print_violations(call->data, solution, length, out);
+        return true;
+    }
+    json_t *lists = json_pack("{s[] s[]}", "violated", "violated_by");
+    bool listed = lists != NULL;
+    size_t position = 0;
+    double amount;
+    for (const char *name; listed && (name = lehr_constrained_next_violation(
+                                          call->data, solution, length, &position, &amount));)
+        listed =
+            json_array_append_new(json_object_get(lists, "violated"), json_string(name)) == 0 &&
+            json_array_append_new(json_object_get(lists, "violated_by"), cli_real(amount)) == 0;
+    listed = listed && json_object_update(document, lists) == 0;
+    json_decref(lists);
+    return listed;
 }
 
 static void print_values(const lehr_result *result, FILE *out) {
@@ -69,12 +95,10 @@ static void print_values(const lehr_result *result, FILE *out) {
 
 static void describe(const cli_call *call, const lehr_result *result, const json_t *document,
                      FILE *out) {
-    (void)call;
     (void)document;
-    if (result->feasible)
-        fputs("feasible: yes\n", out);
-    else
-        print_violated(result, out);
+    print_violations(call->data, result->solution, result->length, out);
+    if (!result->feasible)
+        fputs("No feasible solution was found. One may still exist.\n", out);
     print_values(result, out);
 }
 
@@ -100,6 +124,7 @@ const cli_command cli_constrained_commands[] = {
         .read_solution = read_solution,
         .finish = write_solution,
         .describe = describe,
+        .remark = list_violations,
     },
     {0},
 };

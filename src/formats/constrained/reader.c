@@ -1,5 +1,6 @@
 #include "formats/constrained/reader.h"
 
+#include "formats/text.h"
 #include "support/memory.h"
 
 #include <inttypes.h>
@@ -22,6 +23,12 @@ static bool is_sound(lehr_model_reader *reader) {
     return reader->scanner.status == LEHR_OK;
 }
 
+/* Results carry names as JSON. Comments may be in any encoding. */
+static void check_name(lehr_model_reader *reader, const lehr_names *names, int32_t number) {
+    if (number >= 0 && !lehr_is_utf8(lehr_names_at(names, number)))
+        lehr_scan_fail(&reader->scanner, "a name is not UTF-8 text: save the file as UTF-8");
+}
+
 int32_t lehr_reader_find(const lehr_model_reader *reader, const char *name, size_t length) {
     return lehr_names_find_part(&reader->problem->variable_names, name, length);
 }
@@ -33,6 +40,7 @@ int32_t lehr_reader_variable(lehr_model_reader *reader, const char *name, size_t
         return variable;
     variable =
         lehr_builder_variable(reader->builder, name, length, 0, binary ? 1 : INFINITY, binary);
+    check_name(reader, &reader->problem->variable_names, variable);
     if (!lehr_names_index(&reader->problem->variable_names))
         lehr_scan_out_of_memory(&reader->scanner);
     return is_sound(reader) ? variable : -1;
@@ -58,6 +66,7 @@ int32_t lehr_reader_row(lehr_model_reader *reader, const char *name, size_t leng
         name = line;
     }
     int32_t row = lehr_builder_row(reader->builder, name, length, -INFINITY, INFINITY);
+    check_name(reader, &reader->problem->row_names, row);
     return is_sound(reader) ? row : -1;
 }
 

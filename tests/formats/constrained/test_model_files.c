@@ -111,6 +111,7 @@ TEST(lp_faults_name_their_line_and_cause) {
         {"min x y\nend", "a.lp:1: expected +, -, * or Subject To, found \"y\""},
         {"min x +\nend", "a.lp:2: expected a variable's name, found \"end\""},
         {"min [ x^2 ]\nend", "\"/ 2\""},
+        {"min caf\xe9\nend", "a.lp:1: a name is not UTF-8"},
         {"min x^0.5\nend", "a power"},
         {"min 1e999 x\nend", "1e999 is too large"},
         {"min x\nst\nx <= y\nend", "a.lp:3: expected a number (variables go on the left)"},
