@@ -125,6 +125,7 @@ typedef enum lehr_stop {
     LEHR_STOP_SOLVED,
     LEHR_STOP_CANCELLED,
     LEHR_STOP_PAUSED,
+    LEHR_STOP_FAILED, /* see lehr_solve */
 } lehr_stop;
 
 typedef enum lehr_type { LEHR_REAL, LEHR_INTEGER, LEHR_FLAG, LEHR_TEXT } lehr_type;
@@ -155,7 +156,10 @@ typedef struct lehr_result {
 } lehr_result;
 
 /* Returns NULL on failure. `options` may be NULL for the defaults. A NULL `problem` fails and
- * leaves `error` as its constructor wrote it, so one check covers both calls. */
+ * leaves `error` as its constructor wrote it, so one check covers both calls.
+ *
+ * If memory runs out or a checkpoint cannot be saved once a state has been found, the best so far
+ * is still returned, with LEHR_STOP_FAILED, and the cause in `error` and the field "failure". */
 LEHR_API lehr_result *lehr_solve(const lehr_problem *problem, const lehr_options *options,
                                  lehr_error *error);
 LEHR_API void lehr_result_free(lehr_result *result);

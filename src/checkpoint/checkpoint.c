@@ -1,267 +1,320 @@
-/* A checkpoint is a header and checksummed records: identity, engine, and one for each pack. Rank 0
- * reads and writes it a record at a time, so no rank ever holds all the packs. */
-#include "checkpoint/snapshot.h"
+#include "checkpoint/checkpoint.h"
+
+#include "checkpoint/lasting.h"
+#include "checkpoint/version1.h"
 #include "support/memory.h"
 
 #include <errno.h>
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <zlib.h>
 
-static const char MAGIC[8] = {'l', 'e', 'h', 'r', 'c', 'k', 'p', 't'};
-enum { VERSION = 1, PIECE = 1 << 20 };
+enum {
+    VERSION = 2,
+    /* Raise it whenever the planner's or the schedule's private state changes its meaning. */
+    ENGINE_WORKINGS = 1,
+};
+/* By default saves are this far apart, and never cost over 1/200 of the time. */
+static const double SAVE_SECONDS = 60, SAVE_SPACING = 200;
 
-const char *lehr_checkpoint_name(const lehr_run *run) {
-    return LEHR_GIVEN(run, CHECKPOINT).given ? LEHR_GIVEN(run, CHECKPOINT).text : "the checkpoint";
+static const char *path_of(const lehr_checkpoint *checkpoint) {
+    return LEHR_OPTION(checkpoint->options, CHECKPOINT).text;
 }
 
-static bool refuse(lehr_run *run, const char *cause) {
-    if (!run->error.status)
-        lehr_fail(&run->error, LEHR_ERROR_INPUT, "%s %s", lehr_checkpoint_name(run), cause);
-    return false;
+static lehr_records records_of(const lehr_checkpoint *checkpoint, lehr_run *run) {
+    const char *path = path_of(checkpoint);
+    return (lehr_records){
+        .name = path ? path : "the checkpoint", .world = run->instance.world, .error = &run->error};
 }
 
-static void write_word(FILE *file, uint64_t value, int bytes) {
-    for (int i = 0; i < bytes; i++)
-        putc((int)(value >> 8 * i & 0xff), file);
+static void schedule_next_save(lehr_checkpoint *checkpoint, const lehr_run *run, double cost) {
+    const lehr_value *every = &LEHR_OPTION(checkpoint->options, CHECKPOINT_EVERY);
+    double wait = every->given ? every->real : fmax(SAVE_SECONDS, SAVE_SPACING * cost);
+    double due = lehr_elapsed(run) + wait;
+    lehr_broadcast(run->instance.world, &due, sizeof due, 0);
+    checkpoint->due = checkpoint->wanted ? due : INFINITY;
 }
 
-static uint64_t read_word(FILE *file, int bytes) {
-    uint64_t value = 0;
-    for (int i = 0; i < bytes; i++)
-        value |= (uint64_t)(getc(file) & 0xff) << 8 * i;
-    return value;
-}
+/* ---- The private layer. ---- */
 
-static void write_record(FILE *file, const lehr_archive *archive) {
-    write_word(file, archive->size, 8);
-    fwrite(archive->bytes, 1, archive->size, file);
-    write_word(file, crc32_z(0, archive->bytes, archive->size), 4);
-}
-
-/* In pieces, so that a damaged length allocates no more than the file holds. */
-static bool read_record(lehr_run *run, lehr_archive *archive) {
-    FILE *file = run->checkpoint.source;
-    uint64_t size = read_word(file, 8);
-    while (archive->size < size && !feof(file) && !ferror(file)) {
-        size_t piece = size - archive->size < PIECE ? (size_t)(size - archive->size) : PIECE;
-        if (!LEHR_RESERVE(archive->bytes, archive->capacity, archive->size + piece))
-            return !lehr_out_of_memory(&run->error);
-        archive->size += fread(archive->bytes + archive->size, 1, piece, file);
-    }
-    uint64_t sum = read_word(file, 4);
-    if (feof(file) || ferror(file))
-        return refuse(run, "is damaged: it ends too soon");
-    return sum == crc32_z(0, archive->bytes, archive->size) ||
-           refuse(run, "is damaged: a checksum is wrong");
-}
-
-static void reset(lehr_archive *archive) {
-    *archive =
-        (lehr_archive){.mode = LEHR_SAVING, .bytes = archive->bytes, .capacity = archive->capacity};
-}
-
-/* Together: passes the archive's bytes between rank 0 and another. */
-static bool pass(lehr_run *run, lehr_archive *archive, int from, int to) {
-    lehr_world *world = run->world;
-    bool sending = world->rank == from, party = from != to && (sending || world->rank == to);
-    uint64_t size = archive->size;
-    lehr_message message = {&size, sending ? to : from, sending};
-    if (party)
-        world->trade(world, &message, 1, sizeof size);
-    if (archive->failed || !LEHR_RESERVE(archive->bytes, archive->capacity, (size_t)size))
-        lehr_out_of_memory(&run->error);
-    if (!lehr_all_well(run))
+/* Returns whether the workings are this release's; if not, it skips them. */
+static bool archive_workings(lehr_run *run, int saved_width, lehr_archive *archive) {
+    uint32_t engine = ENGINE_WORKINGS, model = run->instance.model->workings;
+    LEHR_ARCHIVE(archive, engine);
+    LEHR_ARCHIVE(archive, model);
+    if (engine != ENGINE_WORKINGS || model != run->instance.model->workings ||
+        saved_width != run->instance.traits.width) {
+        archive->at = archive->size;
         return false;
-    message.bytes = archive->bytes;
-    archive->size = (size_t)size;
-    if (party)
-        world->trade(world, &message, 1, archive->size);
+    }
+    LEHR_ARCHIVE(archive, run->ensemble.anneal);
+    lehr_lessons_archive(&run->planner.lessons, archive);
+    lehr_schedule_archive(&run->schedule, archive);
     return true;
 }
 
-static bool loaded_whole(lehr_run *run, const lehr_archive *archive) {
-    if (archive->starved)
-        return !lehr_out_of_memory(&run->error);
-    return (!archive->failed && archive->at == archive->size) ||
-           refuse(run, "is damaged, or does not fit this problem");
+static void archive_pack_workings(const lehr_run *run, lehr_pack *pack, lehr_archive *archive) {
+    if (!pack->data)
+        return;
+    LEHR_ARCHIVE(archive, pack->stage);
+    lehr_archive_flag(archive, &pack->unstarted);
+    lehr_archive_flag(archive, &pack->halted);
+    lehr_archive_flag(archive, &pack->converged);
+    LEHR_ARCHIVE(archive, pack->own_temperature);
+    LEHR_ARCHIVE_ARRAY(archive, pack->accepted, (size_t)pack->count);
+    run->instance.model->archive_pack(pack->data, archive);
 }
 
-/* Together: loads the next record on every rank. */
-static bool load_shared(lehr_run *run, void (*contents)(lehr_run *, lehr_archive *)) {
-    lehr_archive archive = {0};
-    if (run->world->rank == 0)
-        read_record(run, &archive);
-    if (lehr_share_archive(run, &archive, 0)) {
-        contents(run, &archive);
-        loaded_whole(run, &archive);
-    }
-    free(archive.bytes);
-    return lehr_all_well(run);
+/* ---- Opening. ---- */
+
+static lehr_archive hash_problem(const lehr_problem *problem, uint32_t version) {
+    lehr_archive hash = {.mode = LEHR_HASHING, .version = version};
+    problem->model->fingerprint(problem, &hash);
+    hash.hash ^= problem->maximize;
+    return hash;
 }
 
-static void open_source(lehr_run *run) {
-    lehr_checkpoint *checkpoint = &run->checkpoint;
-    const char *path = LEHR_GIVEN(run, CHECKPOINT).text;
-    struct stat found;
-    if (path && stat(path, &found) == 0 && !S_ISREG(found.st_mode)) {
-        refuse(run, "is not a regular file");
-        return;
-    }
-    if (path && (lehr_check_writable(path, &run->error) ||
-                 lehr_lock_take(&checkpoint->lock, path, &run->error)))
-        return;
-    if (!path && !run->options.saved_size)
-        return;
-    FILE *file = checkpoint->source =
-        path ? fopen(path, "rbe")
-             : fmemopen((void *)run->options.saved, run->options.saved_size, "rb");
-    char magic[sizeof MAGIC];
-    if (!file && errno != ENOENT)
-        lehr_fail(&run->error, LEHR_ERROR_SYSTEM, "cannot read %s: %s", lehr_checkpoint_name(run),
-                  strerror(errno));
-    else if (file &&
-             (fread(magic, sizeof magic, 1, file) != 1 || memcmp(magic, MAGIC, sizeof magic) != 0))
-        refuse(run, "is not a lehr checkpoint");
-    else if (file && read_word(file, 4) != VERSION)
-        refuse(run, "is damaged, or in the format of a later release of lehr");
-}
-
-static void take_fingerprint(lehr_run *run) {
-    lehr_archive hash = {.mode = LEHR_HASHING};
-    run->model->fingerprint(run->problem, &hash);
-    run->checkpoint.fingerprint = hash.hash ^= run->problem->maximize;
+static void take_fingerprint(lehr_checkpoint *checkpoint, lehr_run *run) {
+    lehr_archive hash = hash_problem(run->problem, VERSION);
+    checkpoint->fingerprint = hash.hash;
     if (hash.failed)
         lehr_fail(&run->error, LEHR_ERROR_USAGE,
                   "for checkpoints and MPI, this problem needs a fingerprint, and states that it "
                   "can save and load");
-    double range[] = {hash.hash, -(double)hash.hash};
-    lehr_combine(run->world, range, 2, LEHR_MAXIMUM);
+    double range[] = {checkpoint->fingerprint, -(double)checkpoint->fingerprint};
+    lehr_combine(run->instance.world, range, 2, LEHR_MAXIMUM);
     if (range[0] != -range[1])
         lehr_fail(&run->error, LEHR_ERROR_USAGE, "the ranks were given different problems");
 }
 
-static void schedule_next_save(lehr_run *run, double cost) {
-    const lehr_value *every = &LEHR_GIVEN(run, CHECKPOINT_EVERY);
-    double due = lehr_elapsed(run) + (every->given ? every->real : fmax(60, 200 * cost));
-    lehr_broadcast(run->world, &due, sizeof due, 0);
-    run->checkpoint.due = run->checkpoint.wanted ? due : INFINITY;
+/* On rank 0. It leaves the source closed if there is nothing to resume. */
+static lehr_status open_source(lehr_checkpoint *checkpoint) {
+    const lehr_options *options = checkpoint->options;
+    lehr_records *source = &checkpoint->source;
+    const char *path = path_of(checkpoint);
+    struct stat found;
+    if (path && stat(path, &found) == 0 && !S_ISREG(found.st_mode))
+        return lehr_refuse_records(source, "is not a regular file");
+    if (path && (lehr_check_writable(path, source->error) ||
+                 lehr_lock_take(&checkpoint->lock, path, source->error)))
+        return source->error->status;
+    if (!path && !options->saved_size)
+        return LEHR_OK;
+    source->file =
+        path ? fopen(path, "rbe") : fmemopen((void *)options->saved, options->saved_size, "rb");
+    if (!source->file && errno == ENOENT)
+        return LEHR_OK;
+    if (!source->file)
+        return lehr_fail(source->error, LEHR_ERROR_SYSTEM, "cannot read %s: %s", source->name,
+                         strerror(errno));
+    checkpoint->version = lehr_read_header(source);
+    if (checkpoint->version < 1 || checkpoint->version > VERSION)
+        return lehr_refuse_records(source,
+                                   "is damaged, or in the format of a later release of lehr");
+    return source->error->status;
 }
 
-bool lehr_checkpoint_open(lehr_run *run) {
-    lehr_checkpoint *checkpoint = &run->checkpoint;
-    double wanted = LEHR_GIVEN(run, CHECKPOINT).given || run->options.save;
-    lehr_combine(run->world, &wanted, 1, LEHR_MAXIMUM);
+static lehr_identity identity_of(const lehr_checkpoint *checkpoint, const lehr_run *run) {
+    return (lehr_identity){.model = run->problem->model->name,
+                           .fingerprint = checkpoint->fingerprint,
+                           .options = checkpoint->options};
+}
+
+lehr_status lehr_checkpoint_open(lehr_checkpoint *checkpoint, lehr_run *run,
+                                 lehr_options *options) {
+    lehr_world *world = run->instance.world;
+    lehr_records *source = &checkpoint->source;
+    checkpoint->options = options;
+    *source = records_of(checkpoint, run);
+    double wanted = path_of(checkpoint) || options->save;
+    lehr_combine(world, &wanted, 1, LEHR_MAXIMUM);
     checkpoint->wanted = wanted != 0;
-    if (checkpoint->wanted || run->options.saved_size || run->world->size > 1)
-        take_fingerprint(run);
-    if (run->world->rank == 0 && !run->error.status)
-        open_source(run);
-    bool found = checkpoint->source != NULL;
-    lehr_broadcast(run->world, &found, sizeof found, 0);
-    return lehr_all_well(run) && (!found || load_shared(run, lehr_archive_identity));
+    if (checkpoint->wanted || options->saved_size || world->size > 1)
+        take_fingerprint(checkpoint, run);
+    if (world->rank == 0 && !run->error.status)
+        open_source(checkpoint);
+    lehr_broadcast(world, &checkpoint->version, sizeof checkpoint->version, 0);
+    if (lehr_any_error(&run->instance) || !checkpoint->version ||
+        lehr_read_record(source, LEHR_EVERY_RANK))
+        return run->error.status;
+    lehr_identity identity = identity_of(checkpoint, run);
+    if (checkpoint->version != VERSION)
+        identity.fingerprint = hash_problem(run->problem, checkpoint->version).hash;
+    lehr_archive_identity(&identity, &source->archive, source->name, &run->error);
+    lehr_check_record(source);
+    checkpoint->resuming = identity.begun;
+    checkpoint->settled = identity.settled;
+    return lehr_any_error(&run->instance);
 }
 
-static bool load_packs(lehr_run *run) {
-    lehr_archive archive = {0};
-    for (int chain = 0; chain < run->chains; chain += run->traits.width) {
-        lehr_pack *pack = lehr_pack_of(run, chain);
-        reset(&archive);
-        if (run->world->rank == 0 && !run->error.status)
-            read_record(run, &archive);
-        if (!pass(run, &archive, 0, lehr_rank_of(run, chain)))
-            break;
-        archive.mode = LEHR_LOADING;
+/* ---- Loading. ---- */
+
+static lehr_status load_packs(lehr_records *source, lehr_run *run) {
+    lehr_ensemble *ensemble = &run->ensemble;
+    for (int chain = 0; chain < ensemble->chains; chain += run->instance.traits.width) {
+        lehr_pack *pack = lehr_pack_of(ensemble, chain);
+        if (lehr_read_record(source, lehr_rank_of(ensemble, chain)))
+            return run->error.status;
         if (pack) {
-            lehr_archive_pack(run, pack, &archive);
-            loaded_whole(run, &archive);
+            lehr_load_chains(run, pack, &source->archive);
+            if (!source->archive.failed)
+                archive_pack_workings(run, pack, &source->archive);
+            lehr_check_record(source);
         }
     }
-    free(archive.bytes);
-    if (run->world->rank == 0 && getc(run->checkpoint.source) != EOF)
-        refuse(run, "is damaged: it goes on past its end");
-    return lehr_all_well(run);
+    return lehr_check_last_record(source);
 }
 
-bool lehr_checkpoint_load(lehr_run *run) {
-    lehr_checkpoint *checkpoint = &run->checkpoint;
-    if (checkpoint->resuming) {
-        if (!load_shared(run, lehr_archive_engine) || !load_packs(run))
-            return false;
-        run->epoch -= checkpoint->seconds;
-        run->entered = checkpoint->seconds;
-        lehr_packs_gather(run);
-        checkpoint->steps = lehr_steps_taken(run);
+/* Packs may have had another width, so every rank looks at every record. */
+static lehr_status adopt_packs(lehr_checkpoint *checkpoint, lehr_run *run) {
+    lehr_records *source = &checkpoint->source;
+    int chains = run->ensemble.chains, width = checkpoint->settled.setup.width;
+    for (int first = 0; first < chains; first += width) {
+        int count = chains - first < width ? chains - first : width;
+        if (lehr_read_record(source, LEHR_EVERY_RANK))
+            return run->error.status;
+        if (checkpoint->version == 1)
+            lehr_migrate_chains(run, first, count, &source->archive);
+        else
+            lehr_adopt_chains(run, first, count, &source->archive);
+        source->archive.at = source->archive.size;
+        lehr_check_record(source);
     }
-    if (checkpoint->source)
-        fclose(checkpoint->source);
-    checkpoint->source = NULL;
-    schedule_next_save(run, 0);
-    return true;
+    if (lehr_check_last_record(source))
+        return run->error.status;
+    lehr_rebuild_workings(run);
+    return LEHR_OK;
+}
+
+static lehr_status load_run(lehr_checkpoint *checkpoint, lehr_run *run) {
+    lehr_records *source = &checkpoint->source;
+    bool same_workings = false;
+    if (lehr_read_record(source, LEHR_EVERY_RANK))
+        return run->error.status;
+    if (checkpoint->version == 1) {
+        lehr_migrate_run(run, &source->archive);
+    } else {
+        lehr_archive_run(run, &source->archive);
+        same_workings = archive_workings(run, checkpoint->settled.setup.width, &source->archive);
+    }
+    if (!lehr_check_record(source))
+        lehr_settle_budget(run);
+    if (lehr_any_error(&run->instance))
+        return run->error.status;
+    lehr_ensemble_choose(&run->ensemble, run->schedule.anneal.chains);
+    if (same_workings ? load_packs(source, run) : adopt_packs(checkpoint, run))
+        return run->error.status;
+    lehr_ensemble_gather(&run->ensemble);
+    checkpoint->ended = run->stop;
+    checkpoint->seconds = run->seconds;
+    checkpoint->steps = lehr_steps_taken(run);
+    run->stop = 0;
+    run->epoch -= checkpoint->seconds;
+    return LEHR_OK;
+}
+
+static void close_source(lehr_records *source) {
+    if (source->file)
+        fclose(source->file);
+    free(source->archive.bytes);
+    *source = (lehr_records){0};
+}
+
+lehr_status lehr_checkpoint_load(lehr_checkpoint *checkpoint, lehr_run *run) {
+    if (checkpoint->resuming && load_run(checkpoint, run))
+        return run->error.status;
+    close_source(&checkpoint->source);
+    schedule_next_save(checkpoint, run, 0);
+    return LEHR_OK;
+}
+
+/* ---- Saving. ---- */
+
+static lehr_status write_identity(const lehr_checkpoint *checkpoint, lehr_run *run,
+                                  lehr_records *records) {
+    const lehr_planner *planner = &run->planner;
+    lehr_identity identity = identity_of(checkpoint, run);
+    identity.begun = !run->cut_short;
+    identity.exchange = planner->exchange;
+    identity.settled = (lehr_settled){run->config.setup, planner->most_chains, planner->hot,
+                                      planner->cold, run->calibration};
+    identity.settled.setup.width = run->instance.traits.width;
+    lehr_archive_identity(&identity, lehr_new_record(records), records->name, &run->error);
+    return lehr_write_record(records, 0);
+}
+
+static lehr_status write_run(lehr_run *run, lehr_records *records) {
+    lehr_ensemble *ensemble = &run->ensemble;
+    int width = run->instance.traits.width;
+    lehr_archive *archive = lehr_new_record(records);
+    if (records->world->rank == 0) {
+        lehr_archive_run(run, archive);
+        archive_workings(run, width, archive);
+    }
+    lehr_status status = lehr_write_record(records, 0);
+    for (int chain = 0; chain < ensemble->chains && !status; chain += width) {
+        lehr_pack *pack = lehr_pack_of(ensemble, chain);
+        archive = lehr_new_record(records);
+        if (pack) {
+            lehr_save_chains(run, pack, archive);
+            archive_pack_workings(run, pack, archive);
+        }
+        status = lehr_write_record(records, lehr_rank_of(ensemble, chain));
+    }
+    return status;
 }
 
 /* Together. `file` is rank 0's. */
-static void write_records(lehr_run *run, FILE *file) {
-    lehr_archive archive = {0};
-    if (file) {
-        fwrite(MAGIC, sizeof MAGIC, 1, file);
-        write_word(file, VERSION, 4);
-    }
-    int records = run->checkpoint.unfit ? 1 : 2 + run->pack_count;
-    for (int record = 0; record < records; record++) {
-        int chain = (record - 2) * run->traits.width;
-        reset(&archive);
-        if (record < 2 && file)
-            (record ? lehr_archive_engine : lehr_archive_identity)(run, &archive);
-        else if (record >= 2 && lehr_pack_of(run, chain))
-            lehr_archive_pack(run, lehr_pack_of(run, chain), &archive);
-        if (!pass(run, &archive, record < 2 ? 0 : lehr_rank_of(run, chain), 0))
-            break;
-        if (file)
-            write_record(file, &archive);
-    }
-    free(archive.bytes);
+static void write_records(const lehr_checkpoint *checkpoint, lehr_run *run, FILE *file) {
+    lehr_records records = records_of(checkpoint, run);
+    records.file = file;
+    if (file)
+        lehr_write_header(&records, VERSION);
+    if (!write_identity(checkpoint, run, &records) && !run->cut_short)
+        write_run(run, &records);
+    free(records.archive.bytes);
 }
 
-static void save_to_file(lehr_run *run, const char *path) {
+static void save_to_file(const lehr_checkpoint *checkpoint, lehr_run *run) {
     lehr_replacement replacement = {0};
-    if (run->world->rank == 0)
-        lehr_replace_begin(&replacement, path, true, &run->error);
-    write_records(run, replacement.file);
+    if (run->instance.world->rank == 0)
+        lehr_replace_begin(&replacement, path_of(checkpoint), true, &run->error);
+    write_records(checkpoint, run, replacement.file);
     if (replacement.file && !run->error.status)
         lehr_replace_commit(&replacement, &run->error);
     lehr_replace_abandon(&replacement);
 }
 
-static void save_to_memory(lehr_run *run) {
+static void save_to_memory(const lehr_checkpoint *checkpoint, lehr_run *run) {
+    const lehr_options *options = checkpoint->options;
     char *bytes = NULL;
     size_t size = 0;
     FILE *file = NULL;
-    if (run->world->rank == 0 && !(file = open_memstream(&bytes, &size)))
-        lehr_out_of_memory(&run->error);
-    write_records(run, file);
+    if (run->instance.world->rank == 0) {
+        file = open_memstream(&bytes, &size);
+        if (!file)
+            lehr_out_of_memory(&run->error);
+    }
+    write_records(checkpoint, run, file);
     if (file && (ferror(file) | fclose(file)))
         lehr_out_of_memory(&run->error);
-    if (file && !run->error.status && run->options.save &&
-        !run->options.save(bytes, size, run->options.save_user))
+    if (file && !run->error.status && options->save &&
+        !options->save(bytes, size, options->save_user))
         lehr_fail(&run->error, LEHR_ERROR_SYSTEM, "the checkpoint callback failed");
     free(bytes);
 }
 
-bool lehr_checkpoint_save(lehr_run *run) {
+lehr_status lehr_checkpoint_save(lehr_checkpoint *checkpoint, lehr_run *run) {
     double began = lehr_now();
-    if (LEHR_GIVEN(run, CHECKPOINT).given)
-        save_to_file(run, LEHR_GIVEN(run, CHECKPOINT).text);
+    if (path_of(checkpoint))
+        save_to_file(checkpoint, run);
     else
-        save_to_memory(run);
-    schedule_next_save(run, lehr_now() - began);
-    return lehr_all_well(run);
+        save_to_memory(checkpoint, run);
+    schedule_next_save(checkpoint, run, lehr_now() - began);
+    return lehr_any_error(&run->instance);
 }
 
-void lehr_checkpoint_close(lehr_run *run) {
-    if (run->checkpoint.source)
-        fclose(run->checkpoint.source);
-    lehr_lock_release(&run->checkpoint.lock);
+void lehr_checkpoint_close(lehr_checkpoint *checkpoint) {
+    close_source(&checkpoint->source);
+    lehr_lock_release(&checkpoint->lock);
 }

@@ -1,5 +1,7 @@
 library_sources += files(
   'checkpoint.c',
   'identity.c',
-  'snapshot.c',
+  'lasting.c',
+  'records.c',
+  'version1.c',
 )

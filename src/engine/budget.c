@@ -1,119 +1,49 @@
-/* How many chains and steps a run gets, and when it has had them. */
-#include "engine/run.h"
+#include "engine/budget.h"
+
+#include "engine/anneal.h"
 
 #include <inttypes.h>
-#include <math.h>
 
-enum { LEAST_SWEEPS = 10, LEAST_RUNGS = 16 };
+/* The weight of earlier rounds in the speed, which changes as chains cool. */
+static const double MEMORY = 0.7;
 
-/* Steps kept back for the final evaluation. A budget of one has none to spare. */
-static uint64_t reserve(const lehr_run *run) {
-    return run->traits.costly && run->budget != 1;
-}
-
-static bool refuse_ladder(lehr_run *run, const char *cause) {
-    lehr_fail(&run->error, LEHR_ERROR_USAGE, "a tempering ladder of %zu temperatures %s",
-              LEHR_GIVEN(run, TEMPERATURES).count, cause);
-    return false;
-}
-
-static bool chains_for_ladder(lehr_run *run) {
-    const lehr_value *ladder = &LEHR_GIVEN(run, TEMPERATURES);
-    bool rising = true, falling = true;
-    for (size_t r = 0; r < ladder->count; r++) {
-        if (ladder->list[r] == 0)
-            return refuse_ladder(run, "must have none at zero");
-        rising &= r == 0 || ladder->list[r] >= ladder->list[r - 1];
-        falling &= r == 0 || ladder->list[r] <= ladder->list[r - 1];
+lehr_status lehr_budget_settle(lehr_budget *budget, const lehr_config *config,
+                               const lehr_traits *traits, int chains, uint64_t preliminary,
+                               lehr_error *error) {
+    budget->by_clock = config->sweeps == 0 && !config->steps && isfinite(config->seconds);
+    /* A budget of one step has none to spare. */
+    budget->reserve = traits->costly && config->steps != 1;
+    if (config->sweeps > 0) {
+        double each = fmax(1, round(config->sweeps * (double)traits->sweep));
+        if (each * chains > LEHR_MOST_STEPS)
+            return lehr_fail(error, LEHR_ERROR_USAGE, "sweeps asks for over 1e18 steps");
+        budget->steps = (uint64_t)each * (uint64_t)chains + preliminary + budget->reserve;
+    } else if (config->steps) {
+        budget->steps = config->steps;
+        if (budget->steps < (uint64_t)chains + budget->reserve)
+            return lehr_fail(error, LEHR_ERROR_USAGE, "%" PRIu64 " steps are too few for %d chains",
+                             budget->steps, chains);
+    } else {
+        uint64_t least = (uint64_t)chains * traits->sweep * LEHR_LEAST_SWEEPS;
+        budget->steps = traits->steps > least ? traits->steps : least;
     }
-    if (!rising && !falling)
-        return refuse_ladder(run, "must be in rising or falling order");
-    if (!run->chains)
-        run->chains = (int)ladder->count;
-    return run->chains % (int)ladder->count == 0 ||
-           refuse_ladder(run, "needs a multiple of that many chains");
+    return LEHR_OK;
 }
 
-bool lehr_choose_chains(lehr_run *run) {
-    const lehr_traits *traits = &run->traits;
-    bool tempering = run->exchange == LEHR_EXCHANGE_TEMPERING;
-    run->chains = run->setup.chains;
-    if (tempering && LEHR_GIVEN(run, TEMPERATURES).count)
-        return chains_for_ladder(run);
-    if (run->chains)
-        return true;
-    double chains = fmax(traits->chains, tempering ? LEAST_RUNGS : 1);
-    if (run->setup.workers) {
-        double row =
-            (double)traits->width * (traits->serial ? run->world->size : run->setup.workers);
-        double filled = ceil(chains / row) * row;
-        chains = fmax(chains, traits->most_chains ? fmin(filled, traits->most_chains) : filled);
-    }
-    if (run->setup.steps)
-        chains = fmin(chains, (double)run->setup.steps / (double)(LEAST_SWEEPS * traits->sweep));
-    run->chains = (int)fmax(1, fmin(chains, 1e7));
-    return true;
+uint64_t lehr_budget_left(const lehr_budget *budget, uint64_t spent) {
+    if (budget->by_clock)
+        return INT64_MAX;
+    uint64_t used = spent + budget->overhead + budget->reserve;
+    return budget->steps > used ? budget->steps - used : 0;
 }
 
-bool lehr_choose_budget(lehr_run *run) {
-    uint64_t chains = (uint64_t)run->chains, sweep = run->traits.sweep;
-    if (LEHR_GIVEN(run, SWEEPS).given) {
-        double steps = fmax(1, round(LEHR_GIVEN(run, SWEEPS).real * (double)sweep));
-        if (steps * (double)chains > 1e18)
-            return !lehr_fail(&run->error, LEHR_ERROR_USAGE, "sweeps asks for over 1e18 steps");
-        /* The sweeps are exact: calibration and the final evaluation come on top. */
-        run->budget = (uint64_t)steps * chains + run->calibration + run->traits.costly;
-    } else if (LEHR_GIVEN(run, STEPS).given) {
-        run->budget = (uint64_t)LEHR_GIVEN(run, STEPS).whole;
-        if (run->budget < chains + reserve(run))
-            return !lehr_fail(&run->error, LEHR_ERROR_USAGE,
-                              "%" PRIu64 " steps are too few for %d chains", run->budget,
-                              run->chains);
-    } else if (!LEHR_GIVEN(run, TIME).given) {
-        uint64_t least = chains * sweep * LEAST_SWEEPS;
-        run->budget = run->traits.steps > least ? run->traits.steps : least;
-    }
-    return true;
+void lehr_budget_time(lehr_budget *budget, double steps, double seconds) {
+    budget->recent_steps = MEMORY * budget->recent_steps + steps;
+    budget->recent_seconds = MEMORY * budget->recent_seconds + seconds;
 }
 
-double lehr_time_budget(const lehr_run *run) {
-    return LEHR_GIVEN(run, TIME).given ? LEHR_GIVEN(run, TIME).real : INFINITY;
-}
-
-uint64_t lehr_chain_limit(const lehr_run *run, uint64_t extra) {
-    if (!run->budget)
-        return UINT64_C(1) << 62;
-    uint64_t others = run->overhead + reserve(run) + extra;
-    return run->budget > others ? (run->budget - others) / (uint64_t)run->chains : 0;
-}
-
-uint64_t lehr_steps_taken(const lehr_run *run) {
-    uint64_t steps = run->overhead;
-    for (int c = 0; c < run->chains; c++)
-        steps += run->chain[c].steps;
-    return steps;
-}
-
-static bool stalled(const lehr_run *run) {
-    const lehr_value *stall = &LEHR_GIVEN(run, STALL);
-    if (!stall->given || !run->best.found)
-        return false;
-    return stall->whole ? lehr_steps_taken(run) - run->best.steps >= (uint64_t)stall->whole
-                        : run->seconds - run->best.seconds >= stall->real;
-}
-
-lehr_stop lehr_reason_to_stop(const lehr_run *run) {
-    const lehr_best *best = &run->best;
-    if (best->evaluated && best->fresh.violations == 0) {
-        const lehr_value *target = &LEHR_GIVEN(run, TARGET);
-        if (target->given && best->fresh.energy <= run->setup.sign * target->real)
-            return LEHR_STOP_TARGET;
-        if (best->fresh.energy <= run->traits.floor && !run->setup.sampling)
-            return LEHR_STOP_SOLVED;
-    }
-    if (!run->round.open && run->round.end >= lehr_chain_limit(run, 0))
-        return LEHR_STOP_STEPS;
-    if (run->seconds >= lehr_time_budget(run))
-        return LEHR_STOP_TIME;
-    return !run->round.open && stalled(run) ? LEHR_STOP_STALL : 0;
+double lehr_budget_speed(const lehr_budget *budget) {
+    if (budget->recent_seconds > 0)
+        return budget->recent_steps / budget->recent_seconds;
+    return budget->expected_speed;
 }

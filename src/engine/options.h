@@ -24,7 +24,7 @@
     X(PIN, "pin", CPUS, FREE, "auto|on|off|CPUS",                                                  \
       "Pin threads: when they fill the CPUs at hand, always, never, or to a list such as 0,2,4-7") \
     X(SIMD, "simd", CHOICE, FREE, "auto|baseline|avx2|avx512", "Instruction set of the kernels")   \
-    X(EXCHANGE, "exchange", CHOICE, FIXED, "auto|none|best|population|tempering",                  \
+    X(EXCHANGE, "exchange", CHOICE, FIXED, "auto|none|best|population|tempering|recombination",    \
       "How chains share what they find")                                                           \
     X(INTERVAL, "interval", POSITIVE, FIXED, "SWEEPS", "Sweeps between exchanges")                 \
     X(SCHEDULE, "schedule", CHOICE, FIXED, "auto|geometric|linear|logarithmic",                    \
@@ -38,8 +38,8 @@
       "Split the budget into this many equal anneals (default: the problem's own plan)")           \
     X(BURN_IN, "burn_in", SHARE, FIXED, "SHARE",                                                   \
       "Share of a tempering run left out of the averages (default: 0.2)")                          \
-    X(MOVES, "moves", CHOICE, FIXED, "auto|plain",                                                 \
-      "With plain, simple Metropolis moves only: no descent, polish or elimination")               \
+    X(MOVES, "moves", CHOICE, FIXED, "auto|plain|walk|hop|cma",                                    \
+      "With plain, simple Metropolis moves only; the others each choose one move for a function")  \
     X(MAXIMIZE, "maximize", SWITCH, FIXED, NULL, "Seek the highest value")                         \
     X(MINIMIZE, "minimize", SWITCH, FIXED, NULL, "Seek the lowest value")                          \
     X(START, "start", LIST, FIXED, "SOLUTION", "Start every chain from this solution")             \
@@ -69,7 +69,7 @@ typedef enum lehr_option {
  * FIXED option from the checkpoint, and refuses to change it. */
 typedef enum lehr_role { LEHR_ROLE_FREE, LEHR_ROLE_BUDGET, LEHR_ROLE_FIXED } lehr_role;
 
-typedef enum lehr_pin { LEHR_PIN_AUTO, LEHR_PIN_ON, LEHR_PIN_OFF, LEHR_PIN_LIST } lehr_pin;
+enum { LEHR_QUENCH_ON, LEHR_QUENCH_OFF };
 typedef enum lehr_curve {
     LEHR_CURVE_AUTO,
     LEHR_GEOMETRIC,

@@ -25,6 +25,6 @@ lehr_status lehr_evaluate(const lehr_problem *problem, const double *solution, s
         return status;
     *objective = score.energy;
     if (feasible)
-        *feasible = score.violations == 0;
+        *feasible = score.violation == 0;
     return LEHR_OK;
 }

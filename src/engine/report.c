@@ -1,56 +1,110 @@
-/* A finished run as a result. */
-#include "engine/run.h"
-#include "support/memory.h"
+#include "engine/report.h"
 
-#include <math.h>
-#include <stdlib.h>
+#include "engine/result.h"
+#include "engine/stops.h"
+
+/* Finding out how many threads were offered would cost a shorter run too much. */
+static const double BRIEF_SECONDS = 0.01;
 
 static const char *const STOPS[] = {
     [LEHR_STOP_STEPS] = "steps",   [LEHR_STOP_TIME] = "time",
     [LEHR_STOP_TARGET] = "target", [LEHR_STOP_STALL] = "stall",
     [LEHR_STOP_SOLVED] = "solved", [LEHR_STOP_CANCELLED] = "cancelled",
-    [LEHR_STOP_PAUSED] = "paused",
+    [LEHR_STOP_PAUSED] = "paused", [LEHR_STOP_FAILED] = "failed",
 };
 
 static double objective_of(const lehr_run *run, double energy) {
-    return run->setup.sign * energy + 0.0; /* never -0 */
+    return run->config.setup.sign * energy + 0.0; /* never -0 */
 }
 
 static lehr_type solution_type(const lehr_run *run) {
-    return run->traits.whole ? LEHR_INTEGER : LEHR_REAL;
+    return run->instance.traits.whole ? LEHR_INTEGER : LEHR_REAL;
 }
 
-static bool is_integer(const lehr_run *run, double objective) {
-    return run->traits.integral && fabs(objective) <= 0x1p53 && objective == floor(objective);
+static void add_number(lehr_fields *fields, const char *name, double value, bool integral) {
+    if (integral && fabs(value) <= 0x1p53 && value == floor(value))
+        lehr_add_integer(fields, name, (int64_t)value);
+    else
+        lehr_add_real(fields, name, value);
 }
 
-/* The best distinct states in order, or every chain's last. Together. */
-static bool add_samples(lehr_run *run, lehr_fields *fields) {
-    bool finals = LEHR_GIVEN(run, FINALS).whole;
-    size_t count = finals ? (size_t)run->chains : run->sample_count, length = run->traits.length;
+/* ---- Samples. ---- */
+
+/* A costly model's chain knows no energy until its first step. */
+static lehr_status score_unmoved_chains(lehr_run *run) {
+    lehr_ensemble *ensemble = &run->ensemble;
+    for (int c = 0; c < ensemble->chains; c++) {
+        lehr_chain_report *chain = &ensemble->chain[c];
+        bool spent = !run->budget.by_clock && lehr_steps_taken(run) >= run->budget.steps;
+        if (isfinite(chain->now.energy) || chain->steps > 0 || spent)
+            continue;
+        run->budget.overhead++;
+        if (lehr_fetch(ensemble, c, false, run->best.spare) ||
+            lehr_evaluate_state(&run->instance, run->best.spare, &chain->now))
+            return run->error.status;
+    }
+    return LEHR_OK;
+}
+
+void lehr_complete_finals(lehr_run *run) {
+    lehr_ensemble *ensemble = &run->ensemble;
+    if (!run->config.finals || run->failure.status == LEHR_ERROR_MEMORY)
+        return;
+    if (lehr_ensemble_create(ensemble, (size_t)ensemble->chains)) {
+        lehr_survive_error(run);
+        return;
+    }
+    lehr_ensemble_gather(ensemble);
+    bool met = run->stop == LEHR_STOP_TARGET || run->stop == LEHR_STOP_SOLVED;
+    if (run->instance.traits.costly && met && score_unmoved_chains(run))
+        lehr_survive_error(run);
+}
+
+/* Together. The best distinct states in order, or every chain's last. */
+static lehr_status add_samples(lehr_run *run, lehr_fields *fields) {
+    const lehr_instance *instance = &run->instance;
+    const lehr_traits *traits = &instance->traits;
+    bool finals = run->config.finals;
+    size_t count = finals ? (size_t)run->ensemble.chains : run->samples.count;
+    size_t length = traits->length;
     double *objectives = lehr_add_list(fields, "samples.objectives", LEHR_REAL, NULL, count, 0);
     double *solutions = lehr_add_list(fields, "samples.solutions", solution_type(run), NULL,
                                       count * length, length);
+    /* A whole-numbered running energy is exact, and a costly one is the function's own. */
+    bool exact = traits->costly || (traits->integral && traits->tolerance == 0);
+    lehr_samples_sort(&run->samples);
     for (size_t i = 0; i < count; i++) {
-        lehr_kept kept = finals ? (lehr_kept){run->spare, run->chain[i].now} : run->samples[i];
-        if (finals && !lehr_fetch(run, (int)i, false, kept.state))
-            return false;
-        /* A whole-numbered running energy is exact, and a costly one is the function's own. */
-        if (!run->traits.costly && !(run->traits.integral && run->traits.tolerance == 0) &&
-            !lehr_evaluate_state(run, kept.state, &kept.score))
-            return false;
+        lehr_kept kept = finals ? (lehr_kept){run->best.spare, run->ensemble.chain[i].now}
+                                : lehr_sample_at(&run->samples, i);
+        if (finals && lehr_fetch(&run->ensemble, (int)i, false, kept.state))
+            return run->error.status;
+        if (!exact && lehr_evaluate_state(instance, kept.state, &kept.score))
+            return run->error.status;
         if (objectives && solutions) {
             objectives[i] = objective_of(run, kept.score.energy);
-            run->model->decode(run->context, kept.state, solutions + i * length);
+            instance->model->decode(instance->context, kept.state, solutions + i * length);
         }
     }
-    return true;
+    return LEHR_OK;
+}
+
+/* ---- The summary. ---- */
+
+/* If the last evaluation gave no value, the state keeps the one that it had. */
+static lehr_score final_score(const lehr_best *best) {
+    return isfinite(best->fresh.energy) ? best->fresh : best->running;
 }
 
 static void add_warning(const lehr_run *run, lehr_fields *fields) {
     const lehr_best *best = &run->best;
     double running = best->running.energy, fresh = best->fresh.energy;
-    if (best->evaluated && !(fabs(fresh - running) <= lehr_rounding(run, running)))
+    if (!best->evaluated)
+        return;
+    if (!isfinite(fresh))
+        lehr_add_text(fields, "warning",
+                      "the best state gave no finite value when evaluated afresh, so the objective "
+                      "is the value that it had while annealing");
+    else if (fabs(fresh - running) > lehr_rounding(run, running))
         lehr_add_text(fields, "warning",
                       "the best state's value was %.15g while annealing, but %.15g when evaluated "
                       "afresh; the likely causes are a wrong change in the objective or a noisy "
@@ -58,109 +112,154 @@ static void add_warning(const lehr_run *run, lehr_fields *fields) {
                       objective_of(run, running), objective_of(run, fresh));
 }
 
+/* Chains that are alone exchange nothing, whatever the problem would have chosen. */
+static lehr_exchange exchange_that_ran(const lehr_run *run) {
+    bool alone = run->ensemble.active_count == 1 && !run->config.setup.exchange;
+    return alone ? LEHR_EXCHANGE_NONE : run->planner.exchange;
+}
+
 static void add_summary(const lehr_run *run, lehr_result *summary, lehr_fields *fields) {
-    if (is_integer(run, summary->objective))
-        lehr_add_integer(fields, "objective", (int64_t)summary->objective);
-    else
-        lehr_add_real(fields, "objective", summary->objective);
-    lehr_add_text(fields, "sense", run->setup.sign > 0 ? "min" : "max");
+    const lehr_instance *instance = &run->instance;
+    const lehr_setup *setup = &run->config.setup;
+    add_number(fields, "objective", summary->objective, instance->traits.integral);
+    lehr_add_text(fields, "sense", setup->sign > 0 ? "min" : "max");
     lehr_add_flag(fields, "feasible", summary->feasible);
-    if (run->best.found && !summary->feasible)
-        lehr_add_integer(fields, "violations", run->best.fresh.violations);
+    if (run->best.found && !summary->feasible) {
+        /* A model whose violation is an amount, not a count, reports the count itself. */
+        add_number(fields, "violations", final_score(&run->best).violation, true);
+        lehr_add_real(fields, "violation", final_score(&run->best).violation);
+    }
     lehr_add_text(fields, "stop", "%s", STOPS[summary->stop]);
+    if (run->failure.status)
+        lehr_add_text(fields, "failure", "%s", run->failure.message);
     lehr_add_integer(fields, "steps", (int64_t)summary->steps);
     lehr_add_real(fields, "seconds", summary->seconds);
     lehr_add_integer(fields, "seed", (int64_t)summary->seed);
     lehr_add_integer(fields, "chains", summary->chains);
     lehr_add_integer(fields, "threads", summary->threads);
-    lehr_add_choice(fields, LEHR_OPTION_SIMD, run->setup.simd);
-    lehr_add_choice(fields, LEHR_OPTION_EXCHANGE, run->exchange);
-    lehr_add_text(fields, "model", "%s", run->model->name);
+    lehr_add_choice(fields, LEHR_OPTION_SIMD, setup->simd);
+    lehr_add_choice(fields, LEHR_OPTION_EXCHANGE, exchange_that_ran(run));
+    if (run->planner.recombines && summary->chains > 1)
+        lehr_add_text(fields, "recombination", "%s", instance->traits.recombination.name);
+    lehr_add_text(fields, "model", "%s", instance->model->name);
     lehr_add_text(fields, "version", "%s", lehr_version());
     add_warning(run, fields);
-    if (run->model->decode && run->best.found) {
-        summary->length = run->traits.length;
+    if (instance->model->decode && run->best.found) {
+        summary->length = instance->traits.length;
         double *solution =
             lehr_add_list(fields, "solution", solution_type(run), NULL, summary->length, 0);
         if (solution)
-            run->model->decode(run->context, run->best.state, solution);
+            instance->model->decode(instance->context, run->best.state, solution);
         summary->solution = solution;
     }
 }
 
-/* Together. */
-static void add_details(lehr_run *run, lehr_fields *fields) {
-    const lehr_world *world = run->world;
+/* ---- The details. ---- */
+
+static void add_schedule(const lehr_run *run, lehr_fields *fields) {
+    const lehr_planner *planner = &run->planner;
     lehr_add_integer(fields, "best_steps", (int64_t)run->best.steps);
     lehr_add_real(fields, "best_seconds", run->best.seconds);
-    lehr_add_integer(fields, "anneals", (int64_t)run->course.anneal.index + 1);
-    lehr_add_integer(fields, "rounds", (int64_t)run->round.index);
-    if (!run->traits.own_temperatures) {
-        lehr_add_real(fields, "hot", run->hot);
-        lehr_add_real(fields, "cold", run->cold);
+    lehr_add_integer(fields, "anneals", (int64_t)planner->anneals);
+    lehr_add_integer(fields, "pilots", (int64_t)planner->lessons.pilots);
+    lehr_add_integer(fields, "rounds", (int64_t)run->schedule.round.index);
+    if (run->instance.traits.temperature.range != LEHR_RANGE_OWN) {
+        lehr_add_real(fields, "hot", run->schedule.anneal.hot);
+        lehr_add_real(fields, "cold", run->schedule.anneal.cold);
     }
-    double tallies[LEHR_TALLIES];
-    lehr_packs_tally(run, tallies);
-    for (int t = 0; t < LEHR_TALLIES && run->model->tallies[t]; t++)
-        lehr_add_integer(fields, run->model->tallies[t], (int64_t)fmin(tallies[t], 9e18));
-    if (run->ladder.rungs) {
-        lehr_ladder_report(&run->ladder, run->setup.sign, fields);
-        lehr_add_flag(fields, "ladder.equilibrium", run->traits.reversible);
-    }
+    if (run->rebuilt)
+        lehr_add_flag(fields, "rebuilt", true);
+}
+
+/* Threads for which there was no pack: more chains would use them. */
+static int count_idle_threads(const lehr_run *run) {
+    const lehr_config *config = &run->config;
+    const lehr_ensemble *ensemble = &run->ensemble;
+    bool brief = run->seconds < BRIEF_SECONDS && !config->threads.count && !config->setup.workers;
+    if (run->instance.traits.serial || brief)
+        return 0;
+    double busy = 0;
+    for (int i = 0; i < ensemble->own_count; i++)
+        busy += ensemble->packs[i].active ? run->instance.traits.crew : 0;
+    return (int)fmax(0, lehr_team_size(&config->threads, run->instance.world) - busy);
+}
+
+static void add_machine(const lehr_run *run, lehr_fields *fields) {
+    const lehr_world *world = run->instance.world;
     lehr_pins_report(&run->pins, run->team.size, fields);
     if (run->team.pin_failures) {
         lehr_add_flag(fields, "placement.pinned", false);
         lehr_add_text(fields, "placement.reason", "the system refused to pin a thread");
     }
-    /* Too few packs for the threads: more chains would use them. Finding out costs a tiny run too
-     * much. */
-    int offered = run->offered;
-    if (!offered && (run->seconds > 0.01 || LEHR_GIVEN(run, THREADS).given))
-        offered = lehr_team_size(&run->options, world);
-    lehr_add_integer(fields, "placement.idle_threads",
-                     run->traits.serial ? 0 : (int64_t)fmax(0, offered - run->own_count));
+    lehr_add_integer(fields, "placement.idle_threads", count_idle_threads(run));
     if (world->size > 1) {
         lehr_add_integer(fields, "mpi.ranks", world->size);
         lehr_add_integer(fields, "mpi.bytes", (int64_t)world->bytes);
         lehr_add_integer(fields, "mpi.messages", (int64_t)world->messages);
     }
+}
+
+/* Together. */
+static void add_details(const lehr_run *run, lehr_fields *fields) {
+    const lehr_model *model = run->instance.model;
+    add_schedule(run, fields);
+    double tallies[LEHR_TALLIES];
+    lehr_ensemble_tally(&run->ensemble, tallies);
+    for (int t = 0; t < LEHR_TALLIES && model->tallies[t]; t++)
+        lehr_add_integer(fields, model->tallies[t], (int64_t)fmin(tallies[t], LEHR_MOST_STEPS));
+    if (run->exchange->report)
+        run->exchange->report(run->exchange_state, &run->instance.traits, fields);
+    add_machine(run, fields);
     lehr_history_report(&run->history, fields);
 }
 
+/* Together. */
+static lehr_result *make_result(lehr_run *run, bool with_samples) {
+    const lehr_instance *instance = &run->instance;
+    const lehr_best *best = &run->best;
+    lehr_score score = final_score(best);
+    lehr_result summary = {.objective = best->found ? objective_of(run, score.energy) : NAN,
+                           .feasible = best->found && score.violation == 0,
+                           .stop = run->stop,
+                           .steps = lehr_steps_taken(run),
+                           .seed = run->config.setup.seed,
+                           .seconds = run->seconds,
+                           .chains = run->ensemble.active_count,
+                           .threads = run->team.size};
+    lehr_fields fields = {0};
+    add_summary(run, &summary, &fields);
+    lehr_add_fields(&fields, &run->problem->fields);
+    if (instance->model->report && best->found)
+        instance->model->report(instance->context, best->state, &fields);
+    if (with_samples && add_samples(run, &fields)) {
+        lehr_fields_free(&fields);
+        return NULL;
+    }
+    add_details(run, &fields);
+    lehr_result *result = lehr_result_new(&fields, summary, &run->error);
+    if (!lehr_any_error(instance))
+        return result;
+    lehr_result_free(result);
+    return NULL;
+}
+
 lehr_result *lehr_report(lehr_run *run) {
+    const lehr_instance *instance = &run->instance;
+    const lehr_config *config = &run->config;
     lehr_best *best = &run->best;
     if (!best->found && run->stop != LEHR_STOP_PAUSED) {
         lehr_fail(&run->error, LEHR_ERROR_OBJECTIVE,
                   "the run met no finite value of the objective");
         return NULL;
     }
-    lehr_result summary = {.objective = best->found ? objective_of(run, best->fresh.energy) : NAN,
-                           .feasible = best->found && best->fresh.violations == 0,
-                           .stop = run->stop,
-                           .steps = lehr_steps_taken(run),
-                           .seed = run->setup.seed,
-                           .seconds = run->seconds,
-                           .chains = run->chains,
-                           .threads = run->team.size};
-    lehr_fields fields = {0};
-    add_summary(run, &summary, &fields);
-    lehr_add_fields(&fields, &run->problem->fields);
-    if (run->model->report && best->found)
-        run->model->report(run->context, best->state, &fields);
-    bool sampled = LEHR_GIVEN(run, SAMPLES).given || LEHR_GIVEN(run, FINALS).whole;
-    if (sampled && !add_samples(run, &fields)) {
-        lehr_fields_free(&fields);
-        return NULL;
-    }
-    add_details(run, &fields);
-    lehr_owned_state owned = {0};
-    if (!run->model->decode && best->found) {
-        owned = lehr_state_owned(run, best->state);
+    bool packs_whole = run->failure.status != LEHR_ERROR_MEMORY;
+    lehr_result *result = make_result(run, config->samples || (config->finals && packs_whole));
+    if (!result && best->found && lehr_survive_error(run))
+        result = make_result(run, false);
+    if (result && !instance->model->decode && best->found) {
+        lehr_result_own(result, best->state, instance->traits.state_free,
+                        instance->traits.state_user);
         best->state = NULL;
     }
-    lehr_result *result = lehr_result_new(&fields, summary, owned, &run->error);
-    if (lehr_all_well(run))
-        return result;
-    lehr_result_free(result);
-    return NULL;
+    return result;
 }

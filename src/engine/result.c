@@ -8,30 +8,29 @@
 typedef struct whole_result {
     lehr_result summary;
     lehr_fields fields;
-    lehr_owned_state owned;
+    void (*destroy)(void *state, void *user);
+    void *user;
 } whole_result;
 
-void lehr_owned_state_free(lehr_owned_state owned) {
-    if (owned.state && owned.destroy)
-        owned.destroy(owned.state, owned.user);
-    else
-        free(owned.state);
-}
-
-lehr_result *lehr_result_new(lehr_fields *fields, lehr_result summary, lehr_owned_state owned,
-                             lehr_error *error) {
+lehr_result *lehr_result_new(lehr_fields *fields, lehr_result summary, lehr_error *error) {
     whole_result *whole = fields->failed ? NULL : malloc(sizeof *whole);
     if (!whole) {
         lehr_fields_free(fields);
-        lehr_owned_state_free(owned);
         lehr_out_of_memory(error);
         return NULL;
     }
     summary.fields = fields->items;
     summary.field_count = fields->count;
-    summary.state = owned.state;
-    *whole = (whole_result){summary, *fields, owned};
+    *whole = (whole_result){.summary = summary, .fields = *fields};
     return &whole->summary;
+}
+
+void lehr_result_own(lehr_result *result, void *state, void (*destroy)(void *state, void *user),
+                     void *user) {
+    whole_result *whole = (whole_result *)result;
+    result->state = state;
+    whole->destroy = destroy;
+    whole->user = user;
 }
 
 void lehr_result_free(lehr_result *result) {
@@ -39,7 +38,10 @@ void lehr_result_free(lehr_result *result) {
     if (!whole)
         return;
     lehr_fields_free(&whole->fields);
-    lehr_owned_state_free(whole->owned);
+    if (whole->destroy)
+        whole->destroy((void *)result->state, whole->user);
+    else
+        free((void *)result->state);
     free(whole);
 }
 

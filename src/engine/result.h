@@ -5,16 +5,12 @@
 #include "engine/options.h"
 #include "support/fields.h"
 
-typedef struct lehr_owned_state {
-    void *state, *user;
-    void (*destroy)(void *state, void *user); /* NULL for free() */
-} lehr_owned_state;
+/* Takes over the fields, also when it fails. */
+lehr_result *lehr_result_new(lehr_fields *fields, lehr_result summary, lehr_error *error);
 
-void lehr_owned_state_free(lehr_owned_state owned);
-
-/* Takes over the fields and the state, also when it fails. */
-lehr_result *lehr_result_new(lehr_fields *fields, lehr_result summary, lehr_owned_state owned,
-                             lehr_error *error);
+/* Hands the result its `state`, which it frees with `destroy`, or if that is NULL with free(). */
+void lehr_result_own(lehr_result *result, void *state, void (*destroy)(void *state, void *user),
+                     void *user);
 
 /* Adds a field named after a CHOICE option, with the word for `value`. */
 void lehr_add_choice(lehr_fields *fields, lehr_option option, int64_t value);

@@ -1,174 +1,66 @@
-/* A budget is cut into anneals, an anneal into rounds, and a round into stages of one temperature.
- */
-#include "engine/run.h"
+#include "engine/schedule.h"
+
+#include "engine/pilot.h"
 #include "support/maths.h"
 #include "support/memory.h"
 
-#include <math.h>
+#include <stdlib.h>
 
-enum { ROUNDS = 100, LEAST_LEVELS = 16, MOST_LEVELS = 4096, LEAST_LEVEL_STEPS = 64 };
-
+enum {
+    ROUNDS = 100,           /* in an anneal: enough for resampling to be gentle */
+    STEADY_ROUNDS = 1000,   /* a ladder swaps and measures once a round, so it wants more, */
+    STEADY_SWEEPS = 10,     /* and none longer than this, */
+    STEADY_STEPS = 100,     /* unless sweeps are tiny */
+    LEAST_LEVELS = 16,      /* temperatures in an anneal */
+    MOST_LEVELS = 4096,     /* finer steps than these gain nothing */
+    LEAST_LEVEL_STEPS = 64, /* which hide the cost of a slice */
+    ROUNDS_IN_A_STALL = 4,  /* so that a stall is noticed soon after it is due */
+    ROUND_GROWTH = 4,       /* while the cost of a step is unknown */
+};
 static const double LONGEST_ROUND = 1; /* seconds, so that reports and stops stay current */
+static const double LOGARITHMIC_SPAN = 1000;
+static const double NEARLY_DONE = 0.999;
 
 static uint64_t least(uint64_t a, uint64_t b) {
     return a < b ? a : b;
 }
 
-static uint64_t whole_steps(double steps) {
-    return (uint64_t)fmax(1, fmin(steps, 1e18));
+static uint64_t most(uint64_t a, uint64_t b) {
+    return a > b ? a : b;
 }
 
-/* Rounded down to whole sweeps, if that leaves any. */
-static uint64_t in_sweeps(const lehr_run *run, uint64_t steps) {
-    return steps < run->traits.sweep ? steps : steps - steps % run->traits.sweep;
+void lehr_schedule_begin(lehr_schedule *schedule, const lehr_anneal *anneal) {
+    schedule->anneal = *anneal;
+    schedule->at = 0;
+    schedule->round.begin = schedule->round.end = 0;
 }
 
-/* Steps per chain and second: measured, or from the model's estimate, or 0 if nothing is known. */
-static double speed(const lehr_run *run) {
-    if (run->course.seconds > 0)
-        return run->course.steps / run->course.seconds;
-    double packs_per_worker = ceil(run->pack_count / fmax(1, run->setup.workers));
-    return run->traits.step_seconds > 0 ? 1 / (run->traits.step_seconds * packs_per_worker) : 0;
-}
-
-static uint64_t steps_left(const lehr_run *run) {
-    if (run->budget)
-        return lehr_chain_limit(run, 0) - run->round.end;
-    double rate = speed(run) > 0 ? speed(run) : 1e8;
-    return whole_steps(rate * (lehr_time_budget(run) - run->seconds));
-}
-
-static lehr_anneal model_plan(const lehr_run *run, uint64_t index, uint64_t left) {
-    lehr_anneal anneal = {.index = index,
-                          .left = left,
-                          .chains = run->chains,
-                          .hot = run->hot,
-                          .cold = run->cold,
-                          .quench = 0.02,
-                          .selection = 1,
-                          .absorbers = 1,
-                          .elite = 1};
-    if (run->model->plan && !run->ladder.rungs)
-        run->model->plan(run->context, &anneal);
-    return anneal;
-}
-
-/* The length that the user's options or the model give an anneal; 0 for all that is left. */
-static uint64_t length_of(const lehr_run *run, const lehr_anneal *anneal) {
-    uint64_t count = (uint64_t)LEHR_GIVEN(run, ANNEALS).whole;
-    if (count)
-        return anneal->index + 1 < count
-                   ? in_sweeps(run,
-                               whole_steps((double)anneal->left / (double)(count - anneal->index)))
-                   : 0;
-    if (run->setup.scheduled || LEHR_GIVEN(run, SWEEPS).given || LEHR_GIVEN(run, FINALS).whole ||
-        anneal->steps >= anneal->left)
-        return 0;
-    uint64_t rest = anneal->left - anneal->steps;
-    return anneal->steps && model_plan(run, anneal->index + 1, rest).steps > rest ? 0
-                                                                                  : anneal->steps;
-}
-
-void lehr_begin_anneal(lehr_run *run) {
-    lehr_course *course = &run->course;
-    lehr_anneal *anneal = &course->anneal;
-    *anneal = model_plan(run, course->begun ? anneal->index + 1 : 0, steps_left(run));
-    anneal->steps = length_of(run, anneal);
-    course->by_clock = !anneal->steps && !run->budget;
-    if (!anneal->steps)
-        anneal->steps = anneal->left;
-    if (run->setup.scheduled) {
-        anneal->hot = run->hot;
-        anneal->cold = run->cold;
-    }
-    if (LEHR_GIVEN(run, QUENCH).whole)
-        anneal->quench = 0;
-    if (run->setup.scheduled || LEHR_GIVEN(run, ANNEALS).given || LEHR_GIVEN(run, SWEEPS).given)
-        anneal->until_alike = false;
-    if (LEHR_GIVEN(run, INTERVAL).given)
-        anneal->interval =
-            whole_steps(round(LEHR_GIVEN(run, INTERVAL).real * (double)run->traits.sweep));
-    course->at = 0;
-    course->temperature = 0;
-    if (!course->begun || !run->ladder.rungs)
-        lehr_packs_start(run);
-    course->begun = true;
-}
-
-/* Under time alone, stretches or shrinks the rest of the anneal so that it ends with the time. */
-static void fit_to_clock(lehr_run *run) {
-    lehr_course *course = &run->course;
-    double left = (double)steps_left(run), steps = (double)course->anneal.steps;
-    double done = (double)course->at / steps;
-    if (!course->by_clock && steps * (1 - done) < left)
-        return;
-    course->by_clock = true;
-    double before = done < 0.999 ? left * done / (1 - done) : left * 999;
-    course->at = (uint64_t)fmin(round(before), 1e18);
-    course->anneal.steps = course->at + (uint64_t)left;
-}
-
-static uint64_t round_length(const lehr_run *run) {
-    const lehr_anneal *anneal = &run->course.anneal;
-    uint64_t sweep = run->traits.sweep, length = anneal->interval;
-    if (!length) {
-        length = run->ladder.rungs ? least(anneal->steps / 1000, sweep < 10 ? 100 : 10 * sweep)
-                                   : anneal->steps / ROUNDS;
-        double rate = run->budget ? 1 / run->traits.step_seconds : speed(run);
-        length = least(length, whole_steps(LONGEST_ROUND * rate));
-        length = length < sweep ? sweep : in_sweeps(run, length);
-        /* The first rounds under time alone feel their way, since a step may take any time. */
-        if (!run->budget && run->traits.step_seconds == 0)
-            length = least(length, 1 + 4 * run->round.end);
-    }
-    const lehr_value *stall = &LEHR_GIVEN(run, STALL);
-    if (stall->whole)
-        length = least(length, whole_steps((double)stall->whole / run->chains / 4));
-    else if (stall->given && !run->budget)
-        length = least(length, whole_steps(stall->real * speed(run) / 4));
-    return length;
-}
-
-static double temperature_at(const lehr_run *run, uint64_t level, uint64_t levels) {
-    const lehr_anneal *anneal = &run->course.anneal;
-    double fraction = levels > 1 ? (double)level / (double)(levels - 1) : 1;
-    double hot = anneal->hot, cold = anneal->cold;
-    if (run->ladder.rungs)
-        return 1;
-    if (LEHR_GIVEN(run, TEMPERATURES).given)
-        return LEHR_GIVEN(run, TEMPERATURES).list[level];
-    if (run->options.schedule)
-        return run->options.schedule(fraction, hot, cold, run->options.schedule_user);
-    lehr_curve curve = (lehr_curve)LEHR_GIVEN(run, SCHEDULE).whole;
-    if (curve == LEHR_LINEAR || (curve == LEHR_CURVE_AUTO && anneal->linear))
-        return hot * (1 - fraction) + cold * fraction;
-    if (curve == LEHR_LOGARITHMIC) { /* 1 / T grows as log(1 + time) */
-        double share = lehr_log(1 + 999 * fraction) / lehr_log(1000);
-        return 1 / ((1 - share) / hot + share / cold);
-    }
-    return lehr_geometric(hot, cold, fraction);
-}
+/* ---- Temperatures. ---- */
 
 /* The steps before the quench, shared evenly among `count` temperatures in whole units. */
 typedef struct levels {
     uint64_t steps, count, unit;
 } levels;
 
-static levels levels_of(const lehr_run *run) {
-    const lehr_anneal *anneal = &run->course.anneal;
-    uint64_t sweep = run->traits.sweep;
-    uint64_t quench = in_sweeps(run, (uint64_t)(anneal->quench * (double)anneal->steps));
+static uint64_t count_levels(const lehr_schedule *schedule, uint64_t steps) {
+    if (schedule->anneal.shape == LEHR_ANNEAL_STEADY)
+        return 1;
+    if (schedule->anneal.shape == LEHR_ANNEAL_PILOT)
+        return LEHR_PILOT_LEVELS;
+    if (schedule->config->temperatures)
+        return schedule->config->temperature_count;
+    uint64_t count = least(steps / most(schedule->traits->sweep, LEAST_LEVEL_STEPS), MOST_LEVELS);
+    return most(count, least(LEAST_LEVELS, most(steps, 1)));
+}
+
+static levels levels_of(const lehr_schedule *schedule) {
+    const lehr_anneal *anneal = &schedule->anneal;
+    uint64_t sweep = schedule->traits->sweep;
+    uint64_t quench = lehr_in_sweeps((uint64_t)(anneal->quench * (double)anneal->steps), sweep);
     if (anneal->quench > 0 && quench < sweep)
         quench = least(sweep, anneal->steps / 2);
-    levels cut = {.steps = anneal->steps - quench, .count = 1};
-    if (!run->ladder.rungs && LEHR_GIVEN(run, TEMPERATURES).given) {
-        cut.count = LEHR_GIVEN(run, TEMPERATURES).count;
-    } else if (!run->ladder.rungs) {
-        cut.count =
-            least(cut.steps / (sweep > LEAST_LEVEL_STEPS ? sweep : LEAST_LEVEL_STEPS), MOST_LEVELS);
-        if (cut.count < LEAST_LEVELS)
-            cut.count = least(LEAST_LEVELS, cut.steps + !cut.steps);
-    }
+    levels cut = {.steps = anneal->steps - quench};
+    cut.count = count_levels(schedule, cut.steps);
     cut.unit = cut.steps / cut.count >= sweep ? sweep : 1;
     return cut;
 }
@@ -181,8 +73,8 @@ static uint64_t level_end(levels cut, uint64_t level) {
 }
 
 static uint64_t level_at(levels cut, uint64_t step) {
-    uint64_t level =
-        least((uint64_t)((double)step / (double)cut.steps * (double)cut.count), cut.count - 1);
+    double estimate = (double)step / (double)cut.steps * (double)cut.count;
+    uint64_t level = least((uint64_t)estimate, cut.count - 1);
     while (level > 0 && level_end(cut, level - 1) > step)
         level--;
     while (level_end(cut, level) <= step)
@@ -190,20 +82,105 @@ static uint64_t level_at(levels cut, uint64_t step) {
     return level;
 }
 
-bool lehr_open_round(lehr_run *run) {
-    lehr_course *course = &run->course;
-    lehr_round *round = &run->round;
-    if (run->budget)
-        course->by_clock = false;
-    else
-        fit_to_clock(run);
-    uint64_t at = course->at, steps = course->anneal.steps;
-    uint64_t end = least(steps, at + least(round_length(run), steps_left(run)));
-    levels cut = levels_of(run);
-    if (run->ladder.rungs && at < cut.steps) /* no round is part sample and part quench */
-        end = least(end, cut.steps);
-    if (course->anneal.quench_interval && !LEHR_GIVEN(run, INTERVAL).given)
-        end = least(end, at < cut.steps ? cut.steps : at + course->anneal.quench_interval);
+static double on_curve(const lehr_schedule *schedule, double fraction) {
+    const lehr_config *config = schedule->config;
+    const lehr_anneal *anneal = &schedule->anneal;
+    double hot = anneal->hot, cold = anneal->cold;
+    if (config->schedule)
+        return config->schedule(fraction, hot, cold, config->schedule_user);
+    if (config->curve == LEHR_LOGARITHMIC) { /* 1 / T grows as log(1 + time) */
+        double share = lehr_log(1 + (LOGARITHMIC_SPAN - 1) * fraction) / lehr_log(LOGARITHMIC_SPAN);
+        return 1 / ((1 - share) / hot + share / cold);
+    }
+    if (anneal->shape == LEHR_ANNEAL_LINEAR)
+        return hot * (1 - fraction) + cold * fraction;
+    return lehr_geometric(hot, cold, fraction);
+}
+
+static double temperature_at(const lehr_schedule *schedule, uint64_t level, uint64_t count) {
+    const lehr_anneal *anneal = &schedule->anneal;
+    if (anneal->shape == LEHR_ANNEAL_STEADY)
+        return 1;
+    if (anneal->shape == LEHR_ANNEAL_PILOT)
+        return lehr_pilot_temperature(anneal, level);
+    if (schedule->config->temperatures)
+        return schedule->config->temperatures[level];
+    double fraction = count > 1 ? (double)level / (double)(count - 1) : 1;
+    double main = 1 - anneal->tail;
+    if (fraction > main)
+        return lehr_geometric(anneal->cold, anneal->frozen, (fraction - main) / anneal->tail);
+    return on_curve(schedule, fraction / main);
+}
+
+/* ---- Rounds. ---- */
+
+/* Stretches or shrinks the rest of the anneal, so that it ends with the time. */
+static void fit_to_clock(lehr_schedule *schedule, uint64_t left) {
+    lehr_anneal *anneal = &schedule->anneal;
+    if (!anneal->last && anneal->steps - schedule->at < left)
+        return;
+    anneal->last = true;
+    double done = fmin((double)schedule->at / (double)anneal->steps, NEARLY_DONE);
+    schedule->at = (uint64_t)fmin(round((double)left * done / (1 - done)), LEHR_MOST_STEPS);
+    anneal->steps = schedule->at + left;
+}
+
+static uint64_t usual_round(const lehr_schedule *schedule, lehr_allowance allowance) {
+    const lehr_anneal *anneal = &schedule->anneal;
+    const lehr_traits *traits = schedule->traits;
+    uint64_t length = anneal->steps / ROUNDS, shortest = (uint64_t)traits->anneal.least_round;
+    if (anneal->shape == LEHR_ANNEAL_PILOT) {
+        length = anneal->steps / LEHR_TEETH;
+    } else if (anneal->shape == LEHR_ANNEAL_STEADY) {
+        length =
+            least(anneal->steps / STEADY_ROUNDS, most(STEADY_STEPS, STEADY_SWEEPS * traits->sweep));
+        shortest = 0;
+    }
+    double speed = allowance.by_clock ? allowance.speed : 1 / traits->step_seconds;
+    length = least(length, lehr_whole_steps(LONGEST_ROUND * speed));
+    length = lehr_in_sweeps(most(length, most(shortest, traits->sweep)), traits->sweep);
+    /* The first rounds under time alone feel their way, since a step may take any time. */
+    if (allowance.by_clock && traits->step_seconds == 0)
+        length = least(length, 1 + ROUND_GROWTH * allowance.so_far);
+    return length;
+}
+
+static uint64_t round_length(const lehr_schedule *schedule, lehr_allowance allowance) {
+    const lehr_config *config = schedule->config;
+    const lehr_anneal *anneal = &schedule->anneal;
+    uint64_t length = anneal->round ? anneal->round : usual_round(schedule, allowance);
+    double stall = INFINITY;
+    if (config->stall_steps)
+        stall = (double)config->stall_steps / anneal->chains;
+    else if (config->stall_seconds > 0 && allowance.by_clock)
+        stall = config->stall_seconds * allowance.speed;
+    return least(least(length, allowance.left), lehr_whole_steps(stall / ROUNDS_IN_A_STALL));
+}
+
+/* The next point that no round may cross. */
+static uint64_t next_boundary(const lehr_schedule *schedule, levels cut) {
+    const lehr_anneal *anneal = &schedule->anneal;
+    uint64_t at = schedule->at;
+    if (anneal->shape == LEHR_ANNEAL_PILOT) {
+        uint64_t tooth = anneal->steps / LEHR_TEETH;
+        return at - at % tooth + tooth;
+    }
+    bool quench_apart = anneal->quench_round || anneal->shape == LEHR_ANNEAL_STEADY;
+    if (quench_apart && at < cut.steps)
+        return cut.steps;
+    return anneal->quench_round ? at + anneal->quench_round : anneal->steps;
+}
+
+lehr_status lehr_open_round(lehr_schedule *schedule, lehr_allowance allowance, lehr_error *error) {
+    lehr_round *round = &schedule->round;
+    if (allowance.by_clock && schedule->anneal.shape != LEHR_ANNEAL_PILOT)
+        fit_to_clock(schedule, allowance.left);
+    levels cut = levels_of(schedule);
+    uint64_t at = schedule->at, steps = schedule->anneal.steps;
+    uint64_t end = at + most(1, round_length(schedule, allowance));
+    end = least(end, least(steps, next_boundary(schedule, cut)));
+    bool continued = round->end > 0;
+    double former = continued ? lehr_last_temperature(round) : 0;
     round->begin = round->end;
     round->stage_count = 0;
     while (at < end) {
@@ -212,56 +189,85 @@ bool lehr_open_round(lehr_run *run) {
         if (at < cut.steps) {
             uint64_t level = level_at(cut, at);
             until = least(end, level_end(cut, level));
-            stage.temperature = temperature_at(run, level, cut.count);
+            stage.temperature = temperature_at(schedule, level, cut.count);
         }
         if (!(stage.temperature >= 0))
-            return !lehr_fail(&run->error, LEHR_ERROR_OBJECTIVE,
-                              "the schedule gave the temperature %g", stage.temperature);
-        stage.temperature = fmin(stage.temperature, 1e300);
-        stage.end = round->end += until - at;
+            return lehr_fail(error, LEHR_ERROR_OBJECTIVE, "the schedule gave the temperature %g",
+                             stage.temperature);
+        stage.temperature = fmin(stage.temperature, LEHR_HOTTEST);
+        round->end += until - at;
+        stage.end = round->end;
         if (!LEHR_RESERVE(round->stages, round->capacity, round->stage_count + 1))
-            return !lehr_out_of_memory(&run->error);
+            return lehr_out_of_memory(error);
         round->stages[round->stage_count++] = stage;
         at = until;
     }
-    lehr_packs_rewind(run);
+    round->former_temperature = continued ? former : round->stages[0].temperature;
     round->open = true;
-    return true;
+    return LEHR_OK;
 }
 
-static bool all_alike(const lehr_run *run) {
-    for (int c = 1; c < run->chains; c++)
-        if (run->chain[c].now.energy != run->chain[0].now.energy)
-            return false;
-    return run->chains > 1;
-}
-
-bool lehr_close_round(lehr_run *run) {
-    lehr_course *course = &run->course;
-    lehr_round *round = &run->round;
+void lehr_close_round(lehr_schedule *schedule) {
+    lehr_round *round = &schedule->round;
     round->open = false;
     round->index++;
-    course->at += round->end - round->begin;
-    /* A quench's own rounds are spent on exchanges, and say nothing of the speed of steps. */
-    if (!run->budget && !(course->anneal.quench_interval && round->stages[0].temperature == 0)) {
-        course->steps = 0.7 * course->steps + (double)(round->end - round->begin);
-        course->seconds = 0.7 * course->seconds + (run->seconds - course->clocked);
+    schedule->at += round->end - round->begin;
+}
+
+void lehr_end_anneal(lehr_schedule *schedule) {
+    schedule->round.open = false;
+    schedule->anneal.last = false;
+    schedule->at = schedule->anneal.steps;
+}
+
+bool lehr_annealing(const lehr_schedule *schedule, bool by_clock) {
+    return (by_clock && schedule->anneal.last) || schedule->at < schedule->anneal.steps;
+}
+
+/* ---- Checkpoints. ---- */
+
+static void archive_steps(lehr_archive *archive, uint64_t *steps) {
+    LEHR_ARCHIVE(archive, *steps);
+    lehr_archive_require(archive, *steps <= INT64_MAX); /* so that two add up */
+}
+
+static void archive_amount(lehr_archive *archive, double *amount, double limit) {
+    LEHR_ARCHIVE(archive, *amount);
+    lehr_archive_require(archive, *amount >= 0 && *amount <= limit);
+}
+
+static void archive_round(lehr_round *round, lehr_archive *archive) {
+    uint64_t count = round->stage_count;
+    lehr_archive_flag(archive, &round->open);
+    archive_steps(archive, &round->begin);
+    archive_steps(archive, &round->end);
+    archive_amount(archive, &round->former_temperature, LEHR_HOTTEST);
+    LEHR_ARCHIVE(archive, count);
+    lehr_archive_require(archive, count > 0 || (!round->open && round->end == 0));
+    for (size_t i = 0; i < count; i++) {
+        if (!lehr_archive_allocated(archive, LEHR_RESERVE(round->stages, round->capacity, i + 1)))
+            return;
+        lehr_stage *stage = &round->stages[i];
+        archive_steps(archive, &stage->end);
+        archive_amount(archive, &stage->temperature, LEHR_HOTTEST);
+        archive_amount(archive, &stage->fraction, 1);
     }
-    if (!run->budget)
-        course->clocked = run->seconds;
-    if (course->anneal.until_alike && all_alike(run))
-        lehr_end_anneal(run);
-    return lehr_annealing(run);
+    round->stage_count = (size_t)count;
 }
 
-void lehr_end_anneal(lehr_run *run) {
-    run->round.open = false;
-    run->course.by_clock = false;
-    run->course.at = run->course.anneal.steps;
+/* The anneal's length, temperatures and progress are in the checkpoint's lasting layer. */
+void lehr_schedule_archive(lehr_schedule *schedule, lehr_archive *archive) {
+    lehr_anneal *anneal = &schedule->anneal;
+    archive_amount(archive, &anneal->tail, 1);
+    archive_amount(archive, &anneal->frozen, LEHR_HOTTEST);
+    archive_steps(archive, &anneal->round);
+    archive_steps(archive, &anneal->quench_round);
+    archive_amount(archive, &anneal->selection, INFINITY);
+    archive_amount(archive, &anneal->recombine_from, INFINITY);
+    lehr_archive_flag(archive, &anneal->until_alike);
+    archive_round(&schedule->round, archive);
 }
 
-bool lehr_annealing(const lehr_run *run) {
-    const lehr_course *course = &run->course;
-    return course->begun &&
-           ((course->by_clock && !run->budget) || course->at < course->anneal.steps);
+void lehr_schedule_free(lehr_schedule *schedule) {
+    free(schedule->round.stages);
 }

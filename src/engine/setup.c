@@ -1,216 +1,198 @@
-/* From a problem and options to a run that is ready for its first round. */
-#include "engine/run.h"
+#include "engine/setup.h"
+
 #include "support/memory.h"
 
-#include <math.h>
-#include <sys/random.h>
+#include <stdlib.h>
 
 /* Below this much work in all, starting threads costs more than it saves. */
 static const double TINY_SECONDS = 3e-4;
 /* Calibration may have this share of the budget. */
 static const double CALIBRATION_SHARE = 0.05;
+/* Steps a second, until something is known. It errs high, so that no anneal ends too soon. */
+static const double HOPEFUL_SPEED = 1e8;
+/* The engine's own memory. */
+enum { PACK_BYTES = 512, CHAIN_BYTES = 192, SAMPLE_BYTES = 160, SPARE_STATES = 3 };
 
-static void settle_seed(lehr_run *run) {
-    lehr_value *seed = &LEHR_GIVEN(run, SEED);
-    if (seed->given)
-        return;
-    if (getentropy(&seed->whole, sizeof seed->whole) != 0)
-        lehr_fail(&run->error, LEHR_ERROR_SYSTEM, "the system gave no random seed");
-    seed->whole &= (INT64_C(1) << 53) - 1; /* exact in any JSON reader */
-    seed->given = true;
-    lehr_broadcast(run->world, &seed->whole, sizeof seed->whole, 0);
+static const lehr_exchange_kind NO_EXCHANGE = {0};
+static const lehr_exchange_kind *const EXCHANGES[] = {
+    [LEHR_EXCHANGE_NONE] = &NO_EXCHANGE,
+    [LEHR_EXCHANGE_BEST] = &lehr_best_exchange,
+    [LEHR_EXCHANGE_POPULATION] = &lehr_population_exchange,
+    [LEHR_EXCHANGE_TEMPERING] = &lehr_tempering_exchange,
+    [LEHR_EXCHANGE_RECOMBINATION] = &NO_EXCHANGE,
+};
+
+double lehr_expected_seconds(const lehr_run *run) {
+    if (run->budget.by_clock)
+        return 0;
+    double steps = (double)run->budget.steps / run->ensemble.chains * run->ensemble.own_count;
+    return run->instance.traits.step_seconds * steps;
 }
 
-/* Asked only when needed, since it reads the job's quota from files. */
-static int offered_threads(lehr_run *run) {
-    if (!run->offered)
-        run->offered = lehr_team_size(&run->options, run->world);
-    return run->offered;
+static int count_threads(const lehr_run *run) {
+    const lehr_traits *traits = &run->instance.traits;
+    const lehr_ensemble *ensemble = &run->ensemble;
+    double work = lehr_expected_seconds(run);
+    bool tiny = work > 0 && work < TINY_SECONDS && !run->config.threads.count;
+    /* Ranks without a pack may serve another's. */
+    double useful = fmax(1, ensemble->own_count) * traits->crew;
+    if (traits->serial || tiny || useful < 2)
+        return 1;
+    return (int)fmin(lehr_team_size(&run->config.threads, run->instance.world), useful);
 }
 
-/* A resumed run keeps these as it first had them, so that its context comes out the same. */
-static void describe_budget(lehr_run *run) {
-    lehr_setup *setup = &run->setup;
-    setup->steps = (uint64_t)LEHR_GIVEN(run, STEPS).whole;
-    setup->sweeps = LEHR_GIVEN(run, SWEEPS).real;
-    setup->chains = (int)LEHR_GIVEN(run, CHAINS).whole;
-    setup->exchange = (lehr_exchange)LEHR_GIVEN(run, EXCHANGE).whole;
-    setup->has_target = LEHR_GIVEN(run, TARGET).given;
-    if (LEHR_GIVEN(run, TIME).given && !setup->steps && setup->sweeps == 0) {
-        double threads = offered_threads(run);
-        lehr_combine(run->world, &threads, 1, LEHR_MAXIMUM);
-        setup->seconds = LEHR_GIVEN(run, TIME).real;
-        setup->workers = (int)threads * run->world->size;
+static lehr_status check_memory(lehr_run *run) {
+    const lehr_traits *traits = &run->instance.traits;
+    double chains = run->ensemble.chains, own_packs = run->ensemble.own_count;
+    double samples = (double)run->config.samples, finals = run->config.finals ? chains : 0;
+    bool moves_states = run->exchange->copies_states || run->planner.recombines;
+    double in_transit = moves_states ? fmin(chains, own_packs * traits->width) : 0;
+    double bytes = own_packs * (traits->pack_bytes + PACK_BYTES) +
+                   chains * (double)(CHAIN_BYTES + run->exchange->chain_bytes) +
+                   samples * SAMPLE_BYTES +
+                   (SPARE_STATES + samples + in_transit) * (double)traits->state_size +
+                   (1 + samples + finals) * (double)traits->length * sizeof(double);
+    return lehr_check_memory(bytes, "this run", &run->error);
+}
+
+/* From the model's estimate. Packs share the workers, so the busiest sets the pace. */
+static double expected_speed(const lehr_run *run) {
+    double step_seconds = run->instance.traits.step_seconds;
+    if (step_seconds == 0)
+        return HOPEFUL_SPEED;
+    double turns = ceil(run->ensemble.pack_count / fmax(1, run->config.setup.workers));
+    return run->ensemble.chains / (step_seconds * turns);
+}
+
+static lehr_status build(lehr_run *run, int saved_chains) {
+    const lehr_config *config = &run->config;
+    lehr_instance *instance = &run->instance;
+    lehr_planner *planner = &run->planner;
+    run->ensemble.instance = instance;
+    run->ensemble.team = &run->team;
+    run->ensemble.alarm = &run->alarm;
+    if (lehr_prepare(instance, run->problem, config) ||
+        lehr_planner_init(planner, config, &instance->traits, saved_chains, &run->error) ||
+        lehr_settle_budget(run) || lehr_ensemble_init(&run->ensemble, planner->most_chains))
+        return run->error.status;
+    lehr_ensemble_choose(&run->ensemble, planner->chains);
+    run->exchange = EXCHANGES[planner->exchange];
+    run->threads = count_threads(run);
+    run->budget.expected_speed = expected_speed(run);
+    run->schedule = (lehr_schedule){.config = config, .traits = &instance->traits};
+    run->samples.most = config->samples;
+    lehr_history_init(&run->history, config->history);
+    if (check_memory(run) || lehr_best_init(&run->best, instance))
+        return run->error.status;
+    if (!lehr_plan_new(&run->plan, planner->most_chains))
+        return lehr_out_of_memory(&run->error);
+    return LEHR_OK;
+}
+
+/* What calibration found. */
+typedef struct findings {
+    double hot, cold, seconds;
+    uint64_t steps;
+} findings;
+
+static void calibrate(lehr_run *run, findings *found) {
+    const lehr_instance *instance = &run->instance;
+    const lehr_budget *budget = &run->budget;
+    double began = lehr_now(), steps = LEHR_MOST_STEPS;
+    if (budget->by_clock) {
+        double left = run->config.seconds - lehr_elapsed(run);
+        lehr_alarm_set(&run->alarm, began + CALIBRATION_SHARE * left);
+    } else {
+        uint64_t spare = lehr_budget_left(budget, (uint64_t)run->planner.chains);
+        steps = fmin(CALIBRATION_SHARE * (double)budget->steps, (double)spare);
     }
-}
-
-static void describe_options(lehr_run *run) {
-    static const int never = 0;
-    lehr_setup *setup = &run->setup;
-    bool finals = LEHR_GIVEN(run, FINALS).whole;
-    bool maximize = LEHR_GIVEN(run, MAXIMIZE).whole ||
-                    (run->problem->maximize && !LEHR_GIVEN(run, MINIMIZE).whole);
-    if (maximize != run->problem->maximize && !run->model->either_sense)
-        lehr_fail(&run->error, LEHR_ERROR_USAGE, "a %s problem cannot be %s", run->model->name,
-                  maximize ? "maximized" : "minimized");
-    setup->sign = maximize ? -1 : 1;
-    setup->seed = (uint64_t)LEHR_GIVEN(run, SEED).whole;
-    setup->simd = (lehr_simd)LEHR_GIVEN(run, SIMD).whole;
-    if (setup->simd == LEHR_SIMD_AUTO)
-        setup->simd = lehr_simd_best();
-    if (finals && setup->exchange == LEHR_EXCHANGE_AUTO)
-        setup->exchange = LEHR_EXCHANGE_NONE;
-    setup->has_start = LEHR_GIVEN(run, START).given || LEHR_GIVEN(run, STARTS).given;
-    setup->scheduled = LEHR_GIVEN(run, HOT).given || LEHR_GIVEN(run, COLD).given ||
-                       LEHR_GIVEN(run, TEMPERATURES).given || LEHR_GIVEN(run, SCHEDULE).whole ||
-                       run->options.schedule;
-    setup->plain = LEHR_GIVEN(run, MOVES).whole;
-    setup->sampling =
-        finals || LEHR_GIVEN(run, SAMPLES).given || setup->exchange == LEHR_EXCHANGE_TEMPERING;
-    setup->check = LEHR_GIVEN(run, CHECK).whole;
-    setup->halt = run->checkpoint.resuming ? (lehr_halt){&never, &never} : lehr_run_halt(run);
-}
-
-static bool prepare(lehr_run *run) {
-    lehr_traits *traits = &run->traits;
-    *traits = (lehr_traits){.width = 1,
-                            .chains = 1,
-                            .sweep = 1,
-                            .exchange = LEHR_EXCHANGE_NONE,
-                            .hot = 1,
-                            .cold = 0.001,
-                            .floor = -INFINITY};
-    if (!(run->context = run->model->prepare(run->problem, &run->setup, traits, &run->error)))
-        return false;
-    traits->sweep += traits->sweep == 0;
-    run->exchange = run->setup.exchange ? run->setup.exchange : traits->exchange;
-    if (!run->model->decode &&
-        (LEHR_GIVEN(run, SAMPLES).given || LEHR_GIVEN(run, FINALS).whole || run->setup.has_start))
-        return !lehr_fail(&run->error, LEHR_ERROR_USAGE,
-                          "start, samples and finals need a problem whose solutions are arrays");
-    return true;
-}
-
-static bool make_states(lehr_run *run) {
-    run->best.state = lehr_state_new(run);
-    run->spare = lehr_state_new(run);
-    if (!run->best.state || !run->spare)
-        return !lehr_out_of_memory(&run->error);
-    return lehr_origins_new(run);
-}
-
-/* Whole packs go to ranks in runs, and a rank's packs to its threads. */
-static bool divide(lehr_run *run) {
-    const lehr_world *world = run->world;
-    int64_t width = run->traits.width;
-    run->pack_count = (int)((run->chains + width - 1) / width);
-    if (!(run->starts = lehr_alloc((size_t)world->size + 1, sizeof *run->starts)))
-        return !lehr_out_of_memory(&run->error);
-    for (int64_t rank = 0; rank <= world->size; rank++) {
-        int64_t first = (run->pack_count * rank + world->size - 1) / world->size * width;
-        run->starts[rank] = (int)(first < run->chains ? first : run->chains);
-    }
-    int own_chains = run->starts[world->rank + 1] - run->starts[world->rank];
-    run->own_count = (int)((own_chains + width - 1) / width);
-
-    double work = run->traits.step_seconds * (double)run->budget / run->chains * run->own_count;
-    bool tiny = work > 0 && work < TINY_SECONDS && !LEHR_GIVEN(run, THREADS).given;
-    run->threads = run->traits.serial || tiny || run->own_count < 2
-                       ? 1
-                       : (int)fmin(offered_threads(run), run->own_count);
-
-    bool moves_states =
-        run->exchange == LEHR_EXCHANGE_BEST || run->exchange == LEHR_EXCHANGE_POPULATION;
-    double kept = (double)LEHR_GIVEN(run, SAMPLES).whole +
-                  (double)LEHR_GIVEN(run, FINALS).whole * run->chains;
-    double bytes = run->own_count * (run->traits.pack_bytes + 512) + run->chains * 128.0 +
-                   (3 + kept + moves_states * own_chains) * (double)run->traits.state_size +
-                   (1 + kept) * (double)run->traits.length * sizeof(double);
-    if (run->exchange == LEHR_EXCHANGE_TEMPERING)
-        bytes += (double)run->chains * sizeof(lehr_rung);
-    return !lehr_check_memory(bytes, "this run", &run->error);
-}
-
-static void calibrate(lehr_run *run) {
-    double share = run->budget ? CALIBRATION_SHARE * (double)run->budget : 1e18;
-    uint64_t accepted = 0, spare = run->budget - (uint64_t)run->chains - run->traits.costly;
-    lehr_slice slice = {.steps = (uint64_t)fmin(share, run->budget ? (double)spare : share),
+    uint64_t accepted = 0;
+    lehr_slice slice = {.steps = (uint64_t)steps,
+                        .limit = (uint64_t)steps,
                         .target = -INFINITY,
                         .halt = lehr_run_halt(run),
                         .accepted = &accepted,
-                        .tally = run->tally,
+                        .tally = run->ensemble.tally,
                         .error = &run->error};
-    slice.limit = slice.steps;
-    if (!run->budget)
-        lehr_alarm_set(&run->alarm, lehr_now() + CALIBRATION_SHARE *
-                                                     (lehr_time_budget(run) - lehr_elapsed(run)));
     if (slice.steps)
-        run->model->calibrate(run->context, lehr_origin(run), &slice, &run->hot, &run->cold);
-    run->overhead = run->calibration = slice.taken;
-    if (!run->budget)
-        lehr_alarm_set(&run->alarm, run->epoch + lehr_time_budget(run));
+        instance->model->calibrate(instance->context, lehr_first_start(instance), &slice,
+                                   &found->hot, &found->cold);
+    found->steps = slice.taken;
+    found->seconds = lehr_now() - began;
+    if (budget->by_clock)
+        lehr_alarm_set(&run->alarm, run->epoch + run->config.seconds);
 }
 
+/* Together. */
 static void choose_temperatures(lehr_run *run) {
-    const lehr_value *hot = &LEHR_GIVEN(run, HOT), *cold = &LEHR_GIVEN(run, COLD);
-    const lehr_value *list = &LEHR_GIVEN(run, TEMPERATURES);
-    run->hot = run->traits.hot;
-    run->cold = run->traits.cold;
-    if (run->world->rank == 0 && run->model->calibrate && !run->traits.own_temperatures &&
-        !list->given && !(hot->given && cold->given))
-        calibrate(run);
-    if (!(run->cold > 0 && run->hot >= run->cold && run->hot < 1e300)) { /* a flat problem */
-        run->hot = run->hot > 0 && run->hot < 1e300 ? run->hot : 1;
-        run->cold = run->hot * 1e-3;
-    }
-    /* An end that is given beyond the other takes the other with it. */
-    double ratio = run->hot / run->cold;
-    if (hot->given && (run->hot = hot->real) <= run->cold)
-        run->cold = run->hot / ratio;
-    if (cold->given && (run->cold = cold->real) >= run->hot && !hot->given)
-        run->hot = run->cold * ratio;
-    if (list->given) {
-        run->hot = fmin(list->list[0], 1e300);
-        run->cold = fmin(list->list[list->count - 1], 1e300);
-    }
-    double agreed[] = {run->hot, run->cold, (double)run->calibration};
-    lehr_broadcast(run->world, agreed, sizeof agreed, 0);
-    run->hot = agreed[0];
-    run->cold = agreed[1];
-    run->overhead = run->calibration = (uint64_t)agreed[2];
+    const lehr_instance *instance = &run->instance;
+    const lehr_traits *traits = &instance->traits;
+    findings found = {.hot = traits->temperature.hot, .cold = traits->temperature.cold};
+    if (instance->world->rank == 0 && instance->model->calibrate &&
+        lehr_needs_temperatures(&run->planner))
+        calibrate(run, &found);
+    lehr_broadcast(instance->world, &found, sizeof found, 0);
+    lehr_planner_set_range(&run->planner, found.hot, found.cold);
+    run->budget.overhead = run->calibration = found.steps;
+    if (traits->step_seconds == 0 && found.steps > 0 && found.seconds > 0)
+        run->budget.expected_speed = run->planner.chains * (double)found.steps / found.seconds;
 }
 
-static bool allocate(lehr_run *run) {
-    const lehr_value *list = &LEHR_GIVEN(run, TEMPERATURES), *points = &LEHR_GIVEN(run, HISTORY);
-    run->history.most = points->given ? (size_t)points->whole : 200;
-    run->history.latest = (lehr_progress){NAN, NAN, NAN, NAN, 0, 0, 0};
-    bool made = (run->chain = lehr_alloc((size_t)run->chains, sizeof *run->chain)) &&
-                lehr_plan_new(&run->plan, run->chains) &&
-                (run->exchange != LEHR_EXCHANGE_TEMPERING ||
-                 lehr_ladder_new(&run->ladder, list->given ? (int32_t)list->count : run->chains,
-                                 run->chains, list->list, run->cold, run->hot));
-    return made || !lehr_out_of_memory(&run->error);
+static lehr_status create_exchange(lehr_run *run) {
+    const lehr_planner *planner = &run->planner;
+    if (!run->exchange->create)
+        return LEHR_OK;
+    run->exchange_state =
+        run->exchange->create(&run->config, planner->chains, planner->hot, planner->cold);
+    return run->exchange_state ? LEHR_OK : lehr_out_of_memory(&run->error);
 }
 
-bool lehr_set_up(lehr_run *run) {
-    bool resuming = run->checkpoint.resuming;
-    settle_seed(run);
-    if (!resuming)
-        describe_budget(run);
-    describe_options(run);
-    lehr_alarm_set(&run->alarm, run->epoch + lehr_time_budget(run));
-    if (!run->error.status && prepare(run) && (resuming || lehr_choose_chains(run)) &&
-        lehr_choose_budget(run) && divide(run))
-        make_states(run);
-    if (!lehr_all_well(run))
-        return false;
-    if (!resuming) {
+lehr_status lehr_set_up(lehr_run *run, lehr_options *options, const lehr_settled *saved) {
+    static const int never = 0;
+    lehr_config *config = &run->config;
+    if (lehr_config_resolve(config, options, run->problem, saved ? &saved->setup : NULL,
+                            run->instance.world, &run->error))
+        return run->error.status;
+    /* A resumed run needs the whole of the context that it had. */
+    config->setup.halt = saved ? (lehr_halt){&never, &never} : lehr_run_halt(run);
+    lehr_alarm_set(&run->alarm, run->epoch + config->seconds);
+    build(run, saved ? saved->chains : 0);
+    if (lehr_any_error(&run->instance))
+        return run->error.status;
+    if (saved) {
+        run->planner.hot = saved->hot;
+        run->planner.cold = saved->cold;
+        run->calibration = saved->calibration;
+    } else {
         choose_temperatures(run);
-        double cut_short = lehr_halted(run->setup.halt);
-        lehr_combine(run->world, &cut_short, 1, LEHR_MAXIMUM);
-        run->checkpoint.unfit = cut_short != 0;
+        double halted = lehr_halted(config->setup.halt);
+        lehr_combine(run->instance.world, &halted, 1, LEHR_MAXIMUM);
+        run->cut_short = halted != 0;
     }
-    if (!run->error.status && lehr_choose_budget(run))
-        allocate(run);
-    return lehr_all_well(run);
+    if (!run->error.status && !lehr_settle_budget(run))
+        create_exchange(run);
+    return lehr_any_error(&run->instance);
+}
+
+void lehr_pin_team(lehr_run *run) {
+    if (run->pins.reason || run->error.status)
+        return;
+    lehr_pins_decide(&run->pins, &run->config.threads, run->instance.world, run->team.size,
+                     run->nested, &run->error);
+    if (run->pins.cpus)
+        lehr_team_pin(&run->team, &run->pins);
+}
+
+void lehr_tear_down(lehr_run *run) {
+    if (run->exchange_state)
+        run->exchange->destroy(run->exchange_state);
+    lehr_ensemble_free(&run->ensemble);
+    lehr_transit_free(&run->transit, &run->instance);
+    lehr_samples_free(&run->samples, &run->instance);
+    lehr_best_free(&run->best, &run->instance);
+    lehr_release(&run->instance);
+    lehr_plan_free(&run->plan);
+    lehr_schedule_free(&run->schedule);
+    lehr_pins_free(&run->pins);
+    free(run->history.points);
 }

@@ -1,87 +1,81 @@
 /* lehr_solve: a run from its options to its result. */
-#include "engine/run.h"
+#include "engine/loop.h"
+#include "engine/report.h"
 #include "support/memory.h"
 
-#include <math.h>
 #include <omp.h>
-#include <stdlib.h>
 
 /* A run expected to last this long pins before it allocates, for the sake of NUMA placement. */
 static const double LONG_SECONDS = 0.5;
 
-void lehr_pin_team(lehr_run *run) {
-    if (run->pins.reason || run->error.status)
-        return;
-    lehr_pins_decide(&run->pins, &run->options, run->world, run->team.size, run->nested,
-                     &run->error);
-    if (run->pins.cpus)
-        lehr_team_pin(&run->team, &run->pins);
+typedef struct solve {
+    lehr_run run;
+    lehr_checkpoint checkpoint;
+    lehr_options options; /* shares the user's lists; a checkpoint may fill in what was left out */
+} solve;
+
+static bool pins_at_once(const lehr_run *run) {
+    const lehr_config *config = &run->config;
+    if (config->threads.pin != LEHR_PIN_AUTO || run->team.size * run->instance.world->sharers == 1)
+        return true;
+    double expected = lehr_expected_seconds(run) / run->team.size;
+    if (run->budget.by_clock || expected > config->seconds)
+        expected = config->seconds;
+    return expected >= LONG_SECONDS && !config->setup.has_target;
 }
 
 static void lead(void *argument) {
-    lehr_run *run = argument;
+    solve *self = argument;
+    lehr_run *run = &self->run;
     if (run->team.starved)
         lehr_out_of_memory(&run->error);
-    double expected = run->budget ? run->traits.step_seconds * (double)run->budget / run->chains
-                                  : lehr_time_budget(run);
-    if (LEHR_GIVEN(run, PIN).whole != LEHR_PIN_AUTO || run->team.size * run->world->sharers == 1 ||
-        (fmin(expected, lehr_time_budget(run)) >= LONG_SECONDS && !run->setup.has_target))
+    if (pins_at_once(run))
         lehr_pin_team(run);
-    if (lehr_all_well(run) && lehr_packs_new(run) && lehr_checkpoint_load(run))
-        lehr_run_rounds(run);
+    if (lehr_any_error(&run->instance) || lehr_checkpoint_load(&self->checkpoint, run))
+        return;
+    lehr_run_rounds(run, &self->checkpoint);
+    if (!run->error.status)
+        lehr_complete_finals(run);
 }
 
-static bool begin(lehr_run *run) {
-    const lehr_options *options = &run->options;
-    bool timed = LEHR_GIVEN(run, TIME).given || LEHR_GIVEN(run, CHECKPOINT).given ||
-                 options->save || options->saved_size || run->world->size > 1;
+static lehr_status set_up(solve *self) {
+    lehr_run *run = &self->run;
+    lehr_options *options = &self->options;
+    lehr_checkpoint *checkpoint = &self->checkpoint;
+    bool timed = LEHR_OPTION(options, TIME).given || LEHR_OPTION(options, CHECKPOINT).given ||
+                 options->save || options->saved_size || run->instance.world->size > 1;
     if (!lehr_options_check(options, &run->error) && timed)
         lehr_alarm_open(&run->alarm, &run->error);
-    return lehr_all_well(run) && lehr_checkpoint_open(run) && lehr_set_up(run);
-}
-
-static void release(lehr_run *run) {
-    lehr_alarm_close(&run->alarm);
-    lehr_checkpoint_close(run);
-    lehr_packs_free(run);
-    lehr_transit_free(run);
-    for (size_t i = 0; i < run->sample_count; i++)
-        lehr_state_free(run, run->samples[i].state);
-    lehr_state_free(run, run->best.state);
-    lehr_state_free(run, run->spare);
-    lehr_origins_free(run);
-    if (run->context)
-        run->model->release(run->context);
-    lehr_plan_free(&run->plan);
-    lehr_ladder_free(&run->ladder);
-    lehr_pins_free(&run->pins);
-    free(run->samples);
-    free(run->history.points);
-    free(run->round.stages);
-    free(run->chain);
-    free(run->starts);
+    if (lehr_any_error(&run->instance) || lehr_checkpoint_open(checkpoint, run, options))
+        return run->error.status;
+    return lehr_set_up(run, options, checkpoint->resuming ? &checkpoint->settled : NULL);
 }
 
 lehr_result *lehr_solve_in(lehr_world *world, const lehr_problem *problem,
                            const lehr_options *options, lehr_error *error) {
-    lehr_run run = {.problem = problem,
-                    .model = problem->model,
-                    .world = world,
-                    .failing = ATOMIC_FLAG_INIT,
-                    .nested = omp_get_level() > 0,
-                    .epoch = lehr_now()};
+    lehr_control unused = {0};
+    solve self = {.run = {.problem = problem,
+                          .instance = {.world = world, .error = &self.run.error},
+                          .ensemble.failing = ATOMIC_FLAG_INIT,
+                          .nested = omp_get_level() > 0,
+                          .epoch = lehr_now()}};
+    lehr_run *run = &self.run;
     if (options)
-        run.options = *options;
-    run.control = run.options.control ? run.options.control : &run.own_control;
+        self.options = *options;
+    run->control = self.options.control ? self.options.control : &unused;
     lehr_result *result = NULL;
-    if (begin(&run)) {
-        lehr_team_lead(&run.team, run.threads, run.own_count, lead, &run);
-        if (lehr_all_well(&run))
-            result = lehr_report(&run);
+    if (!set_up(&self)) {
+        lehr_team_lead(&run->team, run->threads, lead, &self);
+        if (!lehr_any_error(&run->instance))
+            result = lehr_report(run);
     }
-    if (!result && error)
-        *error = run.error;
-    release(&run);
+    if (error && run->failure.status)
+        *error = run->failure;
+    else if (error && !result)
+        *error = run->error;
+    lehr_alarm_close(&run->alarm);
+    lehr_checkpoint_close(&self.checkpoint);
+    lehr_tear_down(run);
     return result;
 }
 

@@ -1,5 +1,6 @@
 #include "engine/values.h"
 
+#include "machine/pinning.h"
 #include "support/decimal.h"
 #include "support/memory.h"
 

@@ -5,6 +5,5 @@ library_sources += files(
   'placement.c',
   'simd.c',
   'team.c',
-  'topology.c',
   'world.c',
 )

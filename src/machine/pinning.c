@@ -25,12 +25,12 @@ static int cpus_at_hand(void) {
     return CPU_COUNT_S(sizeof mask, mask);
 }
 
-int lehr_team_size(const lehr_options *options, const lehr_world *world) {
+int lehr_team_size(const lehr_thread_request *request, const lehr_world *world) {
     if (omp_get_active_level() >= omp_get_max_active_levels())
         return 1;
-    double threads = (double)LEHR_OPTION(options, THREADS).whole;
+    double threads = request->count;
     if (threads == 0)
-        threads = (double)LEHR_OPTION(options, PIN).count / world->sharers;
+        threads = (double)request->cpu_count / world->sharers;
     if (threads == 0) {
         threads = fmin(cpus_at_hand(), ceil(lehr_cpu_quota())) / world->sharers;
         threads = fmin(threads, omp_get_max_threads());
@@ -65,13 +65,13 @@ static bool load_topology(lehr_pins *pins, hwloc_cpuset_t mask) {
            hwloc_get_cpubind(pins->topology, mask, HWLOC_CPUBIND_THREAD) == 0;
 }
 
-static lehr_status take_list(const lehr_value *pin, hwloc_cpuset_t mask, int total, int *cpus,
-                             lehr_error *error) {
-    if (pin->count < (size_t)total)
-        return lehr_fail(error, LEHR_ERROR_USAGE, "pin lists %zu CPUs for %d threads", pin->count,
-                         total);
-    for (size_t i = 0; i < pin->count; i++) {
-        unsigned cpu = (unsigned)pin->list[i];
+static lehr_status take_list(const lehr_thread_request *request, hwloc_cpuset_t mask, int total,
+                             int *cpus, lehr_error *error) {
+    if (request->cpu_count < (size_t)total)
+        return lehr_fail(error, LEHR_ERROR_USAGE, "pin lists %zu CPUs for %d threads",
+                         request->cpu_count, total);
+    for (size_t i = 0; i < request->cpu_count; i++) {
+        unsigned cpu = (unsigned)request->cpus[i];
         if (!hwloc_bitmap_isset(mask, cpu))
             return lehr_fail(error, LEHR_ERROR_USAGE,
                              "pin lists CPU %u twice, or this job may not use it", cpu);
@@ -82,11 +82,10 @@ static lehr_status take_list(const lehr_value *pin, hwloc_cpuset_t mask, int tot
     return LEHR_OK;
 }
 
-lehr_status lehr_pins_decide(lehr_pins *pins, const lehr_options *options, const lehr_world *world,
-                             int threads, bool nested, lehr_error *error) {
-    const lehr_value *pin = &LEHR_OPTION(options, PIN);
+lehr_status lehr_pins_decide(lehr_pins *pins, const lehr_thread_request *request,
+                             const lehr_world *world, int threads, bool nested, lehr_error *error) {
     int total = threads * world->sharers;
-    if ((pins->reason = early_reason((lehr_pin)pin->whole, total, nested)))
+    if ((pins->reason = early_reason(request->pin, total, nested)))
         return LEHR_OK;
     hwloc_cpuset_t mask = hwloc_bitmap_alloc();
     int *cpus = calloc((size_t)total, sizeof *cpus);
@@ -96,19 +95,19 @@ lehr_status lehr_pins_decide(lehr_pins *pins, const lehr_options *options, const
         status = lehr_out_of_memory(error);
     } else if (!load_topology(pins, mask)) {
         pins->reason = "hwloc cannot read this machine";
-    } else if (pin->whole == LEHR_PIN_LIST) {
-        status = take_list(pin, mask, total, cpus, error);
+    } else if (request->pin == LEHR_PIN_LIST) {
+        status = take_list(request, mask, total, cpus, error);
         pinned = !status;
         pins->reason = "the CPUs were listed";
     } else if (total > hwloc_bitmap_weight(mask)) {
         pins->reason = "there are more threads than CPUs";
-    } else if (pin->whole == LEHR_PIN_AUTO && !lehr_fills(pins->topology, mask, total)) {
+    } else if (request->pin == LEHR_PIN_AUTO && !lehr_fills(pins->topology, mask, total)) {
         pins->reason = "the threads do not fill the CPUs at hand, which other jobs may share";
     } else {
         pinned = lehr_place(pins->topology, mask, total, cpus);
         status = pinned ? LEHR_OK : lehr_out_of_memory(error);
-        pins->reason = pin->whole == LEHR_PIN_ON ? "pinning is turned on"
-                                                 : "the threads fill the CPUs at hand";
+        pins->reason = request->pin == LEHR_PIN_ON ? "pinning is turned on"
+                                                   : "the threads fill the CPUs at hand";
     }
     if (pinned)
         pins->cpus = memmove(cpus, cpus + world->sharer * threads, (size_t)threads * sizeof *cpus);

@@ -8,9 +8,10 @@
 #include <sched.h>
 #include <stdlib.h>
 
+/* The next item is in the low half and the end in the high half. A thread that is late for one job
+ * thus never pairs its claim with the next job's end. */
 struct lehr_queue {
-    _Alignas(64) atomic_int next;
-    int first, end;
+    _Alignas(64) _Atomic uint64_t range;
 };
 
 enum { SPINS = 2000, YIELDS = 4000 };
@@ -39,10 +40,22 @@ static void wake(lehr_team *team) {
     pthread_mutex_unlock(&team->mutex);
 }
 
+static bool has_items(uint64_t range) {
+    return (uint32_t)range < range >> 32;
+}
+
+/* -1 if the queue is empty. */
+static int claim(struct lehr_queue *queue) {
+    if (!has_items(queue->range))
+        return -1;
+    uint64_t range = queue->range++;
+    return has_items(range) ? (int)(uint32_t)range : -1;
+}
+
 static void work(lehr_team *team, int thread) {
     for (int i = 0; i < team->size && team->unfinished > 0; i++) {
         struct lehr_queue *queue = &team->queues[(thread + i) % team->size];
-        for (int item; queue->next < queue->end && (item = queue->next++) < queue->end;) {
+        for (int item = claim(queue); item >= 0; item = claim(queue)) {
             team->job(team->argument, item);
             if (--team->unfinished == 0)
                 wake(team);
@@ -75,17 +88,20 @@ void lehr_team_pin(lehr_team *team, const lehr_pins *pins) {
     team->pins = pins;
 }
 
-void lehr_team_each(lehr_team *team, lehr_job *job, void *argument) {
-    if (team->size == 1) {
-        for (int item = 0; item < team->items; item++)
+void lehr_team_each(lehr_team *team, int items, lehr_job *job, void *argument) {
+    if (team->size == 1 || items <= 1) {
+        for (int item = 0; item < items; item++)
             job(argument, item);
         return;
     }
     team->job = job;
     team->argument = argument;
-    team->unfinished = team->items;
-    for (int i = 0; i < team->size; i++)
-        team->queues[i].next = team->queues[i].first;
+    team->unfinished = items;
+    for (int i = 0; i < team->size; i++) {
+        uint64_t first = (uint64_t)items * (uint64_t)i / (uint64_t)team->size;
+        uint64_t end = (uint64_t)items * (uint64_t)(i + 1) / (uint64_t)team->size;
+        team->queues[i].range = end << 32 | first;
+    }
     team->round = team->round % (1 << 30) + 1;
     wake(team);
     work(team, 0);
@@ -94,18 +110,13 @@ void lehr_team_each(lehr_team *team, lehr_job *job, void *argument) {
 
 static void take_lead(lehr_team *team, int size, void (*lead)(void *), void *argument) {
     team->size = size;
-    for (int i = 0; team->queues && i < size; i++) {
-        team->queues[i].first = (int)((int64_t)team->items * i / size);
-        team->queues[i].next = team->queues[i].end = (int)((int64_t)team->items * (i + 1) / size);
-    }
     lead(argument);
     lehr_unpin(team->pins, team->former);
     team->round = -1;
     wake(team);
 }
 
-void lehr_team_lead(lehr_team *team, int threads, int items, void (*lead)(void *), void *argument) {
-    team->items = items;
+void lehr_team_lead(lehr_team *team, int threads, void (*lead)(void *), void *argument) {
     if (threads <= 1 || !(team->queues = lehr_alloc((size_t)threads, sizeof *team->queues))) {
         team->starved = threads > 1;
         take_lead(team, 1, lead, argument); /* no region, so callbacks may open their own */

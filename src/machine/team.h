@@ -1,4 +1,4 @@
-/* A team of OpenMP threads that does one job at a time on each of a fixed set of items. */
+/* A team of OpenMP threads that does one job at a time on each of its items. */
 #ifndef LEHR_MACHINE_TEAM_H
 #define LEHR_MACHINE_TEAM_H
 
@@ -10,7 +10,7 @@
 typedef void lehr_job(void *argument, int item);
 
 typedef struct lehr_team {
-    int size, items;
+    int size;
     bool starved; /* memory ran out, and the leader is alone */
     _Atomic(const lehr_pins *) pins;
     atomic_int pin_failures;
@@ -28,11 +28,11 @@ typedef struct lehr_team {
 
 /* Calls `lead` on the calling thread, with up to `threads` in a zeroed team; OpenMP may grant
  * fewer. Every thread's affinity is restored before it returns. */
-void lehr_team_lead(lehr_team *team, int threads, int items, void (*lead)(void *), void *argument);
+void lehr_team_lead(lehr_team *team, int threads, void (*lead)(void *), void *argument);
 
 /* Runs the job on every item and waits. An item stays with its thread, and so in its cache and on
  * its NUMA node, unless another thread runs out of work first. */
-void lehr_team_each(lehr_team *team, lehr_job *job, void *argument);
+void lehr_team_each(lehr_team *team, int items, lehr_job *job, void *argument);
 
 /* Each thread pins itself before its next job. */
 void lehr_team_pin(lehr_team *team, const lehr_pins *pins);

@@ -2,6 +2,8 @@
 #ifndef LEHR_MACHINE_WORLD_H
 #define LEHR_MACHINE_WORLD_H
 
+#include "support/archive.h"
+
 #include <lehr/core.h>
 
 typedef struct lehr_message {
@@ -36,6 +38,10 @@ LEHR_API lehr_result *lehr_solve_in(lehr_world *world, const lehr_problem *probl
 
 void lehr_combine(lehr_world *world, double *values, int count, lehr_operation operation);
 void lehr_broadcast(lehr_world *world, void *bytes, size_t size, int root);
+
+/* Gives every rank the bytes that `root` saved, ready to load; fails on all ranks or none. */
+lehr_status lehr_share_archive(lehr_world *world, lehr_archive *archive, int root,
+                               lehr_error *error);
 
 /* If any rank's error is set, gives all ranks the first one's. Returns its status. */
 LEHR_API lehr_status lehr_agree(lehr_world *world, lehr_error *error);

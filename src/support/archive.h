@@ -15,6 +15,7 @@ typedef struct lehr_archive {
     unsigned char *bytes; /* when saving, grown as needed and freed by the owner */
     size_t size, capacity, at;
     uint32_t hash;        /* when hashing, the CRC-32 of what would have been saved */
+    uint32_t version;     /* when hashing, that of the checkpoint which the hash is for */
     bool failed, starved; /* the second if for want of memory */
 } lehr_archive;
 

@@ -132,7 +132,7 @@ TEST(a_file_that_is_no_checkpoint_is_left_untouched) {
     lehr_problem_free(problem);
 }
 
-TEST(a_failed_save_keeps_the_previous_one) {
+TEST(a_failed_save_keeps_the_previous_one_and_the_result) {
     static char before[1 << 16], after[1 << 16];
     lehr_problem *problem = ring_problem(&small, RING_COMMIT);
     const char *path = scratch_file("run.lehr", NULL);
@@ -146,8 +146,11 @@ TEST(a_failed_save_keeps_the_previous_one) {
     setrlimit(RLIMIT_FSIZE, &(struct rlimit){500, usual.rlim_max});
     lehr_result *result = lehr_solve(problem, options, &error);
     setrlimit(RLIMIT_FSIZE, &usual);
-    assert_null(result);
+    assert_int_equal(result->stop, LEHR_STOP_FAILED);
+    assert_near(result->objective, ring_objective(&small, result->state), 0);
     assert_int_equal(error.status, LEHR_ERROR_SYSTEM);
+    assert_string_equal(field_of(result, "failure")->texts[0], error.message);
+    lehr_result_free(result);
     assert_int_equal(read_file(path, after, sizeof after), size);
     assert_memory_equal(before, after, size);
     lehr_result_free(solve_and_free(problem, options));
@@ -200,7 +203,7 @@ int main(void) {
         cmocka_unit_test(any_damage_is_refused),
         cmocka_unit_test(another_problem_or_other_options_are_refused),
         cmocka_unit_test(a_file_that_is_no_checkpoint_is_left_untouched),
-        cmocka_unit_test(a_failed_save_keeps_the_previous_one),
+        cmocka_unit_test(a_failed_save_keeps_the_previous_one_and_the_result),
         cmocka_unit_test(two_runs_cannot_share_a_file),
         cmocka_unit_test(a_pause_during_set_up_keeps_the_seed),
     };

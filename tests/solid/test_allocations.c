@@ -53,14 +53,20 @@ static lehr_result *make_and_solve(const catalogued *entry, const lehr_options *
 }
 
 static void fail_each(const catalogued *entry, const lehr_options *options) {
+    bool handed_over = false;
     for (long turn = 0;; turn++) {
         lehr_error error = {0};
         countdown = turn;
         lehr_result *result = make_and_solve(entry, options, &error);
         bool failed = atomic_exchange(&countdown, -1) < 0;
-        if (failed ? result || error.status != LEHR_ERROR_MEMORY : !result)
+        bool finished = result && result->stop != LEHR_STOP_FAILED;
+        if (failed ? finished || error.status != LEHR_ERROR_MEMORY : !finished)
             fail_msg("%s, allocation %ld: %s", entry->name, turn,
-                     result ? "no error" : error.message);
+                     finished ? "no error" : error.message);
+        /* Once a state has been found it is handed over, however late the failure. */
+        if (handed_over && !result)
+            fail_msg("%s, allocation %ld: the answer was lost", entry->name, turn);
+        handed_over = result && result->threads == 1;
         lehr_result_free(result);
         if (!failed) {
             assert_true(turn > 20);

@@ -39,7 +39,6 @@ typedef struct lehr_swap_rules {
     const lehr_swaps *swaps;
     double sign;
     uint64_t seed;
-    bool hurried;  /* there is a target, which a short anneal may meet */
     bool sampling; /* propose random pairs in place of sweeping, which is reversible */
     /* A swap is taken if its change is at most -T log(u). With u in bucket k of LEHR_BUCKETS, that
      * is between T ceiling[k + 1] and T ceiling[k], which nearly always decides. */

@@ -9,7 +9,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_CHAINS = 24 };
+/* The default budget is the less of this time and this many times n^4 steps. */
+static const double DEFAULT_SECONDS = 3, DEFAULT_STEPS = 50;
+/* A population pays only if each chain still gets this many times n sweeps. */
+enum { USEFUL_CHAINS = 24, POPULATION_SWEEPS = 2 };
+/* Heavy flows freeze first and may do so wrongly, so many short anneals get half of the budget. A
+ * target may be met by still shorter ones. */
+static const double RETRIES = 0.5, SPRINT_SWEEPS = 16;
 
 static void destroy(lehr_problem *problem) {
     free(((lehr_assignment *)problem)->flow);
@@ -63,12 +69,16 @@ static void describe(const lehr_swap_rules *rules, const lehr_setup *setup, lehr
     traits->pack_bytes = lehr_swap_chain_bytes(costs);
     traits->sweep = n > 1 ? n * (n - 1) / 2 : 1;
     traits->step_seconds = 5e-9 + 1e-10 * (double)n;
-    traits->steps = (uint64_t)fmin(3 / traits->step_seconds, 50 * (double)(n * n * n * n));
-    /* A population pays only if each chain still gets about 2 n sweeps. */
-    double steps = setup->seconds ? setup->seconds * setup->workers / traits->step_seconds
-                                  : (double)(setup->steps ? setup->steps : traits->steps);
-    traits->chains = (int)fmax(1, fmin(MOST_CHAINS, steps / (double)(2 * n * traits->sweep)));
-    traits->exchange = LEHR_EXCHANGE_POPULATION;
+    traits->steps = (uint64_t)fmin(DEFAULT_SECONDS / traits->step_seconds,
+                                   DEFAULT_STEPS * (double)(n * n * n * n));
+    traits->population.useful = USEFUL_CHAINS;
+    traits->population.steps_each = (double)(POPULATION_SWEEPS * n * traits->sweep);
+    traits->population.exchange = LEHR_EXCHANGE_POPULATION;
+    double sweeps = 5 + (double)n / 2; /* what one try needs */
+    traits->anneal.ample = sweeps * (double)traits->sweep;
+    traits->anneal.shortest =
+        (setup->has_target ? fmin(sweeps, SPRINT_SWEEPS) : sweeps) * (double)traits->sweep;
+    traits->anneal.retries = RETRIES;
     traits->tolerance = costs->width == sizeof(double) ? 1e-11 * rules->problem->bound : 0;
     traits->reversible = rules->sampling;
     traits->whole = true;
@@ -86,7 +96,6 @@ static void *prepare(const lehr_problem *base, const lehr_setup *setup, lehr_tra
     rules->sign = setup->sign;
     rules->seed = setup->seed;
     rules->sampling = setup->sampling;
-    rules->hurried = setup->has_target;
     if (lehr_costs_init(&rules->costs, rules->problem, setup, error)) {
         release(rules);
         return NULL;
@@ -101,22 +110,6 @@ static void *prepare(const lehr_problem *base, const lehr_setup *setup, lehr_tra
 
 static const lehr_assignment *problem_of(const void *context) {
     return ((const lehr_swap_rules *)context)->problem;
-}
-
-/* Anneals start short and grow, and the last takes the rest of the budget. Where flows differ
- * widely, the heavy ones freeze first and may do so wrongly, so many tries get half of the budget.
- * Where all freezes at once, as with random matrices, only slow cooling helps: they get an eighth.
- * With a target, a few still shorter ones come first. */
-static void plan(const void *context, lehr_anneal *anneal) {
-    double n = problem_of(context)->n, sweep = fmax(1, n * (n - 1) / 2);
-    double sweeps = 5 + n / 2, index = (double)anneal->index;
-    double sprints = ((const lehr_swap_rules *)context)->hurried ? fmax(0, ilogb(sweeps / 16)) : 0;
-    double steps =
-        sweep * floor(sweeps * lehr_geometric(1, index < sprints ? 2 : 1.2, index - sprints));
-    bool abrupt = anneal->hot < 2 * anneal->cold;
-    if (steps < (double)anneal->left / (abrupt ? 40 : 6))
-        anneal->steps = (uint64_t)steps;
-    anneal->selection = abrupt ? 2 : 1;
 }
 
 /* The objective is a double, which rounds whole costs beyond 2^53. */
@@ -197,7 +190,6 @@ const lehr_model lehr_assignment_model = {
     .prepare = prepare,
     .release = release,
     .calibrate = lehr_swap_temperatures,
-    .plan = plan,
     .report = report,
     .encode = encode,
     .decode = decode,
@@ -211,4 +203,5 @@ const lehr_model lehr_assignment_model = {
     .get = get,
     .put = put,
     .archive_pack = archive_pack,
+    .workings = 1,
 };

@@ -7,7 +7,7 @@ static lehr_status score(const lehr_problem *base, const double *solution, size_
     if (lehr_constrained_check(problem, solution, length, error))
         return LEHR_ERROR_INPUT;
     lehr_verdict verdict = lehr_constrained_judge(problem, solution);
-    *result = (lehr_score){verdict.objective, verdict.violated};
+    *result = (lehr_score){.energy = verdict.objective, .violation = (double)verdict.violated};
     return LEHR_OK;
 }
 

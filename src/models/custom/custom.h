@@ -13,7 +13,7 @@ typedef struct lehr_custom_context {
     uint64_t seed, size;
     uint64_t window; /* most steps that are repeated to save a copy of the state */
     lehr_simd simd;
-    bool check;
+    bool check; /* every step, and not only the first few */
 } lehr_custom_context;
 
 /* A point from which a walk can be repeated. */
@@ -42,6 +42,9 @@ typedef struct lehr_walker {
     bool has_anchor;
     void *spare_scratch;
 
+    /* Chain 0 audits its first proposals, until one is plainly right. */
+    uint8_t audits_left, faults;
+
     lehr_thresholds thresholds;
 } lehr_walker;
 
@@ -50,7 +53,9 @@ typedef struct lehr_attempt {
     bool taken;
 } lehr_attempt;
 
-void *lehr_custom_state_new(const void *context);
+size_t lehr_custom_scratch_size(const lehr_problem *problem);
+
+void *lehr_custom_state_new(const lehr_custom_problem *user);
 void lehr_custom_state_free(const lehr_custom_problem *user, void *state);
 void lehr_custom_state_copy(const lehr_custom_problem *user, void *to, const void *from);
 void lehr_custom_state_archive(const void *context, void *state, lehr_archive *archive);
@@ -68,6 +73,11 @@ void lehr_walker_archive(void *pack, lehr_archive *archive);
 lehr_outcome lehr_walker_advance(void *pack, lehr_slice *slice);
 /* One step for calibration, which gives the change in energy that was proposed. */
 double lehr_walker_probe(lehr_walker *walker, double temperature);
+
+/* Tries a move that has just been proposed from the energy `before`, whether or not it will be
+ * taken. False if `propose` has proved to be wrong. */
+enum { LEHR_AUDITS = 32 };
+bool lehr_walker_audit(lehr_walker *walker, double before, double delta, lehr_error *error);
 
 /* Whether a step from the energy `before` did what it claimed. */
 bool lehr_walker_verify(const lehr_walker *walker, double before, lehr_attempt move,

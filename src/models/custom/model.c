@@ -9,6 +9,12 @@
 /* Smaller states are simply copied; for larger ones, a step is worth this many bytes of copying. */
 enum { LARGE_STATE = 32768, BYTES_PER_STEP = 256 };
 
+/* A chain this long takes minutes, and a budget for several such is meant for many cores. */
+enum { USEFUL_CHAINS = 1024 };
+static const double AMPLE_STEPS = 2e9, AMPLE_SWEEPS = 1e5;
+/* The first anneal of a run that may meet its target at any time. */
+static const double SHORTEST_SWEEPS = 200;
+
 typedef struct custom_problem {
     lehr_problem base;
     lehr_custom_problem user; /* its start and fingerprint are our own copies */
@@ -16,6 +22,10 @@ typedef struct custom_problem {
 
 static const lehr_custom_problem *user_of(const lehr_problem *problem) {
     return &((const custom_problem *)problem)->user;
+}
+
+size_t lehr_custom_scratch_size(const lehr_problem *problem) {
+    return user_of(problem)->scratch_size;
 }
 
 static void destroy(lehr_problem *problem) {
@@ -34,14 +44,29 @@ static void fingerprint(const lehr_problem *problem, lehr_archive *archive) {
     LEHR_ARCHIVE_ARRAY(archive, user->fingerprint, strlen(user->fingerprint));
 }
 
-/* A population pays once each of its chains can still anneal slowly. */
-static int default_chains(const lehr_custom_problem *user, const lehr_setup *setup, double sweeps) {
-    if (!user->thread_safe && setup->exchange <= LEHR_EXCHANGE_NONE)
-        return 1;
-    int chains = 2;
-    while (chains < 64 && sweeps >= 2 * chains * 4000.0)
-        chains *= 2;
-    return chains;
+/* With no budget: this many sweeps, but in the incremental form no more steps than take seconds. A
+ * step of the simple form costs in proportion to the size, so there it is work that is limited. */
+static double default_steps(const lehr_custom_problem *user, double size) {
+    if (user->perturb)
+        return fmin(1e5 + 5e3 * size, 1e4 + 4e9 / size);
+    return fmin(2e4 * size, 2e8 + 10 * size);
+}
+
+static void describe_search(const lehr_custom_problem *user, const lehr_setup *setup, double size,
+                            lehr_traits *traits) {
+    lehr_population_traits *population = &traits->population;
+    /* Nothing is known of the landscape, so pilots decide whether more chains pay. */
+    bool spare_thread = user->thread_safe && !setup->steps && setup->seconds == 0;
+    if (spare_thread || setup->exchange > LEHR_EXCHANGE_NONE)
+        population->least = 2;
+    if (user->thread_safe) {
+        population->useful = USEFUL_CHAINS;
+        population->steps_each = fmax(AMPLE_STEPS, AMPLE_SWEEPS * size);
+    }
+    population->exchange = LEHR_EXCHANGE_POPULATION;
+    traits->temperature.range = LEHR_RANGE_GUESSED;
+    if (setup->has_target)
+        traits->anneal.shortest = SHORTEST_SWEEPS * size;
 }
 
 static void *prepare(const lehr_problem *problem, const lehr_setup *setup, lehr_traits *traits,
@@ -61,28 +86,18 @@ static void *prepare(const lehr_problem *problem, const lehr_setup *setup, lehr_
                                      .window = bytes > LARGE_STATE ? bytes / BYTES_PER_STEP : 0,
                                      .simd = setup->simd,
                                      .check = setup->check};
-    /* A step of the simple form costs in proportion to the size. */
-    double steps = user->perturb ? fmin(1e5 + 5e3 * size, 1e4 + 4e9 / size)
-                                 : fmin(2e4 * size, 2e8 + 10 * size);
-    double budget = setup->steps ? (double)setup->steps : steps;
-    traits->steps = (uint64_t)steps;
+    traits->steps = (uint64_t)default_steps(user, size);
     traits->sweep = user->size;
     traits->state_size = bytes;
     traits->pack_bytes = 3.0 * (double)bytes + 4.0 * (double)user->scratch_size;
-    traits->chains = default_chains(user, setup, setup->sweeps > 0 ? 0 : budget / size);
-    traits->exchange =
-        user->thread_safe || setup->chains > 1 ? LEHR_EXCHANGE_POPULATION : LEHR_EXCHANGE_NONE;
+    traits->state_new = user->create;
+    traits->state_free = user->destroy;
+    traits->state_user = user->user;
+    describe_search(user, setup, size, traits);
     traits->costly = user->perturb != NULL;
     traits->serial = !user->thread_safe;
     traits->reversible = user->reversible;
     return context;
-}
-
-/* Each anneal is four times the last, so early answers come soon and the last gets most time. */
-static void plan(const void *opaque, lehr_anneal *anneal) {
-    const lehr_custom_context *context = opaque;
-    anneal->steps = (uint64_t)fmin(
-        1e18, ldexp(200.0 * (double)context->size, 2 * (int)fmin((double)anneal->index, 30)));
 }
 
 static lehr_status evaluate(const void *context, const void *state, lehr_score *score,
@@ -90,12 +105,6 @@ static lehr_status evaluate(const void *context, const void *state, lehr_score *
     (void)error;
     *score = lehr_custom_score(context, state);
     return LEHR_OK;
-}
-
-static void state_deleter(const void *opaque, void (**deleter)(void *, void *), void **user) {
-    const lehr_custom_context *context = opaque;
-    *deleter = context->user.destroy;
-    *user = context->user.user;
 }
 
 static const lehr_model MODEL = {
@@ -106,11 +115,8 @@ static const lehr_model MODEL = {
     .prepare = prepare,
     .release = free,
     .calibrate = lehr_custom_calibrate,
-    .plan = plan,
     .evaluate = evaluate,
     .archive_state = lehr_custom_state_archive,
-    .state_new = lehr_custom_state_new,
-    .state_deleter = state_deleter,
     .pack_new = lehr_walker_new,
     .pack_free = lehr_walker_free,
     .start = lehr_walker_start,
@@ -119,6 +125,7 @@ static const lehr_model MODEL = {
     .get = lehr_walker_get,
     .put = lehr_walker_put,
     .archive_pack = lehr_walker_archive,
+    .workings = 1,
 };
 
 static const char *flaw_in(const lehr_custom_problem *user) {
@@ -151,9 +158,7 @@ lehr_problem *lehr_custom(const lehr_custom_problem *description, lehr_error *er
         lehr_out_of_memory(error);
         return NULL;
     }
-    void *start = description->start
-                      ? lehr_custom_state_new(&(lehr_custom_context){.user = *description})
-                      : NULL;
+    void *start = description->start ? lehr_custom_state_new(description) : NULL;
     *problem = (custom_problem){{.model = &MODEL}, *description};
     problem->user.start = start;
     problem->user.fingerprint = description->fingerprint ? strdup(description->fingerprint) : NULL;

@@ -6,8 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-void *lehr_custom_state_new(const void *context) {
-    const lehr_custom_problem *user = &((const lehr_custom_context *)context)->user;
+void *lehr_custom_state_new(const lehr_custom_problem *user) {
     return user->create ? user->create(user->user) : lehr_alloc(1, user->state_size);
 }
 
@@ -49,6 +48,7 @@ void lehr_custom_state_archive(const void *context, void *state, lehr_archive *a
 lehr_score lehr_custom_score(const lehr_custom_context *context, const void *state) {
     const lehr_custom_problem *user = &context->user;
     double energy = context->sign * user->evaluate(state, user->user);
-    return (lehr_score){isnan(energy) ? INFINITY : energy,
-                        user->violations ? user->violations(state, user->user) : 0};
+    int64_t violations = user->violations ? user->violations(state, user->user) : 0;
+    return (lehr_score){.energy = isnan(energy) ? INFINITY : energy,
+                        .violation = (double)violations};
 }

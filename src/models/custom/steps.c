@@ -141,7 +141,7 @@ HOT lehr_attempt judge(lehr_walker *walker, const lehr_custom_context *context, 
     } else {
         walker->now.energy += delta;
         if (user->violations)
-            walker->now.violations = user->violations(walker->state, user->user);
+            walker->now.violation = (double)user->violations(walker->state, user->user);
         if (cancels(delta, walker->now.energy) || walker->blurred)
             sharpen(walker);
     }
@@ -204,7 +204,7 @@ double lehr_walker_probe(lehr_walker *walker, double temperature) {
 }
 
 static bool alike(lehr_score a, lehr_score b) {
-    return a.violations == b.violations && fabs(a.energy - b.energy) <= 1e-9 * fabs(a.energy);
+    return a.violation == b.violation && fabs(a.energy - b.energy) <= 1e-9 * fabs(a.energy);
 }
 
 /* Brings `best` up to date. Should the callbacks not repeat themselves, it still gets a true score.
@@ -216,7 +216,7 @@ static void settle_best(lehr_walker *walker, double temperature) {
                              .random = walker->anchor.random,
                              .state = walker->best,
                              .now = walker->anchor_score,
-                             .lowest = {-INFINITY, INT64_MIN}};
+                             .lowest = {.energy = -INFINITY, .violation = -INFINITY}};
         again.thresholds = walker->thresholds;
         again.thresholds.drawn = walker->anchor.drawn;
         again.thresholds.fill(&again.thresholds);
@@ -233,6 +233,19 @@ static void settle_best(lehr_walker *walker, double temperature) {
     walker->has_anchor = false;
 }
 
+static bool audited_step(lehr_walker *walker, const lehr_slice *slice, uint64_t step,
+                         lehr_attempt *move) {
+    const lehr_custom_context *context = walker->context;
+    double before = lehr_custom_score(context, walker->state).energy;
+    if (walker->at_best && context->window)
+        mark(walker, &walker->before);
+    double delta = propose(walker, context, context->sign);
+    if (!lehr_walker_audit(walker, before, delta, slice->error))
+        return false;
+    *move = judge(walker, context, delta, slice->temperature[0], step);
+    return true;
+}
+
 typedef enum form { SIMPLE, INCREMENTAL, CHECKED } form;
 
 HOT lehr_outcome walk(lehr_walker *walker, lehr_slice *slice, form kind) {
@@ -244,7 +257,12 @@ HOT lehr_outcome walk(lehr_walker *walker, lehr_slice *slice, form kind) {
     while (step < steps) {
         double before = kind == CHECKED ? lehr_custom_score(context, walker->state).energy : 0;
         lehr_attempt move;
-        if (kind == INCREMENTAL && can_coast(walker)) {
+        if (kind == INCREMENTAL && walker->audits_left) {
+            if (!audited_step(walker, slice, step, &move)) {
+                outcome = LEHR_FAILED;
+                break;
+            }
+        } else if (kind == INCREMENTAL && can_coast(walker)) {
             double delta = context->sign > 0 ? coast(walker, slice, 1, &step, &accepted)
                                              : coast(walker, slice, -1, &step, &accepted);
             move = judge(walker, context, delta, temperature, step);
@@ -257,7 +275,7 @@ HOT lehr_outcome walk(lehr_walker *walker, lehr_slice *slice, form kind) {
         if (kind == CHECKED && !lehr_walker_verify(walker, before, move, slice->error))
             outcome = LEHR_FAILED;
         else if (move.taken && walker->at_best && walker->lowest.energy <= target &&
-                 walker->lowest.violations == 0)
+                 walker->lowest.violation == 0)
             outcome = LEHR_ARRIVED;
         else if (lehr_halted(halt))
             outcome = LEHR_HALTED;
@@ -277,8 +295,11 @@ lehr_outcome lehr_walker_advance(void *pack, lehr_slice *slice) {
         return walk(walker, slice, SIMPLE);
     if (!walker->evaluated)
         evaluate_start(walker);
-    lehr_outcome outcome =
-        walker->context->check ? walk(walker, slice, CHECKED) : walk(walker, slice, INCREMENTAL);
+    lehr_outcome outcome = LEHR_DONE;
+    if (walker->context->check)
+        outcome = walk(walker, slice, CHECKED);
+    else
+        outcome = walk(walker, slice, INCREMENTAL);
     settle_best(walker, slice->temperature[0]);
     return outcome;
 }

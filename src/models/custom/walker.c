@@ -5,8 +5,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-static const lehr_score UNKNOWN = {INFINITY, INT64_MAX};
-
 void lehr_walker_seed(lehr_walker *walker, uint64_t stream) {
     lehr_random_seed(&walker->random, walker->context->seed, stream);
     walker->thresholds.key = lehr_random_bits(&walker->random);
@@ -21,21 +19,19 @@ void *lehr_walker_new(const void *opaque, int first, int count) {
     lehr_walker *walker = lehr_alloc(1, sizeof *walker);
     if (!walker)
         return NULL;
-    *walker =
-        (lehr_walker){.context = context,
-                      .step = {.random = &walker->random,
-                               .user = context->user.user,
-                               .scratch = lehr_alloc(1, scratch),
-                               .chain = first},
-                      .state = lehr_custom_state_new(context),
-                      .best = lehr_custom_state_new(context),
-                      .candidate = context->user.perturb ? lehr_custom_state_new(context) : NULL,
-                      .now = UNKNOWN,
-                      .lowest = UNKNOWN,
-                      .at_best = true,
-                      .anchor.scratch = lehr_alloc(1, scratch),
-                      .before.scratch = lehr_alloc(1, scratch),
-                      .spare_scratch = lehr_alloc(1, scratch)};
+    *walker = (lehr_walker){
+        .context = context,
+        .step = {.random = &walker->random,
+                 .user = context->user.user,
+                 .scratch = lehr_alloc(1, scratch),
+                 .chain = first},
+        .state = lehr_custom_state_new(&context->user),
+        .best = lehr_custom_state_new(&context->user),
+        .candidate = context->user.perturb ? lehr_custom_state_new(&context->user) : NULL,
+        .anchor.scratch = lehr_alloc(1, scratch),
+        .before.scratch = lehr_alloc(1, scratch),
+        .spare_scratch = lehr_alloc(1, scratch)};
+    walker->audits_left = first == 0 ? LEHR_AUDITS : 0;
     lehr_walker_seed(walker, (uint64_t)first);
     if (walker->step.scratch && walker->state && walker->best && walker->anchor.scratch &&
         walker->before.scratch && walker->spare_scratch &&
@@ -64,6 +60,9 @@ void lehr_walker_start(void *pack, uint64_t anneal, const void *state) {
     const lehr_custom_problem *user = &walker->context->user;
     if (anneal > 0) /* the heat of a later anneal is restart enough */
         return;
+    walker->now = walker->lowest = LEHR_UNSCORED;
+    walker->evaluated = walker->blurred = false;
+    walker->at_best = true;
     walker->step.temperature = 1;
     if (user->start)
         lehr_custom_state_copy(user, walker->state, user->start);
@@ -108,8 +107,9 @@ void lehr_walker_archive(void *pack, lehr_archive *archive) {
     lehr_archive_flag(archive, &walker->blurred);
     LEHR_ARCHIVE(archive, walker->sharpened);
     lehr_archive_flag(archive, &walker->at_best);
+    LEHR_ARCHIVE(archive, walker->audits_left);
+    LEHR_ARCHIVE(archive, walker->faults);
     lehr_archive_words(archive, walker->step.scratch, walker->context->user.scratch_size, 1);
-    lehr_custom_state_archive(walker->context, walker->state, archive);
     if (!walker->at_best)
         lehr_custom_state_archive(walker->context, walker->best, archive);
 }

@@ -72,10 +72,15 @@ static void *prepare(const lehr_problem *base, const lehr_setup *setup, lehr_tra
     traits->sweep = space->count ? space->count : 1;
     traits->steps = (uint64_t)default_steps(spec, n);
     if (setup->seconds == 0 && setup->sweeps == 0)
-        traits->chains =
+        traits->population.least =
             default_chains(spec, n, (double)(setup->steps ? setup->steps : traits->steps));
-    traits->exchange = context->walk_only ? LEHR_EXCHANGE_NONE : LEHR_EXCHANGE_BEST;
-    traits->own_temperatures = !context->walk_only;
+    if (!context->walk_only) {
+        traits->recombination.name = "records";
+        traits->temperature.range = LEHR_RANGE_OWN;
+    }
+    traits->anneal.quench = context->walk_only ? 0.1 : 0;
+    if (space->count == 0)
+        traits->anneal.round = 1;
     if (spec->residuals && setup->sign > 0)
         traits->floor = 0;
     if (space->count == 0)
@@ -87,16 +92,6 @@ static void *prepare(const lehr_problem *base, const lehr_setup *setup, lehr_tra
     for (size_t i = 0; i < spec->n; i++)
         traits->whole &= spec->kinds[i] & LEHR_VARIABLE_INTEGER;
     return context;
-}
-
-static void plan(const void *opaque, lehr_anneal *anneal) {
-    const lehr_function_context *context = opaque;
-    anneal->quench = context->walk_only ? 0.1 : 0;
-    if (context->problem->space.count == 0)
-        anneal->interval = 1;
-    /* Under the default search, chains only pass on their records. */
-    if (!context->walk_only && context->setup.exchange == LEHR_EXCHANGE_AUTO)
-        anneal->selection = 0;
 }
 
 static void report(const void *context, const void *best, lehr_fields *fields) {
@@ -142,7 +137,6 @@ const lehr_model lehr_function_model = {
     .prepare = prepare,
     .release = free,
     .calibrate = lehr_function_calibrate,
-    .plan = plan,
     .report = report,
     .encode = encode,
     .decode = decode,
@@ -157,4 +151,5 @@ const lehr_model lehr_function_model = {
     .put = lehr_function_put,
     .absorb = lehr_function_absorb,
     .archive_pack = lehr_function_archive_pack,
+    .workings = 1,
 };

@@ -6,6 +6,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* The default budget is the less of these. */
+static const double DEFAULT_SWEEPS = 10000, DEFAULT_SECONDS = 3;
+/* An anneal can end with units that no step revives, so a third of the budget goes to short ones.
+ */
+static const double SHORTEST_SWEEPS = 500, RETRIES = 1.0 / 3;
+/* Hot over cold. By then the noise in the loss is far below that of the data. */
+static const double COOLING = 500;
+
 static const lehr_network_problem *problem_of(const void *context) {
     return ((const lehr_trainer *)context)->problem;
 }
@@ -106,21 +114,15 @@ static void *prepare(const lehr_problem *base, const lehr_setup *setup, lehr_tra
     traits->length = traits->sweep = parameters;
     traits->pack_bytes = lehr_network_chain_bytes(problem);
     traits->step_seconds = step_seconds(problem);
-    traits->steps = (uint64_t)fmin(10000 * (double)parameters, 3 / traits->step_seconds);
-    traits->hot = first_temperature(problem) / rows;
-    traits->cold = traits->hot / 500;
+    traits->steps =
+        (uint64_t)fmin(DEFAULT_SWEEPS * (double)parameters, DEFAULT_SECONDS / traits->step_seconds);
+    traits->temperature.hot = first_temperature(problem) / rows;
+    traits->temperature.cold = traits->temperature.hot / COOLING;
+    traits->anneal.shortest = traits->anneal.ample = SHORTEST_SWEEPS * (double)parameters;
+    traits->anneal.retries = RETRIES;
     traits->tolerance = problem->classes ? 1e-5 : 1e-3;
     traits->reversible = setup->sampling;
     return trainer;
-}
-
-/* An anneal can end with units that no step revives, so a long budget holds several, each twice as
- * long as the last. */
-static void plan(const void *context, lehr_anneal *anneal) {
-    double steps = ldexp(500 * (double)problem_of(context)->shape.parameters,
-                         (int)fmin(60, (double)anneal->index));
-    if (steps < (double)anneal->left / 4)
-        anneal->steps = (uint64_t)steps;
 }
 
 static void report(const void *context, const void *best, lehr_fields *fields) {
@@ -193,7 +195,6 @@ const lehr_model lehr_network_model = {
     .score = score,
     .prepare = prepare,
     .release = free,
-    .plan = plan,
     .report = report,
     .encode = encode,
     .decode = decode,
@@ -207,4 +208,5 @@ const lehr_model lehr_network_model = {
     .get = get,
     .put = put,
     .archive_pack = archive_pack,
+    .workings = 1,
 };

@@ -61,7 +61,7 @@ static lehr_status score_columns(const int32_t *column, int32_t n, lehr_score *s
     lehr_status status = LEHR_OK;
     for (int slope = -1; slope <= 1 && !status; slope++)
         status = count_pairs(column, n, slope, &pairs, error);
-    *score = (lehr_score){(double)pairs, pairs};
+    *score = (lehr_score){.energy = (double)pairs, .violation = (double)pairs};
     return status;
 }
 
@@ -93,24 +93,20 @@ static void *prepare(const lehr_problem *base, const lehr_setup *setup, lehr_tra
     traits->length = n;
     traits->pack_bytes = (double)n * LEHR_BOARD_BYTES;
     traits->sweep = n;
-    traits->most_chains = n > 1000 ? 1 : 0; /* a large board is nearly all set-up */
+    traits->population.most = n > 1000 ? 1 : 0; /* a large board is nearly all set-up */
     /* A run ends at the first solution, so this is spent only where there is none. */
     traits->steps = n < 4 ? 100 : 10000000 + 1000 * n;
     traits->step_seconds = 2e-8;
     /* A swap that adds an attack finds about n places, so the heat that a board bears falls. */
-    traits->hot = 0.9 / lehr_log((double)n + 8);
-    traits->cold = 0.7 * traits->hot;
+    traits->temperature.hot = 0.9 / lehr_log((double)n + 8);
+    traits->temperature.cold = 0.7 * traits->temperature.hot;
+    /* Small boards have traps, which only a fresh start leaves quickly. */
+    if (!run->anywhere)
+        traits->anneal.shortest = traits->anneal.ample = 2000 + 200 * (double)n;
     traits->floor = 0;
     traits->reversible = run->anywhere;
     traits->whole = traits->integral = true;
     return run;
-}
-
-/* Small boards have traps, which only a fresh start leaves quickly. */
-static void plan(const void *user, lehr_anneal *anneal) {
-    const context *run = user;
-    if (!run->anywhere)
-        anneal->steps = 2000 + 200 * (uint64_t)run->problem->n;
 }
 
 static lehr_status encode(const void *user, const double *solution, size_t length, void *state,
@@ -180,7 +176,7 @@ static lehr_outcome advance(void *user, lehr_slice *slice) {
 
 static void measure(void *user, lehr_score *now, lehr_score *best) {
     int64_t attacks = ((pack *)user)->board->attacks;
-    *now = *best = (lehr_score){(double)attacks, attacks};
+    *now = *best = (lehr_score){.energy = (double)attacks, .violation = (double)attacks};
 }
 
 static void get(void *user, int chain, bool best, void *state) {
@@ -200,7 +196,6 @@ static const lehr_model model = {
     .score = score,
     .prepare = prepare,
     .release = free,
-    .plan = plan,
     .encode = encode,
     .decode = decode,
     .evaluate = evaluate,
@@ -213,6 +208,7 @@ static const lehr_model model = {
     .get = get,
     .put = put,
     .archive_pack = archive_pack,
+    .workings = 1,
 };
 
 lehr_problem *lehr_queens(size_t n, int first, lehr_error *error) {

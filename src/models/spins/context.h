@@ -18,9 +18,8 @@ typedef struct lehr_spin_context {
     double weak;     /* see lehr_weak_weight */
 } lehr_spin_context;
 
-/* -- plan.c -- */
-void lehr_spin_defaults(const lehr_spin_context *context, lehr_traits *traits);
-void lehr_spin_plan(const void *context, lehr_anneal *anneal);
+/* -- traits.c -- */
+void lehr_spin_traits(const lehr_spin_context *context, lehr_traits *traits);
 /* Fits measured temperatures to the way that the graph will be searched. */
 void lehr_spin_adjust_ends(const lehr_spin_context *context, double *hot, double *cold);
 

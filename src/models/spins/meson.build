@@ -5,12 +5,12 @@ library_sources += files(
   'merge.c',
   'model.c',
   'pack.c',
-  'plan.c',
   'problem.c',
   'reduce.c',
   'rows.c',
   'rows_fine.c',
   'shape.c',
   'temperatures.c',
+  'traits.c',
 )
 kernel_sources += files('lanes_kernel.c', 'rows_kernel.c')

@@ -43,8 +43,8 @@ static void describe(lehr_spin_context *context, lehr_traits *traits) {
         traits->floor = graph->offset - fabs(graph->scale) * graph->total;
     traits->reversible = traits->whole = true;
     traits->integral = problem->whole;
-    lehr_guess_temperatures(graph, &traits->hot, &traits->cold);
-    lehr_spin_defaults(context, traits);
+    lehr_guess_temperatures(graph, &traits->temperature.hot, &traits->temperature.cold);
+    lehr_spin_traits(context, traits);
 }
 
 static bool lay_out(lehr_spin_context *context) {
@@ -135,7 +135,8 @@ static lehr_status evaluate(const void *opaque, const void *state, lehr_score *s
     if (!whole)
         return lehr_out_of_memory(error);
     lehr_expand(&context->reduction, state, whole);
-    *score = (lehr_score){context->setup.sign * lehr_spin_objective(context->problem, whole), 0};
+    *score =
+        (lehr_score){.energy = context->setup.sign * lehr_spin_objective(context->problem, whole)};
     free(whole);
     return LEHR_OK;
 }
@@ -144,8 +145,8 @@ static lehr_status evaluate(const void *opaque, const void *state, lehr_score *s
     {                                                                                              \
         .name = (kind_name), .either_sense = true, .destroy = lehr_spin_problem_free,              \
         .fingerprint = lehr_spin_fingerprint, .score = lehr_spin_score, .prepare = prepare,        \
-        .release = release, .calibrate = lehr_spin_calibrate, .plan = lehr_spin_plan,              \
-        .report = report, .encode = encode, .decode = decode, .evaluate = evaluate,                \
+        .release = release, .calibrate = lehr_spin_calibrate, .workings = 1, .report = report,     \
+        .encode = encode, .decode = decode, .evaluate = evaluate,                                  \
         .archive_state = lehr_spin_archive_state, .pack_new = lehr_spin_pack_new,                  \
         .pack_free = lehr_spin_pack_free, .start = lehr_spin_start, .advance = lehr_spin_advance,  \
         .measure = lehr_spin_measure, .get = lehr_spin_get, .put = lehr_spin_put,                  \

@@ -160,7 +160,7 @@ void lehr_spin_measure(void *opaque, lehr_score *now, lehr_score *best) {
         pack->measured = true;
     }
     for (int c = 0; c < pack->count; c++)
-        now[c] = best[c] = (lehr_score){pack->chain[c].energy, 0};
+        now[c] = best[c] = (lehr_score){.energy = pack->chain[c].energy};
 }
 
 void lehr_spin_get(void *opaque, int chain, bool best, void *state) {
@@ -184,7 +184,7 @@ void lehr_spin_absorb(void *opaque, int chain, const void *donor, lehr_score sco
     spin_pack *pack = opaque;
     store(pack);
     size_t size = pack->words * sizeof *pack->donors;
-    if (pack->context->setup.plain || memcmp(state_of(pack, chain), donor, size) == 0)
+    if (memcmp(state_of(pack, chain), donor, size) == 0)
         return;
     memcpy(donor_of(pack, chain), donor, size);
     pack->chain[chain].unmerged = pack->context->graph->sites;
@@ -207,7 +207,6 @@ void lehr_spin_archive_pack(void *opaque, lehr_archive *archive) {
     for (int c = 0; c < pack->count; c++) {
         int32_t *unmerged = &pack->chain[c].unmerged;
         lehr_archive_random(archive, &pack->random[c]);
-        lehr_spin_archive_state(pack->context, state_of(pack, c), archive);
         LEHR_ARCHIVE(archive, *unmerged);
         if (lehr_archive_require(archive, *unmerged >= 0 && *unmerged <= sites) && *unmerged)
             lehr_spin_archive_state(pack->context, donor_of(pack, c), archive);

@@ -218,7 +218,7 @@ lehr_status lehr_spin_score(const lehr_problem *base, const double *solution, si
         return lehr_out_of_memory(error);
     lehr_status status = lehr_spin_encode(problem, solution, length, state, error);
     if (!status)
-        *score = (lehr_score){lehr_spin_objective(problem, state), 0};
+        *score = (lehr_score){.energy = lehr_spin_objective(problem, state)};
     free(state);
     return status;
 }

@@ -58,7 +58,7 @@ void lehr_tour_chain_start(void *pack, uint64_t anneal, const void *state) {
     lehr_tour_chain *chain = pack;
     const lehr_map *map = chain->map;
     double length = state ? lehr_tour_length(map, state) : map->first_length;
-    lehr_tour_chain_put(chain, 0, state ? state : map->first_tour, (lehr_score){length, 0});
+    lehr_tour_chain_put(chain, 0, state ? state : map->first_tour, (lehr_score){.energy = length});
     /* Copies of one tour could not breed, so in a population only the first chain keeps a start,
      * unless the user also says how far to heat it. */
     chain->unvaried = map->breeding && (!state || (chain->number > 0 && !map->setup.scheduled));
@@ -78,7 +78,7 @@ bool lehr_tour_chain_vary(lehr_tour_chain *chain) {
     if (!lehr_greedy_tour(chain->map, noise, lehr_random_bits(&chain->random),
                           (lehr_halt){&never, &never}, tour))
         return false;
-    lehr_tour_chain_put(chain, 0, tour, (lehr_score){lehr_tour_length(chain->map, tour), 0});
+    lehr_tour_chain_put(chain, 0, tour, (lehr_score){.energy = lehr_tour_length(chain->map, tour)});
     return true;
 }
 
@@ -93,12 +93,11 @@ static void archive_ring(lehr_tour_chain *chain, lehr_archive *archive) {
     lehr_links *tour = (lehr_links *)chain->trail;
     int32_t first = 0, second = 0;
     if (!lehr_loading(archive)) {
-        lehr_ring_store(ring, tour);
         while (lehr_ring_rank(ring, first) != 0)
             first++;
         second = lehr_ring_next(ring, first);
     }
-    lehr_tour_archive_state(chain->map, tour, archive);
+    lehr_ring_store(ring, tour);
     if (archive_node(chain, &first, archive) && archive_node(chain, &second, archive) &&
         lehr_archive_require(archive, lehr_linked(tour[first], second)) && lehr_loading(archive))
         lehr_ring_load(ring, tour, first, second);

@@ -53,6 +53,5 @@ void lehr_tour_report(const void *context, const void *best, lehr_fields *fields
 void lehr_tour_archive_state(const void *context, void *state, lehr_archive *archive);
 void *lehr_tour_prepare(const lehr_problem *problem, const lehr_setup *setup, lehr_traits *traits,
                         lehr_error *error);
-void lehr_tour_plan(const void *context, lehr_anneal *anneal);
 
 #endif

@@ -12,7 +12,6 @@ library_sources += files(
   'neighbours.c',
   'obstacle.c',
   'plain.c',
-  'plan.c',
   'potential.c',
   'problem.c',
   'ring.c',
@@ -20,5 +19,6 @@ library_sources += files(
   'solution.c',
   'space.c',
   'state.c',
+  'traits.c',
   'tree.c',
 )

@@ -37,7 +37,7 @@ static bool move(lehr_tour_chain *chain, double temperature) {
 
 static bool meets(const lehr_tour_chain *chain, double target) {
     lehr_score score = lehr_tour_rate(chain->map->problem, chain->length, 0);
-    return score.violations == 0 && score.energy <= target;
+    return score.violation == 0 && score.energy <= target;
 }
 
 static lehr_outcome advance(void *pack, lehr_slice *slice) {
@@ -76,8 +76,7 @@ static void absorb(void *pack, int index, const void *donor, lehr_score score) {
     (void)index;
     (void)score;
     lehr_tour_chain *chain = pack;
-    /* Crossover would spoil the equilibrium that plain sampling asks for. */
-    if (chain->descending || (chain->map->setup.plain && chain->map->setup.sampling))
+    if (chain->descending)
         return;
     memcpy(chain->donor, donor, chain->ring.size * sizeof *chain->donor);
     chain->has_donor = true;
@@ -87,12 +86,12 @@ static void absorb(void *pack, int index, const void *donor, lehr_score score) {
     {                                                                                              \
         .name = (model_name), .destroy = lehr_tour_destroy, .fingerprint = lehr_tour_fingerprint,  \
         .score = lehr_tour_score, .prepare = lehr_tour_prepare, .release = lehr_map_free,          \
-        .plan = lehr_tour_plan, .report = lehr_tour_report, .encode = lehr_tour_encode,            \
-        .decode = lehr_tour_decode, .evaluate = lehr_tour_evaluate,                                \
-        .archive_state = lehr_tour_archive_state, .pack_new = lehr_tour_chain_new,                 \
-        .pack_free = lehr_tour_chain_free, .start = lehr_tour_chain_start, .advance = advance,     \
-        .measure = measure, .get = get, .put = lehr_tour_chain_put, .absorb = absorb,              \
-        .archive_pack = lehr_tour_chain_archive,                                                   \
+        .report = lehr_tour_report, .encode = lehr_tour_encode, .decode = lehr_tour_decode,        \
+        .evaluate = lehr_tour_evaluate, .archive_state = lehr_tour_archive_state,                  \
+        .pack_new = lehr_tour_chain_new, .pack_free = lehr_tour_chain_free,                        \
+        .start = lehr_tour_chain_start, .advance = advance, .measure = measure, .get = get,        \
+        .put = lehr_tour_chain_put, .absorb = absorb, .archive_pack = lehr_tour_chain_archive,     \
+        .workings = 1,                                                                             \
     }
 
 const lehr_model lehr_tsp_model = TOUR_MODEL("tsp"), lehr_hamilton_model = TOUR_MODEL("hamilton");

@@ -61,7 +61,7 @@ int32_t *lehr_tour_cities(const lehr_tour_problem *problem, const double *soluti
 /* Each stand-in outweighs a whole tour of the lesser ones, so a length tells how many it has. */
 static lehr_score restore_markers(const lehr_tour_problem *problem, double length,
                                   int64_t unfixed) {
-    lehr_score score = {.violations = unfixed};
+    lehr_score score = {.violation = (double)unfixed};
     double margin = problem->markers[problem->marker_count - 1].stand_in / 2;
     for (int k = 0; k < problem->marker_count; k++) {
         const lehr_marker *marker = &problem->markers[k];
@@ -70,7 +70,7 @@ static lehr_score restore_markers(const lehr_tour_problem *problem, double lengt
             continue;
         length -= used * marker->stand_in;
         if (isinf(marker->cost))
-            score.violations += (int64_t)used;
+            score.violation += used;
         else
             score.energy += used * marker->cost;
     }
@@ -82,10 +82,12 @@ lehr_score lehr_tour_rate(const lehr_tour_problem *problem, double length, int64
     if (problem->marker_count > 0)
         return restore_markers(problem, length, unfixed);
     if (problem->space.norm != LEHR_NORM_GRAPH)
-        return (lehr_score){problem->space.size > 1 ? length : 0, unfixed};
+        return (lehr_score){.energy = problem->space.size > 1 ? length : 0,
+                            .violation = (double)unfixed};
     if (problem->space.size == 2) /* a cycle cannot use the one edge both ways */
         length = fmax(length, 1);
-    return (lehr_score){length, (int64_t)fmin(length, LEHR_MAX_CITIES) + unfixed};
+    return (lehr_score){.energy = length,
+                        .violation = floor(fmin(length, LEHR_MAX_CITIES)) + (double)unfixed};
 }
 
 lehr_status lehr_tour_score(const lehr_problem *base, const double *solution, size_t length,

@@ -16,7 +16,7 @@ static void check_steps(const lehr_problem *problem, int sweeps) {
     model->start(chain, 0, NULL);
     uint64_t accepted = 0, steps = (uint64_t)sweeps * traits.sweep;
     for (uint64_t step = 0; step < steps; step++) {
-        model->advance(chain, &(lehr_slice){.temperature = &traits.hot,
+        model->advance(chain, &(lehr_slice){.temperature = &traits.temperature.hot,
                                             .steps = 1,
                                             .halt = {&never, &never},
                                             .accepted = &accepted});

@@ -1,4 +1,5 @@
 /* The report behind `lehr topology`. */
+#include "engine/config.h"
 #include "engine/result.h"
 #include "machine/limits.h"
 #include "machine/pinning.h"
@@ -25,9 +26,10 @@ lehr_result *lehr_topology(const lehr_options *options, lehr_error *error) {
     options = options ? options : &defaults;
     lehr_world world = LEHR_ALONE;
     lehr_pins pins = {0};
-    int threads = lehr_team_size(options, &world);
+    lehr_thread_request request = lehr_threads_requested(options);
+    int threads = lehr_team_size(&request, &world);
     if (lehr_options_check(options, error) ||
-        lehr_pins_decide(&pins, options, &world, threads, omp_get_level() > 0, error)) {
+        lehr_pins_decide(&pins, &request, &world, threads, omp_get_level() > 0, error)) {
         lehr_pins_free(&pins);
         return NULL;
     }
@@ -44,6 +46,5 @@ lehr_result *lehr_topology(const lehr_options *options, lehr_error *error) {
         add_holders(&fields, "placement.numa_nodes", &pins, threads, HWLOC_OBJ_NUMANODE);
     }
     lehr_pins_free(&pins);
-    return lehr_result_new(&fields, (lehr_result){.threads = threads}, (lehr_owned_state){0},
-                           error);
+    return lehr_result_new(&fields, (lehr_result){.threads = threads}, error);
 }

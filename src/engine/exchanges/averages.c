@@ -1,4 +1,4 @@
-#include "engine/averages.h"
+#include "engine/exchanges/averages.h"
 
 #include <math.h>
 

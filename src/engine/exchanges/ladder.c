@@ -1,4 +1,4 @@
-#include "engine/tempering.h"
+#include "engine/exchanges/ladder.h"
 
 #include "engine/metropolis.h"
 #include "support/memory.h"
@@ -53,7 +53,7 @@ void lehr_ladder_swap(lehr_ladder *ladder, const lehr_score *scores, uint64_t tu
             int32_t a = chain_at[r], b = chain_at[r + 1];
             /* The swap multiplies the joint Boltzmann weight by exp(-cost). */
             double cost = (1 / rung[0].temperature - 1 / rung[1].temperature) *
-                          (scores[b].energy - scores[a].energy);
+                          (lehr_penalized(scores[b]) - lehr_penalized(scores[a]));
             bool taken = lehr_accept(random, cost, 1);
             if (taken) {
                 chain_at[ladder->rung_of[b] = r] = b;

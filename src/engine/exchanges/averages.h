@@ -1,6 +1,6 @@
 /* The mean and variance of a correlated series, with errors from blocks of it. */
-#ifndef LEHR_ENGINE_AVERAGES_H
-#define LEHR_ENGINE_AVERAGES_H
+#ifndef LEHR_EXCHANGES_AVERAGES_H
+#define LEHR_EXCHANGES_AVERAGES_H
 
 #include "support/archive.h"
 

@@ -1,9 +1,9 @@
 /* Parallel tempering: chains on neighbouring rungs swap temperatures. With more chains than rungs,
  * they form several independent ladders whose statistics are pooled. */
-#ifndef LEHR_ENGINE_TEMPERING_H
-#define LEHR_ENGINE_TEMPERING_H
+#ifndef LEHR_EXCHANGES_LADDER_H
+#define LEHR_EXCHANGES_LADDER_H
 
-#include "engine/averages.h"
+#include "engine/exchanges/averages.h"
 #include "engine/model.h"
 
 typedef struct lehr_rung {
@@ -15,8 +15,8 @@ typedef struct lehr_rung {
 } lehr_rung;
 
 typedef struct lehr_ladder {
-    int32_t rungs, chains; /* zero unless the run tempers */
-    bool placing;          /* it still places itself */
+    int32_t rungs, chains;
+    bool placing; /* it still places itself */
     lehr_rung *rung;
     int32_t *chain_at; /* [ladder * rungs + rung] */
     int32_t *rung_of;

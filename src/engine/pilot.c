@@ -1,0 +1,60 @@
+#include "engine/pilot.h"
+
+#include "support/maths.h"
+
+/* A tooth dwells, cools quickly, and ends at zero. */
+static const double TOOTH[LEHR_TOOTH_LEVELS] = {1, 1, 1, 1, 1, 0.6, 0.3, 0};
+
+static double tooth_temperature(const lehr_anneal *pilot, double tooth) {
+    return lehr_geometric(pilot->hot, pilot->cold, tooth / (LEHR_TEETH - 1));
+}
+
+double lehr_pilot_temperature(const lehr_anneal *pilot, uint64_t level) {
+    uint64_t tooth = level / LEHR_TOOTH_LEVELS;
+    return TOOTH[level % LEHR_TOOTH_LEVELS] * tooth_temperature(pilot, (double)tooth);
+}
+
+/* The nearest curve that never rises, by pooling adjacent violators (Ayer et al., 1955). */
+static void fit_falling(const double *energies, double *fitted) {
+    double mean[LEHR_TEETH];
+    int size[LEHR_TEETH], pools = 0;
+    for (int tooth = 0; tooth < LEHR_TEETH; tooth++) {
+        mean[pools] = energies[tooth];
+        size[pools++] = 1;
+        while (pools > 1 && mean[pools - 1] > mean[pools - 2]) {
+            pools--;
+            size[pools - 1] += size[pools];
+            mean[pools - 1] += (mean[pools] - mean[pools - 1]) * size[pools] / size[pools - 1];
+        }
+    }
+    for (int pool = 0, tooth = 0; pool < pools; pool++)
+        for (int i = 0; i < size[pool]; i++)
+            fitted[tooth++] = mean[pool];
+}
+
+static double quantile(const lehr_anneal *pilot, const double *passed, double share) {
+    double wanted = share * passed[LEHR_TEETH - 1];
+    int tooth = 1;
+    while (tooth < LEHR_TEETH - 1 && passed[tooth] < wanted)
+        tooth++;
+    double within = (wanted - passed[tooth - 1]) / (passed[tooth] - passed[tooth - 1]);
+    return tooth_temperature(pilot, tooth - 0.5 + within);
+}
+
+bool lehr_find_fall(const lehr_anneal *pilot, const double energies[LEHR_TEETH], lehr_fall *fall) {
+    double fitted[LEHR_TEETH], passed[LEHR_TEETH] = {0};
+    fit_falling(energies, fitted);
+    double lowest = fitted[LEHR_TEETH - 1], drop = fitted[0] - lowest;
+    if (!(drop > 1e-12 * fabs(lowest)) || !isfinite(drop))
+        return false;
+    for (int tooth = 1; tooth < LEHR_TEETH; tooth++) {
+        double noise = 1 * sqrt(drop) * sqrt(tooth_temperature(pilot, tooth));
+        double before = fitted[tooth - 1] - lowest + noise, after = fitted[tooth] - lowest + noise;
+        passed[tooth] = passed[tooth - 1] + lehr_log(before / after);
+    }
+    if (!(passed[LEHR_TEETH - 1] > 0))
+        return false;
+    *fall = (lehr_fall){quantile(pilot, passed, 0.15), quantile(pilot, passed, 0.95),
+                        quantile(pilot, passed, 0.999)};
+    return true;
+}

@@ -1,0 +1,374 @@
+#include "engine/planner.h"
+
+#include "engine/headcount.h"
+#include "support/maths.h"
+
+/* Anneals grow, so that a good answer comes early and most of the budget goes to the last. A target
+ * may be met at any length, and doubling then wastes at most half. */
+static const double GROWTH = 5, GROWTH_FOR_A_TARGET = 2, GROWTH_WHEN_AMPLE = 1.15;
+
+/* Where hot is under twice cold, all freezes at once, as with random costs. Only slow cooling helps
+ * then, so retries get less of the budget, and selection is harder. */
+static const double ABRUPT_RANGE = 2, ABRUPT_RETRIES = 0.25, ABRUPT_SELECTION = 2;
+
+/* Every other ample anneal is hotter and looser, in case the rest are caught by what freezes first,
+ * or by a wide valley that is not the deepest. A search for samples must meet excited states. */
+static const double VARIED_HEAT = 2, VARIED_SELECTION = 0.2, SAMPLING_HEAT = 3;
+
+/* Over a wider range, weights of many scales each need their turn, which is geometric. */
+static const double LINEAR_RANGE = 30;
+
+/* The most of an anneal that its quench may take: of its steps, and of its time if it merges. */
+static const double MOST_QUENCH = 0.2, MOST_MERGING = 0.65;
+enum { MANY_CHAINS = 32 }; /* whose energies are not alike by chance */
+
+static const double FLAT_RANGE = 1000; /* hot over cold, where nothing says what they should be */
+
+/* ---- Before the run. ---- */
+
+static lehr_status check_ladder(const lehr_config *config, int chains, lehr_error *error) {
+    const double *rung = config->temperatures;
+    size_t count = config->temperature_count;
+    const char *flaw = NULL;
+    bool rising = true, falling = true;
+    for (size_t r = 0; r < count; r++) {
+        if (rung[r] == 0)
+            flaw = "must have none at zero";
+        rising &= r == 0 || rung[r] >= rung[r - 1];
+        falling &= r == 0 || rung[r] <= rung[r - 1];
+    }
+    if (!flaw && !rising && !falling)
+        flaw = "must be in rising or falling order";
+    if (!flaw && (size_t)chains % count != 0)
+        flaw = "needs a multiple of that many chains";
+    if (!flaw)
+        return LEHR_OK;
+    return lehr_fail(error, LEHR_ERROR_USAGE, "a tempering ladder of %zu temperatures %s", count,
+                     flaw);
+}
+
+bool lehr_needs_temperatures(const lehr_planner *planner) {
+    const lehr_config *config = planner->config;
+    bool given = config->temperatures || (config->hot > 0 && config->cold > 0);
+    return !given && planner->traits->temperature.range != LEHR_RANGE_OWN;
+}
+
+static bool tempers(const lehr_planner *planner) {
+    return planner->exchange == LEHR_EXCHANGE_TEMPERING;
+}
+
+static bool flies_pilots(const lehr_planner *planner) {
+    return lehr_needs_temperatures(planner) && !tempers(planner) &&
+           planner->traits->temperature.range != LEHR_RANGE_KNOWN;
+}
+
+static bool learns_chains(const lehr_planner *planner) {
+    const lehr_config *config = planner->config;
+    const lehr_setup *setup = &config->setup;
+    return flies_pilots(planner) && planner->traits->temperature.range == LEHR_RANGE_GUESSED &&
+           !setup->chains && setup->sweeps == 0 && !config->finals;
+}
+
+lehr_status lehr_planner_init(lehr_planner *planner, const lehr_config *config,
+                              const lehr_traits *traits, int saved_chains, lehr_error *error) {
+    const lehr_setup *setup = &config->setup;
+    *planner = (lehr_planner){
+        .config = config,
+        .traits = traits,
+        .exchange = setup->exchange ? setup->exchange : traits->population.exchange,
+        .recombines = setup->recombine && traits->recombination.name,
+    };
+    if (setup->exchange == LEHR_EXCHANGE_RECOMBINATION && !planner->recombines)
+        return lehr_fail(error, LEHR_ERROR_USAGE,
+                         "this problem's states cannot be recombined, at least not by these moves");
+    if (planner->exchange == LEHR_EXCHANGE_NONE && planner->recombines)
+        planner->exchange = LEHR_EXCHANGE_RECOMBINATION;
+    planner->chains = lehr_count_chains(config, traits, tempers(planner));
+    planner->most_chains = planner->chains;
+    if (learns_chains(planner))
+        planner->most_chains = lehr_room_for_chains(config, traits, planner->chains);
+    if (saved_chains) {
+        planner->most_chains = saved_chains;
+        if (!learns_chains(planner) || planner->chains > saved_chains)
+            planner->chains = saved_chains;
+    }
+    if (tempers(planner) && config->temperatures)
+        return check_ladder(config, planner->chains, error);
+    return LEHR_OK;
+}
+
+/* An end that is given beyond the other takes the other with it. */
+static void impose_given_ends(const lehr_config *config, double *hot, double *cold) {
+    double ratio = *hot / *cold;
+    if (config->temperatures) {
+        *hot = fmin(config->temperatures[0], LEHR_HOTTEST);
+        *cold = fmin(config->temperatures[config->temperature_count - 1], LEHR_HOTTEST);
+        return;
+    }
+    if (config->hot > 0) {
+        *hot = config->hot;
+        if (*hot <= *cold)
+            *cold = *hot / ratio;
+    }
+    if (config->cold > 0) {
+        *cold = config->cold;
+        if (*cold >= *hot && config->hot == 0)
+            *hot = *cold * ratio;
+    }
+}
+
+void lehr_planner_set_range(lehr_planner *planner, double hot, double cold) {
+    if (!(cold > 0 && hot >= cold && hot < LEHR_HOTTEST)) { /* a flat problem */
+        if (!(hot > 0 && hot < LEHR_HOTTEST))
+            hot = 1;
+        cold = hot / FLAT_RANGE;
+    }
+    impose_given_ends(planner->config, &hot, &cold);
+    planner->hot = hot;
+    planner->cold = cold;
+}
+
+/* ---- Temperatures and chains, from the pilots. ---- */
+
+static void choose_range(const lehr_planner *planner, lehr_anneal *anneal) {
+    const lehr_fall *fall = &planner->lessons.fall;
+    anneal->hot = planner->hot;
+    anneal->cold = planner->cold;
+    if (fall->hot == 0)
+        return;
+    anneal->hot = fall->hot * 1;
+    anneal->cold = fall->cold * 0.8;
+    impose_given_ends(planner->config, &anneal->hot, &anneal->cold);
+    if (!planner->config->setup.scheduled) {
+        anneal->tail = 0.04;
+        anneal->frozen = fmin(fall->frozen, anneal->cold) / 2;
+    }
+}
+
+static int choose_chains(const lehr_planner *planner) {
+    return (int)fmin(planner->most_chains, planner->chains * 1);
+}
+
+static void summarize_chains(lehr_lessons *lessons, const lehr_anneal *pilot,
+                             const lehr_ensemble *ensemble) {
+    double mean = 0, squares = 0;
+    for (int32_t i = 0; i < ensemble->active_count; i++) {
+        double energy = lehr_penalized(ensemble->chain[ensemble->active[i]].best);
+        double shift = energy - mean;
+        mean += shift / (i + 1);
+        squares += shift * (energy - mean);
+    }
+    double doublings = lehr_log((double)pilot->steps / lessons->steps) / M_LN2;
+    lessons->gain = lessons->steps > 0 ? (lessons->mean - mean) / doublings : 0;
+    lessons->steps = (double)pilot->steps;
+    lessons->mean = mean;
+    lessons->spread = sqrt(squares / fmax(1, ensemble->active_count - 1));
+}
+
+void lehr_planner_observe(lehr_planner *planner, const lehr_anneal *pilot, uint64_t at,
+                          const lehr_ensemble *ensemble) {
+    lehr_lessons *lessons = &planner->lessons;
+    uint64_t tooth = pilot->steps / LEHR_TEETH;
+    if (at % tooth != 0)
+        return;
+    double sum = 0;
+    for (int32_t i = 0; i < ensemble->active_count; i++)
+        sum += lehr_penalized(ensemble->chain[ensemble->active[i]].now);
+    lessons->energies[at / tooth - 1] = sum / ensemble->active_count;
+    if (at < pilot->steps)
+        return;
+    lehr_find_fall(pilot, lessons->energies, &lessons->fall);
+    summarize_chains(lessons, pilot, ensemble);
+}
+
+/* Steps for all chains of the next pilot, before an anneal of `steps`; 0 if it has had enough. */
+static double pilot_due(const lehr_planner *planner, double steps, int chains) {
+    double flown = (double)planner->pilot_steps;
+    double due = 0.12 * (steps + flown) - flown;
+    double least = chains * fmax(32 * (double)planner->traits->sweep, 16 * LEHR_PILOT_LEVELS);
+    double next = fmax(least, 3 * flown);
+    if (due < fmax(least, flown))
+        return 0;
+    return due < 4 * next ? due : next;
+}
+
+static bool plan_pilot(const lehr_planner *planner, double steps, lehr_anneal *pilot) {
+    const lehr_traits *traits = planner->traits;
+    const lehr_fall *fall = &planner->lessons.fall;
+    int chains = planner->chains;
+    double due = pilot_due(planner, steps, chains);
+    if (due == 0)
+        return false;
+    while (chains < 4 && 2 * chains <= planner->most_chains &&
+           due / (2 * chains) >= 1000 * (double)traits->sweep)
+        chains *= 2;
+    uint64_t level = lehr_whole_steps(due / chains / LEHR_PILOT_LEVELS);
+    *pilot = (lehr_anneal){.index = planner->anneals,
+                           .chains = chains,
+                           .steps = lehr_in_sweeps(level, traits->sweep) * LEHR_PILOT_LEVELS,
+                           .shape = LEHR_ANNEAL_PILOT,
+                           .hot = planner->hot,
+                           .cold = planner->cold,
+                           .recombine_from = INFINITY};
+    if (fall->hot > 0) {
+        pilot->hot = fall->hot * 3;
+        pilot->cold = fall->frozen / 2;
+    }
+    return true;
+}
+
+/* ---- Lengths. ---- */
+
+static bool freezes_abruptly(const lehr_planner *planner) {
+    return planner->traits->anneal.retries > 0 && planner->hot < ABRUPT_RANGE * planner->cold;
+}
+
+static double grown(const lehr_planner *planner, double steps) {
+    double ample = planner->traits->anneal.ample;
+    if (steps >= ample)
+        return steps * GROWTH_WHEN_AMPLE;
+    return fmin(ample, steps * (planner->config->setup.has_target ? GROWTH_FOR_A_TARGET : GROWTH));
+}
+
+/* Each round doubles a chain's ancestors, and good parts need some more to spread. */
+static double merging_rounds(const lehr_planner *planner, double steps, int chains) {
+    const lehr_recombination_traits *merging = &planner->traits->recombination;
+    if (!planner->recombines || merging->cost == 0)
+        return 0;
+    double enough = floor(3 * lehr_log(chains) / M_LN2) - 2;
+    return fmax(0, fmin(enough, floor(merging->worth * steps / merging->cost)));
+}
+
+/* The length of the next in a growing series, or 0 if it should take all of `left`. */
+static double next_in_series(const lehr_planner *planner, double left, int chains, bool by_clock) {
+    const lehr_length_traits *lengths = &planner->traits->anneal;
+    double steps = lengths->shortest, before = 0;
+    for (uint64_t i = 0; i < planner->anneals && steps < left; i++) {
+        before += steps;
+        steps = grown(planner, steps);
+    }
+    double retries = lengths->retries * (freezes_abruptly(planner) ? ABRUPT_RETRIES : 1);
+    if (retries > 0 && before + steps > retries * (before + left))
+        return 0;
+    double next = grown(planner, steps);
+    double merging = planner->traits->recombination.cost * merging_rounds(planner, next, chains);
+    /* Merging takes no steps, but it does take time. */
+    return steps + next + (by_clock ? 2 * merging : 0) > left ? 0 : steps;
+}
+
+/* What the user's options or the traits give an anneal; 0 for all that is left. */
+static double length_of(const lehr_planner *planner, double left, int chains, bool by_clock) {
+    const lehr_config *config = planner->config;
+    if (config->anneals > planner->anneals + 1)
+        return fmax(1, left / (double)(config->anneals - planner->anneals));
+    bool single = config->anneals || config->setup.scheduled || config->sweeps > 0 ||
+                  config->finals || tempers(planner) || planner->traits->anneal.shortest == 0;
+    return single ? 0 : next_in_series(planner, left, chains, by_clock);
+}
+
+/* ---- Within an anneal. ---- */
+
+static void plan_merging(const lehr_planner *planner, lehr_anneal *anneal, bool by_clock) {
+    const lehr_config *config = planner->config;
+    const lehr_traits *traits = planner->traits;
+    double steps = (double)anneal->steps, sweep = (double)traits->sweep;
+    double rounds = merging_rounds(planner, steps, anneal->chains);
+    if (rounds == 0)
+        return;
+    double sweeps = fmax(rounds + 1, traits->anneal.quench_steps / sweep);
+    anneal->quench = fmin(MOST_QUENCH, (sweeps + 0.5) * sweep / steps);
+    /* By the clock the share is one of time, with room for the estimate to be wrong. */
+    if (anneal->last && by_clock)
+        anneal->quench = fmin(MOST_MERGING, 2 * rounds * traits->recombination.cost / steps);
+    if (config->interval == 0)
+        anneal->quench_round = (uint64_t)(floor(sweeps / (rounds + 1)) * sweep);
+    anneal->recombine_from = 1 - anneal->quench;
+    anneal->until_alike = anneal->chains >= MANY_CHAINS && !config->setup.scheduled &&
+                          !config->anneals && config->sweeps == 0;
+}
+
+void lehr_plan_rounds(const lehr_planner *planner, lehr_anneal *anneal, bool by_clock) {
+    const lehr_config *config = planner->config;
+    const lehr_traits *traits = planner->traits;
+    double steps = (double)anneal->steps, sweep = (double)traits->sweep;
+    anneal->selection = traits->population.selection;
+    if (freezes_abruptly(planner))
+        anneal->selection *= ABRUPT_SELECTION;
+    anneal->quench = traits->anneal.quench;
+    if (traits->anneal.quench_steps > 0) /* the half sweep outlasts rounding down */
+        anneal->quench = fmin(MOST_QUENCH, (traits->anneal.quench_steps + sweep / 2) / steps);
+    anneal->round = tempers(planner) ? 0 : (uint64_t)traits->anneal.round;
+    if (config->interval > 0)
+        anneal->round = lehr_whole_steps(round(config->interval * sweep));
+
+    anneal->recombine_from = INFINITY;
+    bool warm_start = config->setup.has_start && anneal->index == 0;
+    if (planner->recombines && traits->recombination.cost == 0)
+        anneal->recombine_from = warm_start ? 0 : traits->recombination.after / steps;
+    plan_merging(planner, anneal, by_clock);
+    if (!config->quench)
+        anneal->quench = 0;
+}
+
+static lehr_anneal_shape choose_shape(const lehr_planner *planner, const lehr_anneal *anneal) {
+    lehr_curve curve = planner->config->curve;
+    if (tempers(planner))
+        return LEHR_ANNEAL_STEADY;
+    if (curve != LEHR_CURVE_AUTO)
+        return curve == LEHR_LINEAR ? LEHR_ANNEAL_LINEAR : LEHR_ANNEAL_GEOMETRIC;
+    bool linear = planner->traits->temperature.linear && anneal->hot < LINEAR_RANGE * anneal->cold;
+    return linear ? LEHR_ANNEAL_LINEAR : LEHR_ANNEAL_GEOMETRIC;
+}
+
+static void vary(const lehr_planner *planner, lehr_anneal *anneal) {
+    const lehr_config *config = planner->config;
+    const lehr_length_traits *lengths = &planner->traits->anneal;
+    if (anneal->last || config->anneals || lengths->retries > 0)
+        return;
+    if ((double)anneal->steps > lengths->ample && anneal->index % 2) {
+        anneal->hot *= VARIED_HEAT;
+        anneal->selection *= VARIED_SELECTION;
+    } else if (config->samples && config->setup.exchange != LEHR_EXCHANGE_NONE) {
+        anneal->hot *= SAMPLING_HEAT;
+    }
+}
+
+lehr_anneal lehr_plan_next(lehr_planner *planner, uint64_t left, bool by_clock) {
+    lehr_anneal anneal = {.index = planner->anneals, .chains = choose_chains(planner)};
+    uint64_t each = left / (uint64_t)anneal.chains;
+    double length = length_of(planner, (double)each, anneal.chains, by_clock);
+    anneal.last = length == 0;
+    anneal.steps = lehr_in_sweeps(lehr_whole_steps(length), planner->traits->sweep);
+    if (anneal.last)
+        anneal.steps = each > 0 ? each : 1;
+
+    lehr_anneal pilot;
+    if (flies_pilots(planner) &&
+        plan_pilot(planner, (double)anneal.steps * anneal.chains, &pilot)) {
+        planner->pilot_steps += pilot.steps * (uint64_t)pilot.chains;
+        planner->lessons.pilots++;
+        return pilot;
+    }
+    planner->anneals++;
+    choose_range(planner, &anneal);
+    anneal.shape = choose_shape(planner, &anneal);
+    lehr_plan_rounds(planner, &anneal, by_clock);
+    vary(planner, &anneal);
+    return anneal;
+}
+
+void lehr_lessons_archive(lehr_lessons *lessons, lehr_archive *archive) {
+    lehr_fall *fall = &lessons->fall;
+    LEHR_ARCHIVE(archive, lessons->pilots);
+    LEHR_ARCHIVE_ARRAY(archive, lessons->energies, LEHR_TEETH);
+    LEHR_ARCHIVE(archive, fall->hot);
+    LEHR_ARCHIVE(archive, fall->cold);
+    LEHR_ARCHIVE(archive, fall->frozen);
+    lehr_archive_require(
+        archive, fall->hot == 0 ||
+                     (fall->hot >= fall->cold && fall->cold >= fall->frozen && fall->frozen > 0));
+    LEHR_ARCHIVE(archive, lessons->steps);
+    LEHR_ARCHIVE(archive, lessons->mean);
+    LEHR_ARCHIVE(archive, lessons->spread);
+    LEHR_ARCHIVE(archive, lessons->gain);
+}

@@ -1,0 +1,54 @@
+/* The one planner. From the model's traits, the budget and what pilots have shown, it decides the
+ * chains, the exchange, and each anneal's length and temperatures. The user's options always win.
+ * It looks at no clock: under a step budget its decisions follow from the seed. */
+#ifndef LEHR_ENGINE_PLANNER_H
+#define LEHR_ENGINE_PLANNER_H
+
+#include "engine/ensemble.h"
+#include "engine/pilot.h"
+
+/* What the pilots so far have shown. */
+typedef struct lehr_lessons {
+    uint64_t pilots;
+    double energies[LEHR_TEETH]; /* of the pilot under way */
+    lehr_fall fall;              /* zeros until one has been seen */
+    /* Of the latest pilot: its length, and the mean and spread of its chains' best energies. */
+    double steps, mean, spread;
+    double gain; /* in that mean, for each doubling of a pilot's length */
+} lehr_lessons;
+
+typedef struct lehr_planner {
+    const lehr_config *config;
+    const lehr_traits *traits;
+    lehr_exchange exchange; /* the one that really runs */
+    bool recombines;
+    int chains;       /* that take part in an anneal, unless pilots show that more would pay, */
+    int most_chains;  /* up to this */
+    double hot, cold; /* as given or calibrated */
+
+    uint64_t anneals;     /* begun so far, pilots apart */
+    uint64_t pilot_steps; /* of all chains, with the pilot under way */
+    lehr_lessons lessons;
+} lehr_planner;
+
+/* `saved_chains` is the most_chains of a run that is being resumed, or 0. */
+lehr_status lehr_planner_init(lehr_planner *planner, const lehr_config *config,
+                              const lehr_traits *traits, int saved_chains, lehr_error *error);
+
+/* Whether the temperatures are left to lehr, in part at least. */
+bool lehr_needs_temperatures(const lehr_planner *planner);
+/* Takes the model's range, with the user's ends in place of its own. */
+void lehr_planner_set_range(lehr_planner *planner, double hot, double cold);
+
+/* The next anneal or pilot, given the steps left for all chains. */
+lehr_anneal lehr_plan_next(lehr_planner *planner, uint64_t left, bool by_clock);
+/* How chains exchange and recombine in an anneal whose length and temperatures are settled. */
+void lehr_plan_rounds(const lehr_planner *planner, lehr_anneal *anneal, bool by_clock);
+
+/* Learns from a pilot's round, which ended `at` steps into it. */
+void lehr_planner_observe(lehr_planner *planner, const lehr_anneal *pilot, uint64_t at,
+                          const lehr_ensemble *ensemble);
+
+void lehr_lessons_archive(lehr_lessons *lessons, lehr_archive *archive);
+
+#endif
