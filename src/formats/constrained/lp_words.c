@@ -139,7 +139,7 @@ size_t lehr_lp_take_label(lehr_lp *lp) {
 
 /* Operators belong to a name only between its own brackets, as in x[a-b]. */
 size_t lehr_lp_name_length(const char *text) {
-    if (lehr_starts_number(text) || is_among(*text, "[/"))
+    if (lehr_starts_number(text) || is_among(*text, "[(/,"))
         return 0;
     size_t length = 0, depth = 0;
     for (;; length++) {
@@ -154,6 +154,17 @@ size_t lehr_lp_name_length(const char *text) {
     }
 }
 
+/* The format lets a name hold almost anything, so a slip would silently make a new variable. */
+static const char *slip_in(const char *name, size_t length) {
+    if (is_among(name[length - 1], ",;"))
+        return "ends in a comma or a semicolon, which LP files do without";
+    if (memmem(name, length, "\u00A0", strlen("\u00A0")))
+        return "holds a no-break space";
+    if (memmem(name, length, "\u2212", strlen("\u2212")))
+        return "holds a typeset minus sign";
+    return NULL;
+}
+
 int32_t lehr_lp_take_variable(lehr_lp *lp) {
     size_t length = lehr_lp_goes_on(lp) ? lehr_lp_name_length(lp->scanner->at) : 0;
     if (length == 0) {
@@ -162,7 +173,13 @@ int32_t lehr_lp_take_variable(lehr_lp *lp) {
     }
     const char *name = lp->scanner->at;
     lp->scanner->at += length;
-    return lehr_reader_variable(lp->reader, name, length, false);
+    int32_t known = lp->reader->problem->variables;
+    int32_t variable = lehr_reader_variable(lp->reader, name, length, false);
+    const char *slip = variable == known ? slip_in(name, length) : NULL;
+    if (!slip)
+        return variable;
+    lehr_scan_fail(lp->scanner, "the name \"%.*s\" %s", (int)fmin(200, (double)length), name, slip);
+    return -1;
 }
 
 const char *lehr_lp_value_end(const char *text, double *value) {
