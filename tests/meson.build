@@ -24,6 +24,7 @@ endforeach
 small_models = files('models/constrained/small_models.c')
 unit_tests += {
   'builder': files('models/constrained/test_builder.c'),
+  'quadratic': files('models/constrained/test_quadratic.c') + small_models,
   'presolve': files('models/constrained/test_presolve.c') + small_models,
 }
 

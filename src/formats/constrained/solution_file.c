@@ -9,10 +9,10 @@
 #include <string.h>
 
 static const lehr_constrained *constrained_of(const lehr_problem *problem, lehr_error *error) {
-    if (problem && problem->model == &lehr_constrained_model)
-        return (const lehr_constrained *)problem;
-    lehr_fail(error, LEHR_ERROR_USAGE, "a .sol file needs a model with constraints");
-    return NULL;
+    const lehr_constrained *constrained = lehr_as_constrained(problem);
+    if (!constrained)
+        lehr_fail(error, LEHR_ERROR_USAGE, "a .sol file needs a model with constraints");
+    return constrained;
 }
 
 typedef struct solution_file {

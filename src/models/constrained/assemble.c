@@ -1,5 +1,6 @@
 /* Checks what a builder has collected, and makes the problem of it in linear time. */
 #include "models/constrained/builder.h"
+#include "models/constrained/quadratic.h"
 #include "support/hash.h"
 #include "support/memory.h"
 
@@ -310,21 +311,33 @@ static lehr_status assemble(lehr_builder *builder, lehr_error *error) {
         return status;
     drop_zeros(problem);
     problem->integral = has_whole_objective(problem);
-    describe(problem);
-    return problem->base.fields.failed ? lehr_out_of_memory(error) : LEHR_OK;
+    return LEHR_OK;
 }
 
-lehr_problem *lehr_builder_finish(lehr_builder *builder, bool maximize, lehr_error *error) {
+lehr_constrained *lehr_builder_assemble(lehr_builder *builder, bool maximize, lehr_error *error) {
     if (!builder) {
         lehr_out_of_memory(error);
         return NULL;
     }
-    lehr_problem *problem = NULL;
+    lehr_constrained *problem = NULL;
     if (assemble(builder, error) == LEHR_OK) {
-        problem = &builder->problem->base;
-        problem->maximize = maximize;
+        problem = builder->problem;
+        problem->base.maximize = maximize;
         builder->problem = NULL;
     }
     lehr_builder_free(builder);
     return problem;
+}
+
+lehr_problem *lehr_builder_finish(lehr_builder *builder, bool maximize, lehr_error *error) {
+    lehr_constrained *problem = lehr_builder_assemble(builder, maximize, error);
+    if (!problem)
+        return NULL;
+    describe(problem);
+    if (problem->base.fields.failed)
+        lehr_out_of_memory(error);
+    else if (lehr_hand_over_if_qubo(problem, error) == LEHR_OK)
+        return &problem->base;
+    lehr_problem_free(&problem->base);
+    return NULL;
 }

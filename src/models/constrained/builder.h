@@ -40,4 +40,7 @@ void lehr_builder_term(lehr_builder *builder, int32_t row, double coefficient,
 void lehr_builder_hard_clause(lehr_builder *builder, int32_t row, const int32_t *literals,
                               size_t count);
 
+/* As lehr_builder_finish, for a problem that no user sees: it has no fields. */
+lehr_constrained *lehr_builder_assemble(lehr_builder *builder, bool maximize, lehr_error *error);
+
 #endif

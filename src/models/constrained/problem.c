@@ -50,6 +50,12 @@ void lehr_constrained_fingerprint(const lehr_problem *base, lehr_archive *archiv
     LEHR_ARCHIVE_ARRAY(archive, problem->factor, problem->first_factor[problem->products]);
 }
 
+const lehr_constrained *lehr_as_constrained(const lehr_problem *problem) {
+    /* A QUBO has a table of its own. */
+    bool constrained = problem && problem->model->fingerprint == lehr_constrained_fingerprint;
+    return constrained ? (const lehr_constrained *)problem : NULL;
+}
+
 /* Neumaier's summation, so that large terms which cancel hide no violation. */
 double lehr_row_sum(const lehr_constrained *problem, int32_t row, const double *x) {
     double sum = 0, lost = 0;
@@ -108,8 +114,8 @@ lehr_verdict lehr_constrained_judge(const lehr_constrained *problem, const doubl
 
 const char *lehr_constrained_next_violation(const lehr_problem *base, const double *solution,
                                             size_t length, size_t *position, double *amount) {
-    const lehr_constrained *problem = (const lehr_constrained *)base;
-    if (!base || base->model != &lehr_constrained_model || length != (size_t)problem->variables)
+    const lehr_constrained *problem = lehr_as_constrained(base);
+    if (!problem || length != (size_t)problem->variables)
         return NULL;
     while (*position < count_conditions(problem)) {
         size_t condition = (*position)++;

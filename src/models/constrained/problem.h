@@ -85,6 +85,9 @@ lehr_status lehr_constrained_take_start(const lehr_constrained *problem, const d
 /* Adds the result's fields "violated" and "violated_by". */
 void lehr_constrained_report(const lehr_constrained *problem, const double *x, lehr_fields *fields);
 
+/* NULL for any other kind of problem. */
+const lehr_constrained *lehr_as_constrained(const lehr_problem *problem);
+
 /* For the model's table. */
 void lehr_constrained_destroy(lehr_problem *problem);
 void lehr_constrained_fingerprint(const lehr_problem *problem, lehr_archive *archive);

@@ -158,5 +158,5 @@ lehr_constrained *lehr_rewrite(const lehr_draft *draft, int32_t *number, lehr_er
         lehr_builder_free(out.builder);
         return NULL;
     }
-    return (lehr_constrained *)lehr_builder_finish(out.builder, model->base.maximize, error);
+    return lehr_builder_assemble(out.builder, model->base.maximize, error);
 }
