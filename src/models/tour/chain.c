@@ -9,6 +9,8 @@
 void lehr_tour_chain_free(void *pack) {
     lehr_tour_chain *chain = pack;
     lehr_ring_free(&chain->ring);
+    lehr_pieces_free(&chain->pieces);
+    lehr_matching_free(chain->matching);
     free(chain->queue);
     free(chain->queued);
     free(chain->donor);
@@ -35,8 +37,11 @@ void *lehr_tour_chain_new(const void *context, int first, int count) {
     chain->popularity = calloc(size, sizeof *chain->popularity);
     chain->marks = calloc(size, sizeof *chain->marks);
     chain->trail = malloc(lehr_trail_size(map) * sizeof *chain->trail);
-    if (lehr_ring_init(&chain->ring, size) && chain->queue && chain->queued && chain->donor &&
-        chain->popularity && chain->marks && chain->trail)
+    if (lehr_ring_init(&chain->ring, size) &&
+        (!lehr_seeks_cycle(map) ||
+         lehr_pieces_init(&chain->pieces, &chain->ring, map->setup.simd)) &&
+        chain->queue && chain->queued && chain->donor && chain->popularity && chain->marks &&
+        chain->trail)
         return chain;
     lehr_tour_chain_free(chain);
     return NULL;
@@ -47,9 +52,12 @@ void lehr_tour_chain_put(void *pack, int index, const void *state, lehr_score sc
     lehr_tour_chain *chain = pack;
     const lehr_links *tour = state;
     lehr_ring_load(&chain->ring, tour, 0, tour[0].to[0]);
+    chain->pieces.loaded = false;
     chain->length =
         chain->map->problem->barrier > 0 ? lehr_tour_length(chain->map, tour) : score.energy;
     chain->unvaried = false;
+    lehr_matching_free(chain->matching);
+    chain->matching = NULL;
     if (lehr_seeks_cycle(chain->map))
         lehr_enqueue_all(chain);
 }
@@ -71,15 +79,23 @@ void lehr_tour_chain_start(void *pack, uint64_t anneal, const void *state) {
         lehr_enqueue_all(chain);
 }
 
-bool lehr_tour_chain_vary(lehr_tour_chain *chain) {
-    const int never = 0;
+/* The random stream moves on only at the end, so a snapshot need not hold the work under way. */
+lehr_outcome lehr_tour_chain_vary(lehr_tour_chain *chain, lehr_halt halt) {
     lehr_links *tour = chain->donor;
-    double noise = 1 + lehr_random_uniform(&chain->random);
-    if (!lehr_greedy_tour(chain->map, noise, lehr_random_bits(&chain->random),
-                          (lehr_halt){&never, &never}, tour))
-        return false;
-    lehr_tour_chain_put(chain, 0, tour, (lehr_score){.energy = lehr_tour_length(chain->map, tour)});
-    return true;
+    lehr_random random = chain->random;
+    double noise = 1 + lehr_random_uniform(&random);
+    uint64_t salt = lehr_random_bits(&random);
+    if (!chain->matching)
+        chain->matching = lehr_matching_new(chain->map, noise, salt, tour);
+    if (!chain->matching)
+        return LEHR_FAILED;
+    lehr_outcome outcome = lehr_matching_advance(chain->matching, halt);
+    if (outcome == LEHR_DONE) {
+        chain->random = random;
+        lehr_tour_chain_put(chain, 0, tour,
+                            (lehr_score){.energy = lehr_tour_length(chain->map, tour)});
+    }
+    return outcome;
 }
 
 static bool archive_node(const lehr_tour_chain *chain, int32_t *node, lehr_archive *archive) {
@@ -92,6 +108,7 @@ static void archive_ring(lehr_tour_chain *chain, lehr_archive *archive) {
     lehr_ring *ring = &chain->ring;
     lehr_links *tour = (lehr_links *)chain->trail;
     int32_t first = 0, second = 0;
+    lehr_settle_ring(chain);
     if (!lehr_loading(archive)) {
         while (lehr_ring_rank(ring, first) != 0)
             first++;

@@ -2,8 +2,8 @@
 #ifndef LEHR_MODELS_TOUR_CHAIN_H
 #define LEHR_MODELS_TOUR_CHAIN_H
 
-#include "models/tour/map.h"
-#include "models/tour/ring.h"
+#include "models/tour/greedy.h"
+#include "models/tour/pieces.h"
 
 enum { LEHR_JOURNAL = 2048 };
 
@@ -16,10 +16,12 @@ typedef struct lehr_tour_chain {
     const lehr_map *map;
     lehr_random random;
     lehr_ring ring;
+    lehr_pieces pieces; /* for rotations */
     double length;
     uint64_t allowance; /* the steps that the move under way may still take */
     int number;
-    bool unvaried; /* it is yet to build a tour of its own */
+    bool unvaried;           /* it is yet to build a tour of its own */
+    lehr_matching *matching; /* that work, if a halt has cut into it */
 
     /* Nodes that wait for a move, first in first out. */
     int32_t *queue, head, waiting;
@@ -84,7 +86,34 @@ static inline int32_t lehr_random_node(lehr_tour_chain *chain) {
     return (int32_t)lehr_random_below(&chain->random, chain->ring.size);
 }
 
+/* Makes the ring's ranks true again after rotations. It uses chain->trail. */
+static inline void lehr_settle_ring(lehr_tour_chain *chain) {
+    if (chain->pieces.loaded)
+        lehr_pieces_unload(&chain->pieces, (lehr_links *)chain->trail);
+}
+
+typedef void lehr_flip_fn(lehr_tour_chain *chain, int32_t a, int32_t b, int32_t c, int32_t d);
+typedef int32_t lehr_step_fn(lehr_tour_chain *chain, int32_t a, bool backwards);
+
 /* Cuts the edges t1t2, t3t4 and t5t6, and joins t2t3, t4t5 and t6t1, which must give a tour. */
+static inline void lehr_three_opt_by(lehr_step_fn *step, lehr_flip_fn *flip, lehr_tour_chain *chain,
+                                     const int32_t t[6]) {
+    int32_t t1 = t[0], t2 = t[1], t3 = t[2], t4 = t[3], t5 = t[4], t6 = t[5];
+    bool backwards = step(chain, t1, false) != t2;
+    if (step(chain, t3, backwards) != t4) { /* two 2-opt moves in a row */
+        flip(chain, t1, t2, t4, t3);
+        flip(chain, t1, t4, t6, t5);
+    } else if (step(chain, t5, backwards) != t6) { /* two paths turn where they lie */
+        flip(chain, t1, t2, t6, t5);
+        flip(chain, t2, t5, t3, t4);
+    } else { /* two paths change places */
+        flip(chain, t1, t2, t3, t4);
+        flip(chain, t1, t3, t6, t5);
+        flip(chain, t3, t5, t2, t4);
+    }
+}
+
+/* The same in the ring, with notes in the journal. */
 void lehr_three_opt(lehr_tour_chain *chain, const int32_t t[6]);
 
 /* Seeks a shorter tour by a chain of 3-opt moves from a node, and queues the nodes that it touched.
@@ -103,8 +132,8 @@ bool lehr_rotation_step(lehr_tour_chain *chain, double temperature);
 bool lehr_large_step(lehr_tour_chain *chain, double temperature);
 bool lehr_cross_over(lehr_tour_chain *chain, double temperature);
 
-/* Gives a chain of a population its own first tour. False if out of memory. */
-bool lehr_tour_chain_vary(lehr_tour_chain *chain);
+/* Gives a chain of a population its own first tour. It fails only for want of memory. */
+lehr_outcome lehr_tour_chain_vary(lehr_tour_chain *chain, lehr_halt halt);
 
 /* Members of the model. */
 void *lehr_tour_chain_new(const void *context, int first, int count);

@@ -169,6 +169,7 @@ bool lehr_cross_over(lehr_tour_chain *chain, double temperature) {
     const lehr_map *map = chain->map;
     int32_t *end = chain->trail + lehr_trail_size(map);
     crossing cross = {chain, temperature, ROUNDING * map->spacing, end};
+    lehr_settle_ring(chain);
     find_cycles(&cross);
     bool changed = false;
     lehr_child child;

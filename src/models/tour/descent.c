@@ -14,21 +14,12 @@ typedef struct search {
     double largest; /* of the sums so far */
 } search;
 
+static inline int32_t ring_step(lehr_tour_chain *chain, int32_t a, bool backwards) {
+    return lehr_ring_step(&chain->ring, a, backwards);
+}
+
 void lehr_three_opt(lehr_tour_chain *chain, const int32_t t[6]) {
-    const lehr_ring *ring = &chain->ring;
-    int32_t t1 = t[0], t2 = t[1], t3 = t[2], t4 = t[3], t5 = t[4], t6 = t[5];
-    bool backwards = lehr_ring_next(ring, t1) != t2;
-    if (lehr_ring_step(ring, t3, backwards) != t4) { /* two 2-opt moves in a row */
-        lehr_flip(chain, t1, t2, t4, t3);
-        lehr_flip(chain, t1, t4, t6, t5);
-    } else if (lehr_ring_step(ring, t5, backwards) != t6) { /* two paths turn where they lie */
-        lehr_flip(chain, t1, t2, t6, t5);
-        lehr_flip(chain, t2, t5, t3, t4);
-    } else { /* two paths change places */
-        lehr_flip(chain, t1, t2, t3, t4);
-        lehr_flip(chain, t1, t3, t6, t5);
-        lehr_flip(chain, t3, t5, t2, t4);
-    }
+    lehr_three_opt_by(ring_step, lehr_flip, chain, t);
 }
 
 static inline bool same_edge(int32_t a, int32_t b, int32_t c, int32_t d) {

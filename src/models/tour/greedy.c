@@ -1,6 +1,6 @@
 /* The first tour: greedy matching, without a sort. From any path end, following each end's best
  * edge leads to one that no edge beside it beats, which the greedy order would take too. */
-#include "models/tour/map.h"
+#include "models/tour/greedy.h"
 
 #include "support/memory.h"
 
@@ -8,17 +8,28 @@
 
 enum { MOST_PASSES = 40 };
 
-typedef struct matching {
+/* A pass over a matrix reads a row for each end. Where all ends want the same few partners they
+ * hardly dwindle, so the passes stop at this many readings of the whole matrix. */
+static const double MOST_READINGS = 2;
+
+struct lehr_matching {
     const lehr_map *map;
     lehr_paths paths;
     double noise;
     uint64_t salt;
-    lehr_halt halt;
     int32_t *ends, count;         /* the nodes that ended a path when the pass began */
     int32_t *row;                 /* each one's place among them */
     const lehr_candidates *lists; /* in that order */
     int32_t *trail;
-} matching;
+
+    /* Where the work stands. A pass finds candidates among the ends, and then matches them. */
+    int pass;
+    int32_t matched;
+    lehr_neighbour_search search;
+    lehr_candidates *own_lists;
+    double readings;
+    bool resumable; /* or else the first halt ends the work */
+};
 
 /* Between -1/2 and 1/2, and the same from both ends of an edge. */
 static double blur(uint64_t salt, int32_t a, int32_t b) {
@@ -28,7 +39,7 @@ static double blur(uint64_t salt, int32_t a, int32_t b) {
 }
 
 /* The weight of a's best edge to the end of another path, or infinity. */
-static double best_edge(const matching *match, int32_t a, int32_t *partner) {
+static double best_edge(const lehr_matching *match, int32_t a, int32_t *partner) {
     const lehr_candidates *list = &match->lists[match->row[a]];
     double best = INFINITY;
     for (int k = 0; lehr_path_end(match->paths, a) && k < LEHR_CANDIDATES; k++) {
@@ -45,7 +56,7 @@ static double best_edge(const matching *match, int32_t a, int32_t *partner) {
     return best;
 }
 
-static void match_from(matching *match, int32_t start) {
+static void match_from(lehr_matching *match, int32_t start) {
     match->trail[0] = start;
     for (int32_t depth = 0; depth >= 0;) {
         int32_t a = match->trail[depth], b = a, beyond;
@@ -59,7 +70,7 @@ static void match_from(matching *match, int32_t start) {
     }
 }
 
-static void list_ends(matching *match) {
+static void list_ends(lehr_matching *match) {
     int32_t count = 0;
     for (int32_t i = 0; i < match->count; i++)
         if (lehr_path_end(match->paths, match->ends[i])) {
@@ -69,27 +80,8 @@ static void list_ends(matching *match) {
     match->count = count;
 }
 
-/* The first pass uses the map's candidates, and each later one finds new ones among the ends. */
-static bool match_ends(matching *match) {
-    const lehr_map *map = match->map;
-    lehr_candidates *lists = NULL;
-    bool sound = true;
-    for (int pass = 0; sound && pass < MOST_PASSES; pass++) {
-        for (int32_t i = 0; i < match->count && !lehr_halted(match->halt); i++)
-            match_from(match, match->ends[i]);
-        list_ends(match);
-        if (match->count <= 2 || map->space.adjacent || lehr_halted(match->halt))
-            break;
-        match->lists = lists = lists ? lists : lehr_alloc(match->count, sizeof *lists);
-        sound = lists && lehr_find_candidates(&map->space, match->ends, match->count, false,
-                                              match->halt, lists);
-    }
-    free(lists);
-    return sound;
-}
-
 /* Strings together whatever paths are left. A split city's path is entered at its even end. */
-static void close_tour(matching *match) {
+static void close_tour(lehr_matching *match) {
     int32_t first = LEHR_NO_NODE;
     for (int32_t i = 0; i < match->count; i++) {
         int32_t a = match->ends[i];
@@ -104,32 +96,98 @@ static void close_tour(matching *match) {
         lehr_paths_join(match->paths, match->paths.far_end[first], first);
 }
 
-bool lehr_greedy_tour(const lehr_map *map, double noise, uint64_t salt, lehr_halt halt,
-                      lehr_links *tour) {
+lehr_matching *lehr_matching_new(const lehr_map *map, double noise, uint64_t salt,
+                                 lehr_links *tour) {
     int32_t size = map->space.size, *scratch = lehr_alloc(size, 4 * sizeof *scratch);
-    if (!scratch)
-        return false;
-    matching match = {
+    lehr_matching *match = scratch ? malloc(sizeof *match) : NULL;
+    if (!match) {
+        free(scratch);
+        return NULL;
+    }
+    *match = (lehr_matching){
         .map = map,
         .paths = {tour, scratch},
         .noise = noise,
         .salt = salt,
-        .halt = halt,
+        .resumable = true,
         .ends = scratch + size,
         .count = size,
         .row = scratch + 2 * (size_t)size,
         .lists = map->near,
         .trail = scratch + 3 * (size_t)size,
     };
-    lehr_paths_clear(match.paths, size);
+    lehr_paths_clear(match->paths, size);
     for (int32_t a = 0; a < size; a++) {
-        match.ends[a] = match.row[a] = a;
+        match->ends[a] = match->row[a] = a;
         for (int side = 0; map->fixed && side < 2; side++)
             if (map->fixed[a].to[side] > a)
-                lehr_paths_join(match.paths, a, map->fixed[a].to[side]);
+                lehr_paths_join(match->paths, a, map->fixed[a].to[side]);
     }
-    bool sound = match_ends(&match);
-    close_tour(&match);
-    free(scratch);
-    return sound;
+    return match;
+}
+
+void lehr_matching_free(lehr_matching *match) {
+    if (!match)
+        return;
+    lehr_neighbours_free(&match->search);
+    free(match->paths.far_end);
+    free(match->own_lists);
+    free(match);
+}
+
+static bool worth_another_pass(lehr_matching *match) {
+    const lehr_space *space = &match->map->space;
+    double share = (double)match->count / space->size;
+    if (space->matrix)
+        match->readings += share * share;
+    return match->count > 2 && !space->adjacent && ++match->pass < MOST_PASSES &&
+           match->readings <= MOST_READINGS;
+}
+
+/* The first pass uses the map's candidates, and each later one finds new ones among the ends. */
+static bool begin_pass(lehr_matching *match, lehr_halt halt) {
+    static const int never = 0;
+    if (!match->own_lists)
+        match->own_lists = lehr_alloc(match->count, sizeof *match->own_lists);
+    match->lists = match->own_lists;
+    match->matched = 0;
+    lehr_neighbours_free(&match->search);
+    match->search = (lehr_neighbour_search){.space = &match->map->space,
+                                            .nodes = match->ends,
+                                            .count = match->count,
+                                            .lists = match->own_lists};
+    return match->own_lists &&
+           lehr_neighbours_begin(&match->search,
+                                 match->resumable ? (lehr_halt){&never, &never} : halt);
+}
+
+lehr_outcome lehr_matching_advance(lehr_matching *match, lehr_halt halt) {
+    for (;;) {
+        if (!lehr_neighbours_advance(&match->search, halt))
+            return LEHR_HALTED;
+        while (match->matched < match->count) {
+            match_from(match, match->ends[match->matched++]);
+            if (lehr_halted(halt))
+                return LEHR_HALTED;
+        }
+        list_ends(match);
+        if (!worth_another_pass(match)) {
+            close_tour(match);
+            return LEHR_DONE;
+        }
+        if (!begin_pass(match, halt))
+            return LEHR_FAILED;
+    }
+}
+
+bool lehr_greedy_tour(const lehr_map *map, lehr_halt halt, lehr_links *tour) {
+    lehr_matching *match = lehr_matching_new(map, 0, 0, tour);
+    if (!match)
+        return false;
+    match->resumable = false;
+    lehr_outcome outcome = lehr_matching_advance(match, halt);
+    if (outcome == LEHR_HALTED)
+        close_tour(match);
+    lehr_matching_free(match);
+    return outcome != LEHR_FAILED;
 }

@@ -1,5 +1,6 @@
 #include "models/tour/map.h"
 
+#include "models/tour/greedy.h"
 #include "models/tour/tree.h"
 #include "support/memory.h"
 
@@ -64,6 +65,20 @@ static double measure_spacing(const lehr_map *map) {
     return count ? gaps[count / 2] : 1;
 }
 
+/* A halt leaves some lists empty. */
+static bool find_candidates(lehr_map *map, const int32_t *identity) {
+    lehr_neighbour_search search = {.space = &map->space,
+                                    .nodes = identity,
+                                    .count = map->space.size,
+                                    .surround = true,
+                                    .lists = map->near};
+    bool sound = lehr_neighbours_begin(&search, map->setup.halt);
+    if (sound)
+        lehr_neighbours_advance(&search, map->setup.halt);
+    lehr_neighbours_free(&search);
+    return sound;
+}
+
 static bool survey(lehr_map *map, int32_t *identity) {
     int32_t size = map->space.size;
     for (int32_t a = 0; a < size; a++) {
@@ -75,11 +90,11 @@ static bool survey(lehr_map *map, int32_t *identity) {
     for (int32_t a = size - 1; a >= 0; a--)
         map->node[map->city[a]] = a;
     if (!fix_edges(map) || (map->space.matrix && size > 1 && !lehr_find_potentials(map)) ||
-        !lehr_find_candidates(&map->space, identity, size, true, map->setup.halt, map->near))
+        !find_candidates(map, identity))
         return false;
     map->spacing = measure_spacing(map);
     map->first_tour = lehr_alloc(size, sizeof *map->first_tour);
-    if (!map->first_tour || !lehr_greedy_tour(map, 0, 0, map->setup.halt, map->first_tour))
+    if (!map->first_tour || !lehr_greedy_tour(map, map->setup.halt, map->first_tour))
         return false;
     map->first_length = lehr_tour_length(map, map->first_tour);
     return true;

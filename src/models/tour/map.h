@@ -33,11 +33,6 @@ static inline bool lehr_fixed(const lehr_map *map, int32_t a, int32_t b) {
     return map->fixed && lehr_linked(map->fixed[a], b);
 }
 
-/* Builds a tour by greedy matching. Lengths are blurred by up to `noise` / 2 times themselves, or
- * in a matrix the spacing. After a halt the tour is valid but poor. False if out of memory. */
-bool lehr_greedy_tour(const lehr_map *map, double noise, uint64_t salt, lehr_halt halt,
-                      lehr_links *tour);
-
 /* For a matrix, sets the potentials and the bound. False if out of memory. */
 bool lehr_find_potentials(lehr_map *map);
 

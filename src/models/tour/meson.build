@@ -11,6 +11,7 @@ library_sources += files(
   'model.c',
   'neighbours.c',
   'obstacle.c',
+  'pieces.c',
   'plain.c',
   'potential.c',
   'problem.c',
@@ -22,3 +23,4 @@ library_sources += files(
   'traits.c',
   'tree.c',
 )
+kernel_sources += files('mirror.c')

@@ -43,10 +43,11 @@ static bool meets(const lehr_tour_chain *chain, double target) {
 static lehr_outcome advance(void *pack, lehr_slice *slice) {
     lehr_tour_chain *chain = pack;
     slice->taken = 0;
-    if (chain->unvaried && !lehr_tour_chain_vary(chain)) {
+    lehr_outcome varied = chain->unvaried ? lehr_tour_chain_vary(chain, slice->halt) : LEHR_DONE;
+    if (varied == LEHR_FAILED)
         lehr_out_of_memory(slice->error);
-        return LEHR_FAILED;
-    }
+    if (varied != LEHR_DONE)
+        return varied;
     while (slice->taken < slice->steps) {
         uint64_t before = slice->taken;
         if (before > 0 && lehr_halted(slice->halt))

@@ -47,26 +47,21 @@ static void surround_point(const lehr_space *space, const lehr_tree *tree, int32
     }
 }
 
-static bool search_points(const lehr_space *space, const int32_t *nodes, int32_t count,
-                          bool surround, lehr_halt halt, lehr_candidates *lists) {
-    lehr_tree tree;
-    bool built = lehr_tree_build(&tree, space, nodes, count, halt);
-    for (int32_t own = 0; built && own < count && !lehr_halted(halt); own++) {
-        lehr_candidates near;
-        lehr_tree_nearest(&tree, own, &near);
-        if (surround && count > LEHR_CANDIDATES)
-            surround_point(space, &tree, own, near.node);
-        int32_t index = tree.points[own].index;
-        for (int k = 0; k < LEHR_CANDIDATES && near.node[k] >= 0; k++) {
-            int32_t node = nodes[tree.points[near.node[k]].index];
-            lehr_candidates_offer(&lists[index], node, lehr_distance(space, nodes[index], node));
-        }
+static void search_point(const lehr_neighbour_search *search, int32_t own) {
+    const lehr_tree *tree = search->tree;
+    lehr_candidates near;
+    lehr_tree_nearest(tree, own, &near);
+    if (search->surround && search->count > LEHR_CANDIDATES)
+        surround_point(search->space, tree, own, near.node);
+    int32_t index = tree->points[own].index;
+    for (int k = 0; k < LEHR_CANDIDATES && near.node[k] >= 0; k++) {
+        int32_t node = search->nodes[tree->points[near.node[k]].index];
+        lehr_candidates_offer(&search->lists[index], node,
+                              lehr_distance(search->space, search->nodes[index], node));
     }
-    lehr_tree_free(&tree);
-    return built;
 }
 
-typedef struct entry {
+typedef struct lehr_row_entry {
     int32_t node;
     double length;
 } entry;
@@ -119,46 +114,66 @@ static void surround_row(const lehr_space *space, entry *row, int32_t count,
 }
 
 /* Each scan starts just after its own node, so that ties do not all go to the same few. */
-static bool search_matrix(const lehr_space *space, const int32_t *nodes, int32_t count,
-                          bool surround, lehr_halt halt, lehr_candidates *lists) {
-    entry *row = lehr_alloc(count, sizeof *row);
-    for (int32_t i = 0; row && i < count && !lehr_halted(halt); i++) {
-        int32_t length = 0;
-        for (int32_t step = 1; step < count; step++) {
-            int32_t a = nodes[i], b = nodes[i + step - (i + step < count ? 0 : count)];
-            if (space->norm == LEHR_NORM_SPLIT && (a / 2 == b / 2 || a % 2 == b % 2))
-                continue;
-            row[length] = (entry){b, lehr_distance(space, a, b)};
-            lehr_candidates_offer(&lists[i], b, row[length++].length);
-        }
-        if (surround && length > LEHR_CANDIDATES)
-            surround_row(space, row, length, &lists[i]);
+static void search_row(const lehr_neighbour_search *search, int32_t i) {
+    const lehr_space *space = search->space;
+    int32_t a = search->nodes[i], count = search->count, length = 0;
+    entry *row = search->row;
+    for (int32_t step = 1; step < count; step++) {
+        int32_t b = search->nodes[i + step - (i + step < count ? 0 : count)];
+        if (space->norm == LEHR_NORM_SPLIT && (a / 2 == b / 2 || a % 2 == b % 2))
+            continue;
+        row[length] = (entry){b, lehr_distance(space, a, b)};
+        lehr_candidates_offer(&search->lists[i], b, row[length++].length);
     }
-    free(row);
-    return row != NULL;
+    if (search->surround && length > LEHR_CANDIDATES)
+        surround_row(space, row, length, &search->lists[i]);
 }
 
 /* Neighbours of low degree have the fewest other ways into a cycle. */
-static void search_graph(const lehr_space *space, const int32_t *nodes, int32_t count,
-                         lehr_candidates *lists) {
-    for (int32_t i = 0; i < count; i++) {
-        for (size_t at = space->first[nodes[i]]; at < space->first[nodes[i] + 1]; at++) {
-            int32_t b = space->adjacent[at];
-            lehr_candidates_offer(&lists[i], b, (double)(space->first[b + 1] - space->first[b]));
-        }
-        for (int k = 0; k < LEHR_CANDIDATES && lists[i].node[k] != nodes[i]; k++)
-            lists[i].length[k] = 0;
+static void search_edges(const lehr_space *graph, int32_t a, lehr_candidates *list) {
+    for (size_t at = graph->first[a]; at < graph->first[a + 1]; at++) {
+        int32_t b = graph->adjacent[at];
+        lehr_candidates_offer(list, b, (double)(graph->first[b + 1] - graph->first[b]));
     }
+    for (int k = 0; k < LEHR_CANDIDATES && list->node[k] != a; k++)
+        list->length[k] = 0;
 }
 
-bool lehr_find_candidates(const lehr_space *space, const int32_t *nodes, int32_t count,
-                          bool surround, lehr_halt halt, lehr_candidates *lists) {
-    for (int32_t i = 0; i < count; i++)
-        lehr_candidates_clear(&lists[i], nodes[i]);
-    if (space->dimensions > 0)
-        return search_points(space, nodes, count, surround, halt, lists);
-    if (space->matrix)
-        return search_matrix(space, nodes, count, surround, halt, lists);
-    search_graph(space, nodes, count, lists);
+bool lehr_neighbours_begin(lehr_neighbour_search *search, lehr_halt halt) {
+    for (int32_t i = 0; i < search->count; i++)
+        lehr_candidates_clear(&search->lists[i], search->nodes[i]);
+    bool sound = true;
+    if (search->space->dimensions > 0) {
+        search->tree = malloc(sizeof *search->tree);
+        sound = search->tree &&
+                lehr_tree_build(search->tree, search->space, search->nodes, search->count, halt);
+    } else if (search->space->matrix) {
+        search->row = lehr_alloc(search->count, sizeof *search->row);
+        sound = search->row != NULL;
+    }
+    if (lehr_halted(halt))
+        search->done = search->count;
+    return sound;
+}
+
+bool lehr_neighbours_advance(lehr_neighbour_search *search, lehr_halt halt) {
+    while (search->done < search->count) {
+        int32_t i = search->done++;
+        if (search->tree)
+            search_point(search, i);
+        else if (search->row)
+            search_row(search, i);
+        else
+            search_edges(search->space, search->nodes[i], &search->lists[i]);
+        if (lehr_halted(halt))
+            return false;
+    }
     return true;
+}
+
+void lehr_neighbours_free(lehr_neighbour_search *search) {
+    if (search->tree)
+        lehr_tree_free(search->tree);
+    free(search->tree);
+    free(search->row);
 }

@@ -33,10 +33,25 @@ static inline void lehr_candidates_offer(lehr_candidates *list, int32_t node, do
     list->length[k] = length;
 }
 
-/* Gives each of `nodes` its candidates among them; a halt leaves some lists empty. With `surround`,
- * a list has a node in every direction that holds one, so that clusters stay connected.
- * False if out of memory. */
-bool lehr_find_candidates(const lehr_space *space, const int32_t *nodes, int32_t count,
-                          bool surround, lehr_halt halt, lehr_candidates *lists);
+/* Gives each of `nodes` its candidates among them. Fill in the members down to `lists`, and zero
+ * the rest. */
+typedef struct lehr_neighbour_search {
+    const lehr_space *space;
+    const int32_t *nodes;
+    int32_t count;
+    bool surround; /* list a node in every direction that holds one, to keep clusters connected */
+    lehr_candidates *lists;
+
+    int32_t done;
+    struct lehr_tree *tree;     /* for points */
+    struct lehr_row_entry *row; /* for a matrix */
+} lehr_neighbour_search;
+
+/* Empties the lists. After a halt here the search can go no further. False if out of memory; free
+ * the search either way. */
+bool lehr_neighbours_begin(lehr_neighbour_search *search, lehr_halt halt);
+/* Fills lists until a halt, after which it may be called again. False while any are left. */
+bool lehr_neighbours_advance(lehr_neighbour_search *search, lehr_halt halt);
+void lehr_neighbours_free(lehr_neighbour_search *search);
 
 #endif

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const int never = 0;
+static const int never = 0, always = 1;
 
 static void flip_array(int32_t *order, int size, int from, int to) {
     int length = (to - from + size) % size + 1;
@@ -55,6 +55,57 @@ TEST(a_ring_behaves_as_an_array) {
         }
         lehr_ring_free(&ring);
     }
+}
+
+/* Reverses the places from `from` to `to`, or the others if those cross the end. */
+static void flip_line(int32_t *order, int from, int to) {
+    int low = from <= to ? from : to + 1, high = from <= to ? to : from - 1;
+    for (; low < high; low++, high--) {
+        int32_t held = order[low];
+        order[low] = order[high];
+        order[high] = held;
+    }
+}
+
+static void check_table_of_pieces(int size, lehr_random *random) {
+    int32_t order[300];
+    lehr_links tour[300];
+    lehr_random_permutation(random, order, size);
+    for (int i = 0; i < size; i++)
+        tour[order[i]] = (lehr_links){{order[(i + 1) % size], order[(i + size - 1) % size]}};
+    lehr_ring ring;
+    lehr_pieces table;
+    assert_true(lehr_ring_init(&ring, size) && lehr_pieces_init(&table, &ring, lehr_simd_best()));
+    lehr_ring_load(&ring, tour, order[0], order[1]);
+    for (int flip = 0; flip < 3000; flip++) {
+        int from = (int)lehr_random_below(random, size);
+        int to = (from + 1 + (int)lehr_random_below(random, size - 3)) % size;
+        int32_t a = order[(from + size - 1) % size], d = order[(to + 1) % size];
+        if (!table.loaded)
+            lehr_pieces_load(&table);
+        if (flip % 2)
+            lehr_pieces_flip(&table, a, order[from], order[to], d);
+        else
+            lehr_pieces_flip(&table, d, order[to], order[from], a);
+        flip_line(order, from, to);
+        int i = (int)lehr_random_below(random, size);
+        assert_int_equal(lehr_pieces_rank(&table, order[i]), i);
+        assert_int_equal(lehr_pieces_step(&table, order[(i + 1) % size], true), order[i]);
+        if (flip % 100 < 99)
+            continue;
+        lehr_pieces_unload(&table, tour);
+        for (i = 0; i < size; i++)
+            assert_int_equal(lehr_ring_rank(&ring, order[i]), i);
+    }
+    lehr_pieces_free(&table);
+    lehr_ring_free(&ring);
+}
+
+TEST(a_table_of_pieces_behaves_as_an_array) {
+    lehr_random random;
+    lehr_random_seed(&random, 1, 0);
+    for (int size = 4; size <= 300; size += size < 8 ? 1 : size)
+        check_table_of_pieces(size, &random);
 }
 
 static lehr_map *map_of(const lehr_problem *problem) {
@@ -142,7 +193,7 @@ static int check_moves(const lehr_problem *problem, bool (*move)(lehr_tour_chain
     for (int c = 0; c < 2; c++) {
         chains[c] = lehr_tour_chain_new(map, c, 1);
         lehr_tour_chain_start(chains[c], 0, NULL);
-        assert_true(lehr_tour_chain_vary(chains[c]));
+        assert_int_equal(lehr_tour_chain_vary(chains[c], (lehr_halt){&never, &never}), LEHR_DONE);
     }
     int accepted = 0, adopted = 0;
     for (int step = 0; step < 1200; step++) {
@@ -193,6 +244,50 @@ TEST(every_move_keeps_a_tour_and_its_true_length) {
     }
 }
 
+TEST(a_first_tour_can_be_halted_at_every_node_and_comes_out_the_same) {
+    enum { SIZE = 200 };
+    for (kind shape = 0; shape < GRAPH; shape++) {
+        lehr_problem *problem = random_problem(shape, SIZE, 3);
+        lehr_map *map = map_of(problem);
+        lehr_links tours[2][2 * SIZE];
+        int halts[2] = {0};
+        for (int halting = 0; halting < 2; halting++) {
+            lehr_tour_chain *chain = lehr_tour_chain_new(map, 0, 1);
+            lehr_tour_chain_start(chain, 0, NULL);
+            lehr_halt halt = {halting ? &always : &never, &never};
+            while (lehr_tour_chain_vary(chain, halt) == LEHR_HALTED)
+                halts[halting]++;
+            lehr_ring_store(&chain->ring, tours[halting]);
+            lehr_tour_chain_free(chain);
+        }
+        assert_memory_equal(tours[0], tours[1], map->space.size * sizeof **tours);
+        assert_true(halts[0] == 0 && halts[1] > SIZE);
+        lehr_map_free(map);
+        lehr_problem_free(problem);
+    }
+}
+
+/* In the matrix i * j every end wants the same partners. A halt follows each node or row. */
+TEST(a_first_tour_reads_a_matrix_only_a_few_times) {
+    enum { SIZE = 600 };
+    double *matrix = malloc(sizeof(double[SIZE][SIZE]));
+    for (int i = 0; i < SIZE; i++)
+        for (int j = 0; j < SIZE; j++)
+            matrix[i * SIZE + j] = i * j;
+    lehr_problem *problem = lehr_tsp_matrix(matrix, SIZE, NULL);
+    lehr_map *map = map_of(problem);
+    lehr_tour_chain *chain = lehr_tour_chain_new(map, 0, 1);
+    lehr_tour_chain_start(chain, 0, NULL);
+    int halts = 0;
+    while (lehr_tour_chain_vary(chain, (lehr_halt){&always, &never}) == LEHR_HALTED)
+        halts++;
+    assert_in_range(halts, SIZE, 15 * SIZE);
+    lehr_tour_chain_free(chain);
+    lehr_map_free(map);
+    lehr_problem_free(problem);
+    free(matrix);
+}
+
 TEST(a_damaged_state_does_not_load) {
     const lehr_links states[][6] = {
         {{{1, 2}}, {{0, 2}}, {{0, 1}}, {{4, 5}}, {{3, 5}}, {{3, 4}}}, /* two triangles */
@@ -218,10 +313,13 @@ TEST(a_damaged_state_does_not_load) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_ring_behaves_as_an_array),
+        cmocka_unit_test(a_table_of_pieces_behaves_as_an_array),
         cmocka_unit_test(candidates_begin_with_the_nearest_nodes),
         cmocka_unit_test(candidates_reach_from_one_cluster_to_another),
         cmocka_unit_test(candidates_see_through_tolls),
         cmocka_unit_test(every_move_keeps_a_tour_and_its_true_length),
+        cmocka_unit_test(a_first_tour_can_be_halted_at_every_node_and_comes_out_the_same),
+        cmocka_unit_test(a_first_tour_reads_a_matrix_only_a_few_times),
         cmocka_unit_test(a_damaged_state_does_not_load),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
