@@ -84,21 +84,46 @@ static void weigh_pricing(lehr_swap_chain *chain, uint64_t proposed, uint64_t ta
         set_pricing(chain, !chain->cached);
 }
 
+/* A scan cannot be halted. Priced directly each of its swaps reads whole rows, so a strip is cut
+ * short where its width times n would pass this, which takes some milliseconds. */
+enum { MOST_SCANNED = 1 << 17 };
+
+static lehr_strip next_strip(const lehr_swap_chain *chain) {
+    int32_t n = chain->rules->costs.n, width = (MOST_SCANNED / LEHR_TILE / n + 1) * LEHR_TILE;
+    bool whole = chain->cached || n - chain->left <= width;
+    return (lehr_strip){chain->top, chain->left, whole ? n : chain->left + width};
+}
+
+static uint64_t pairs_in(lehr_strip strip) {
+    uint64_t width = (uint64_t)(strip.right - strip.left);
+    if (strip.left > strip.top)
+        return LEHR_TILE * width;
+    uint64_t rows = width < LEHR_TILE ? width : LEHR_TILE;
+    return rows * width - rows * (rows + 1) / 2;
+}
+
+static void pass_strip(lehr_swap_chain *chain, lehr_strip strip) {
+    int32_t n = chain->rules->costs.n;
+    if (strip.right < n)
+        chain->left = strip.right;
+    else
+        chain->left = chain->top = n - strip.top > LEHR_TILE + 1 ? strip.top + LEHR_TILE : 0;
+}
+
 /* Scans the next strip if it has at most `most` pairs, and otherwise proposes one at random.
  * Returns the steps taken. */
 static uint64_t step(lehr_swap_chain *chain, uint64_t most, double temperature) {
     const lehr_swap_rules *rules = chain->rules;
-    uint64_t n = (uint64_t)rules->costs.n, below = n - (uint64_t)chain->top;
-    uint64_t rows = below < LEHR_TILE ? below : LEHR_TILE;
-    uint64_t pairs = rows * below - rows * (rows + 1) / 2;
+    lehr_strip strip = next_strip(chain);
+    uint64_t pairs = pairs_in(strip);
     if (rules->sampling || pairs == 0 || pairs > most) {
-        int32_t r = (int32_t)lehr_random_below(&chain->random, (uint32_t)n);
-        int32_t s = (int32_t)lehr_random_below(&chain->random, (uint32_t)n);
+        int32_t r = (int32_t)lehr_random_below(&chain->random, (uint32_t)rules->costs.n);
+        int32_t s = (int32_t)lehr_random_below(&chain->random, (uint32_t)rules->costs.n);
         rules->swaps->propose(chain, r, s, temperature);
         return 1;
     }
-    rules->swaps->scan(chain, chain->top, temperature);
-    chain->top = below > LEHR_TILE + 1 ? chain->top + LEHR_TILE : 0;
+    rules->swaps->scan(chain, strip, temperature);
+    pass_strip(chain, strip);
     return pairs;
 }
 
@@ -135,6 +160,9 @@ void lehr_swap_chain_archive(lehr_swap_chain *chain, lehr_archive *archive) {
     lehr_archive_random(archive, &chain->random);
     LEHR_ARCHIVE(archive, chain->top);
     lehr_archive_require(archive, chain->top >= 0 && chain->top < n && chain->top % LEHR_TILE == 0);
+    LEHR_ARCHIVE(archive, chain->left);
+    lehr_archive_require(archive, chain->left >= chain->top && chain->left < n &&
+                                      chain->left % LEHR_TILE == 0);
     lehr_archive_flag(archive, &chain->cached);
     LEHR_ARCHIVE(archive, chain->regret);
     /* Only cached real costs, with their history of rounding, cannot be built again. */

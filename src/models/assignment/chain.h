@@ -18,6 +18,11 @@ enum { LEHR_TILE = 4, LEHR_BUCKETS = 1024, LEHR_POOL = LEHR_BUCKETS + LEHR_TILE 
 
 typedef struct lehr_swap_chain lehr_swap_chain;
 
+/* The swaps r < s with r in the strip from `top`, and s from `left` up to before `right`. */
+typedef struct lehr_strip {
+    int32_t top, left, right;
+} lehr_strip;
+
 typedef struct lehr_swaps {
     /* Fills in one row of the table. */
     void (*build)(lehr_swap_chain *chain, int32_t row);
@@ -25,8 +30,8 @@ typedef struct lehr_swaps {
     double (*change)(const lehr_swap_chain *chain, int32_t r, int32_t s);
     /* Proposes one swap. */
     void (*propose)(lehr_swap_chain *chain, int32_t r, int32_t s, double temperature);
-    /* Proposes the swaps of the strip that begins at facility `top`. */
-    void (*scan)(lehr_swap_chain *chain, int32_t top, double temperature);
+    /* Proposes the swaps of a strip. Its sides are between tiles, or at the last facility. */
+    void (*scan)(lehr_swap_chain *chain, lehr_strip strip, double temperature);
 } lehr_swaps;
 
 LEHR_DECLARE_KERNEL(const lehr_swaps, lehr_whole_swaps);
@@ -54,7 +59,7 @@ struct lehr_swap_chain {
     int32_t *location, *best_location;
     double energy, best_energy;
     lehr_random random;
-    int32_t top;            /* the sweep's next strip */
+    int32_t top, left;      /* where the sweep goes on */
     uint64_t taken, climbs; /* swaps taken, and the uphill ones, since the caller cleared these */
 
     void *table;

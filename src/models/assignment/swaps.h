@@ -214,14 +214,15 @@ static inline size_t next_draws(size_t draws) {
     return (draws + LEHR_TILE * LEHR_TILE) % LEHR_BUCKETS;
 }
 
-static void scan_cached(lehr_swap_chain *chain, int32_t top, size_t draws, double temperature) {
+static void scan_cached(lehr_swap_chain *chain, lehr_strip strip, size_t draws,
+                        double temperature) {
     const lehr_swap_rules *rules = chain->rules;
-    int32_t n = rules->costs.n;
+    int32_t top = strip.top, right = strip.right;
     real heat = (real)temperature;
-    for (int32_t left = top;; left += LEHR_TILE, draws = next_draws(draws)) {
+    for (int32_t left = strip.left;; left += LEHR_TILE, draws = next_draws(draws)) {
         uint32_t open = 0;
         /* Nothing is stored in this loop, so what it needs stays in registers. */
-        for (; left < n; left += LEHR_TILE, draws = next_draws(draws))
+        for (; left < right; left += LEHR_TILE, draws = next_draws(draws))
             if ((open = candidates(chain, top, left, rules->pool_ceiling + draws, heat)))
                 break;
         if (!open)
@@ -229,7 +230,7 @@ static void scan_cached(lehr_swap_chain *chain, int32_t top, size_t draws, doubl
         while (open) {
             int at = __builtin_ctz(open);
             int32_t r = top + at / LEHR_TILE, s = left + at % LEHR_TILE;
-            if (r < s && s < n &&
+            if (r < s && s < right &&
                 decide(chain, r, s, change(chain, r, s), rules->pool[draws + at], temperature))
                 open = candidates(chain, top, left, rules->pool_ceiling + draws, heat);
             open &= ~UINT32_C(1) << at;
@@ -237,20 +238,21 @@ static void scan_cached(lehr_swap_chain *chain, int32_t top, size_t draws, doubl
     }
 }
 
-static void scan_direct(lehr_swap_chain *chain, int32_t top, size_t draws, double temperature) {
+static void scan_direct(lehr_swap_chain *chain, lehr_strip strip, size_t draws,
+                        double temperature) {
     const lehr_swap_rules *rules = chain->rules;
-    int32_t n = rules->costs.n;
-    for (int32_t r = top; r < top + LEHR_TILE; r++)
-        for (int32_t s = r + 1; s < n; s++, draws = (draws + 1) % LEHR_BUCKETS) {
+    for (int32_t r = strip.top; r < strip.top + LEHR_TILE; r++)
+        for (int32_t s = r < strip.left ? strip.left : r + 1; s < strip.right;
+             s++, draws = (draws + 1) % LEHR_BUCKETS) {
             double delta = direct_change(chain, r, s);
             if (delta <= temperature * rules->pool_ceiling[draws])
                 decide(chain, r, s, delta, rules->pool[draws], temperature);
         }
 }
 
-static void scan(lehr_swap_chain *chain, int32_t top, double temperature) {
+static void scan(lehr_swap_chain *chain, lehr_strip strip, double temperature) {
     size_t draws = lehr_random_below(&chain->random, LEHR_BUCKETS);
-    (chain->cached ? scan_cached : scan_direct)(chain, top, draws, temperature);
+    (chain->cached ? scan_cached : scan_direct)(chain, strip, draws, temperature);
 }
 
 const lehr_swaps LEHR_KERNEL(SWAPS) = {build, change, propose, scan};

@@ -4,6 +4,15 @@
 
 #include "engine/model.h"
 
+/* The stages of a fresh start, each a pass over the rows. */
+typedef enum lehr_board_stage {
+    LEHR_BOARD_READY,
+    LEHR_BOARD_SHUFFLING,
+    LEHR_BOARD_ARRANGING,
+    LEHR_BOARD_CLEARING,
+    LEHR_BOARD_COUNTING,
+} lehr_board_stage;
+
 typedef struct lehr_board {
     int32_t n;
     int32_t *column;           /* per row */
@@ -13,7 +22,14 @@ typedef struct lehr_board {
     int32_t *suspects, suspect_count;
     bool *suspected;
     bool anywhere; /* move any queen, attacked or not, which makes the moves reversible */
+    bool greedy;   /* a fresh start places the queens so that few attack */
     lehr_random random;
+
+    /* Until a fresh start is ready, the board stands for queens all on one diagonal. */
+    lehr_board_stage stage;
+    int32_t staged;      /* rows that the stage has done */
+    int64_t counted;     /* attacks among those rows */
+    lehr_random shuffle; /* becomes `random` when the board is ready */
 } lehr_board;
 
 /* The memory of a board, per queen. */
@@ -22,10 +38,10 @@ enum { LEHR_BOARD_BYTES = 25 };
 lehr_board *lehr_board_new(int32_t n);
 void lehr_board_free(lehr_board *board);
 
-/* Reorders board->column, row by row, so that few queens attack. */
-void lehr_board_arrange(lehr_board *board);
-/* Derives the counts and the suspects from board->column. */
-void lehr_board_recount(lehr_board *board);
+/* Begins a fresh start. On a large board that takes long, and lehr_board_advance does the rest. */
+void lehr_board_restart(lehr_board *board);
+void lehr_board_put(lehr_board *board, const int32_t *column);
+void lehr_board_get(const lehr_board *board, int32_t *column);
 
 lehr_outcome lehr_board_advance(lehr_board *board, lehr_slice *slice);
 void lehr_board_archive(lehr_board *board, lehr_archive *archive);

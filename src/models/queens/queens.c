@@ -3,11 +3,9 @@
 #include "models/queens/board.h"
 #include "support/maths.h"
 #include "support/memory.h"
-#include "support/random.h"
 
 #include <lehr/queens.h>
 #include <stdlib.h>
-#include <string.h>
 
 typedef struct queens {
     lehr_problem base;
@@ -141,6 +139,7 @@ static void *pack_new(const void *user, int first, int count) {
     }
     *chain = (pack){run, board};
     board->anywhere = run->anywhere;
+    board->greedy = run->greedy;
     lehr_random_seed(&board->random, run->seed, (uint64_t)first);
     return chain;
 }
@@ -152,22 +151,15 @@ static void pack_free(void *user) {
 
 static void put(void *user, int chain, const void *state, lehr_score known) {
     (void)chain, (void)known;
-    lehr_board *board = ((pack *)user)->board;
-    memcpy(board->column, state, (size_t)board->n * sizeof *board->column);
-    lehr_board_recount(board);
+    lehr_board_put(((pack *)user)->board, state);
 }
 
 static void start(void *user, uint64_t anneal, const void *state) {
-    const pack *chain = user;
-    lehr_board *board = chain->board;
-    if (anneal == 0 && state) {
-        put(user, 0, state, (lehr_score){0});
-        return;
-    }
-    lehr_random_permutation(&board->random, board->column, board->n);
-    if (chain->run->greedy)
-        lehr_board_arrange(board);
-    lehr_board_recount(board);
+    lehr_board *board = ((pack *)user)->board;
+    if (anneal == 0 && state)
+        lehr_board_put(board, state);
+    else
+        lehr_board_restart(board);
 }
 
 static lehr_outcome advance(void *user, lehr_slice *slice) {
@@ -181,8 +173,7 @@ static void measure(void *user, lehr_score *now, lehr_score *best) {
 
 static void get(void *user, int chain, bool best, void *state) {
     (void)chain, (void)best;
-    const lehr_board *board = ((pack *)user)->board;
-    memcpy(state, board->column, (size_t)board->n * sizeof *board->column);
+    lehr_board_get(((pack *)user)->board, state);
 }
 
 static void archive_pack(void *user, lehr_archive *archive) {

@@ -38,14 +38,16 @@ static int32_t scan_row(const lehr_space *space, column *columns, int32_t row, i
     return (int32_t)(nearest - columns);
 }
 
-/* Gives a row a column. Returns the number of rows scanned. */
-static int32_t augment(const lehr_space *space, column *columns, int32_t row) {
+/* Gives a row a column, unless it is halted first. Returns the number of rows scanned. */
+static int32_t augment(const lehr_space *space, column *columns, int32_t row, lehr_halt halt) {
     for (int32_t j = 0; j < space->size; j++) {
         columns[j].path = INFINITY;
         columns[j].reached = false;
     }
     int32_t scans = 1, end = scan_row(space, columns, row, -1);
     for (; columns[end].row >= 0; scans++) {
+        if (lehr_halted(halt))
+            return scans;
         columns[end].reached = true;
         end = scan_row(space, columns, row, end);
     }
@@ -72,7 +74,7 @@ bool lehr_find_potentials(lehr_map *map) {
     int64_t scans = 0;
     for (int32_t i = 0;
          i < size && scans < (int64_t)MOST_PASSES * size && !lehr_halted(map->setup.halt); i++)
-        scans += augment(space, columns, i);
+        scans += augment(space, columns, i, map->setup.halt);
     double sum = 0;
     for (int32_t i = 0; i < size; i++) {
         if (lehr_halted(map->setup.halt)) {

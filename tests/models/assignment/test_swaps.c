@@ -3,6 +3,7 @@
 #include "models/assignment/chain.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 typedef struct bench {
@@ -44,7 +45,7 @@ static double true_change(const bench *at, int32_t r, int32_t s) {
 static bool sweep(bench *at, double temperature) {
     at->chain->taken = 0;
     for (int32_t top = 0; top < at->matrices.n; top += LEHR_TILE)
-        at->rules->swaps->scan(at->chain, top, temperature);
+        at->rules->swaps->scan(at->chain, (lehr_strip){top, top, at->matrices.n}, temperature);
     assert_near(at->chain->energy, cost_of(&at->matrices, at->chain->location), at->rounding);
     assert_near(at->chain->best_energy, cost_of(&at->matrices, at->chain->best_location),
                 at->rounding);
@@ -87,9 +88,9 @@ TEST(scans_climb_as_often_as_metropolis_says) {
         assert_true(rise > 0);
         for (int trial = 0; trial < 300000; trial++) {
             at.chain->taken = 0;
-            at.rules->swaps->scan(at.chain, 0, rise / ratio);
+            at.rules->swaps->scan(at.chain, (lehr_strip){0, 0, at.matrices.n}, rise / ratio);
             counts[at.chain->taken]++;
-            at.rules->swaps->scan(at.chain, 0, 0);
+            at.rules->swaps->scan(at.chain, (lehr_strip){0, 0, at.matrices.n}, 0);
         }
         assert_true(fits_distribution(counts, (double[]){1 - exp(-ratio), exp(-ratio)}, 2));
         ratio *= 1.1;
@@ -122,11 +123,44 @@ TEST(a_halt_leaves_the_tables_unmade_and_the_answer_true) {
     lehr_problem_free(problem);
 }
 
+/* So hot that every swap is taken, and halted after every scan. */
+TEST(a_large_sweep_proposes_each_pair_once_in_short_scans) {
+    enum { N = 403, PAIRS = N * (N - 1) / 2 };
+    static const int never = 0, always = 1;
+    double *matrix = malloc(sizeof(double[N][N])), temperature = 1e30;
+    for (int i = 0; i < N * N; i++)
+        matrix[i] = (i % 1009) * (i % 1013) % 997;
+    lehr_problem *problem = lehr_qap(matrix, matrix, N, NULL);
+    lehr_setup setup = {.seed = 1, .sign = 1, .halt = {&never, &never}};
+    lehr_swap_rules *rules = problem->model->prepare(problem, &setup, &(lehr_traits){0}, NULL);
+    lehr_swap_chain *chain = lehr_swap_chain_new(rules, 0);
+    lehr_swap_chain_move(chain, NULL);
+    uint64_t taken = 0, accepted = 0;
+    do {
+        lehr_slice slice = {.temperature = &temperature,
+                            .steps = PAIRS,
+                            .target = -INFINITY,
+                            .halt = {&always, &always},
+                            .accepted = &accepted};
+        lehr_swap_chain_advance(chain, &slice);
+        assert_in_range(slice.taken, 0, 3.5 * N);
+        taken += slice.taken;
+    } while (taken == 0 || chain->left > 0);
+    assert_int_equal(taken, PAIRS);
+    assert_int_equal(accepted, PAIRS);
+    assert_near(chain->energy, lehr_assignment_cost(rules->problem, chain->location), 0);
+    lehr_swap_chain_free(chain);
+    problem->model->release(rules);
+    lehr_problem_free(problem);
+    free(matrix);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_change_is_right_and_a_quench_misses_none),
         cmocka_unit_test(scans_climb_as_often_as_metropolis_says),
         cmocka_unit_test(a_halt_leaves_the_tables_unmade_and_the_answer_true),
+        cmocka_unit_test(a_large_sweep_proposes_each_pair_once_in_short_scans),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -2,6 +2,7 @@
 #include "support/support.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 static int attacking_pairs(const double *column, size_t n) {
     int pairs = 0;
@@ -59,9 +60,7 @@ TEST(every_move_keeps_the_count_of_attacks) {
         lehr_board *board = lehr_board_new(n);
         board->anywhere = n % 2;
         lehr_random_seed(&board->random, 1, 0);
-        for (int32_t row = 0; row < n; row++)
-            board->column[row] = row;
-        lehr_board_recount(board);
+        lehr_board_restart(board);
         uint64_t accepted = 0;
         for (int step = 0; step < 500; step++) {
             double temperature = 1, column[24];
@@ -76,6 +75,53 @@ TEST(every_move_keeps_the_count_of_attacks) {
         assert_true(accepted > 0 || n == 1);
         lehr_board_free(board);
     }
+}
+
+static void check_true_count(const lehr_board *board) {
+    int32_t *column = malloc(board->n * sizeof *column);
+    double *solution = malloc(board->n * sizeof *solution), pairs;
+    lehr_board_get(board, column);
+    for (int32_t row = 0; row < board->n; row++)
+        solution[row] = column[row];
+    lehr_problem *problem = lehr_queens(board->n, 0, NULL);
+    assert_int_equal(lehr_evaluate(problem, solution, board->n, &pairs, NULL, NULL), LEHR_OK);
+    assert_near(board->attacks, pairs, 0);
+    lehr_problem_free(problem);
+    free(column);
+    free(solution);
+}
+
+static lehr_board *large_board(void) {
+    lehr_board *board = lehr_board_new(150000);
+    board->greedy = true;
+    lehr_random_seed(&board->random, 1, 0);
+    lehr_board_restart(board);
+    return board;
+}
+
+TEST(a_large_start_can_be_halted_and_saved_and_comes_out_the_same) {
+    static const int never = 0, always = 1;
+    lehr_board *straight = large_board(), *halted = large_board(), *resumed = large_board();
+    lehr_board_advance(straight, &(lehr_slice){.halt = {&never, &never}});
+    lehr_archive archive = {.mode = LEHR_SAVING};
+    int halts = 0;
+    while (lehr_board_advance(halted, &(lehr_slice){.halt = {&always, &always}}) == LEHR_HALTED) {
+        check_true_count(halted);
+        if (++halts == 5)
+            lehr_board_archive(halted, &archive);
+    }
+    assert_in_range(halts, 10, 20);
+    archive.mode = LEHR_LOADING;
+    lehr_random_seed(&resumed->random, 2, 0);
+    lehr_board_archive(resumed, &archive);
+    lehr_board_advance(resumed, &(lehr_slice){.halt = {&never, &never}});
+    assert_in_range(straight->attacks, 0, 100);
+    assert_memory_equal(halted->column, straight->column, straight->n * sizeof(int32_t));
+    assert_memory_equal(resumed->column, straight->column, straight->n * sizeof(int32_t));
+    free(archive.bytes);
+    lehr_board_free(straight);
+    lehr_board_free(halted);
+    lehr_board_free(resumed);
 }
 
 /* Boards of four are numbered in base 4; those with a column used twice never occur. */
@@ -143,6 +189,7 @@ int main(void) {
         cmocka_unit_test(a_large_board_takes_fewer_steps_than_it_has_queens),
         cmocka_unit_test(every_placement_of_five_scores_its_pairs),
         cmocka_unit_test(every_move_keeps_the_count_of_attacks),
+        cmocka_unit_test(a_large_start_can_be_halted_and_saved_and_comes_out_the_same),
         cmocka_unit_test(final_states_follow_the_boltzmann_distribution),
         cmocka_unit_test(bad_boards_and_starts_are_refused),
         cmocka_unit_test(it_keeps_the_promises),
