@@ -276,13 +276,13 @@ static void write_records(const lehr_checkpoint *checkpoint, lehr_run *run, FILE
 }
 
 static void save_to_file(const lehr_checkpoint *checkpoint, lehr_run *run) {
-    lehr_replacement replacement = {0};
-    if (run->instance.world->rank == 0)
-        lehr_replace_begin(&replacement, path_of(checkpoint), true, &run->error);
-    write_records(checkpoint, run, replacement.file);
-    if (replacement.file && !run->error.status)
-        lehr_replace_commit(&replacement, &run->error);
-    lehr_replace_abandon(&replacement);
+    bool writes = run->instance.world->rank == 0;
+    lehr_output *output = writes ? lehr_lock_output(&checkpoint->lock, &run->error) : NULL;
+    write_records(checkpoint, run, output ? lehr_output_stream(output) : NULL);
+    if (output && !run->error.status)
+        lehr_output_close(output, &run->error);
+    else
+        lehr_output_abandon(output);
 }
 
 static void save_to_memory(const lehr_checkpoint *checkpoint, lehr_run *run) {

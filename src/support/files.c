@@ -21,8 +21,10 @@ enum { TAG_DIGITS = 8 };
 enum { MOST_LINKS = 40 }; /* as in Linux */
 
 struct lehr_output {
-    lehr_replacement replacement;
-    char path[];
+    FILE *file;
+    char *target;    /* the path, with links followed */
+    char *temporary; /* NULL for a device or pipe, which is written directly */
+    char path[];     /* as it was given, for messages */
 };
 
 static lehr_status cannot_write(const char *path, int cause, lehr_error *error) {
@@ -94,39 +96,62 @@ static bool is_stream(const char *path) {
            !S_ISDIR(found.st_mode);
 }
 
-lehr_status lehr_replace_begin(lehr_replacement *replacement, const char *path, bool exclusive,
-                               lehr_error *error) {
-    *replacement = (lehr_replacement){.path = path};
-    if (is_stream(path))
-        return (replacement->file = fopen(path, "ae")) ? LEHR_OK : cannot_write(path, errno, error);
+/* False, with errno, on failure. */
+static bool open_beside(lehr_output *output, const char *path) {
     struct stat old;
     bool exists = stat(path, &old) == 0;
-    if (exists && (S_ISDIR(old.st_mode) || access(path, W_OK) != 0))
-        return cannot_write(path, S_ISDIR(old.st_mode) ? EISDIR : errno, error);
-
-    (void)exclusive;
-    replacement->target = resolve(path);
-    char *temporary = temporary_beside(replacement->target);
-    if (!temporary || !(replacement->file = fopen(temporary, "wxe"))) {
-        int cause = errno;
-        free(temporary);
-        lehr_replace_abandon(replacement);
-        return cannot_write(path, cause, error);
+    if (exists && S_ISDIR(old.st_mode)) {
+        errno = EISDIR;
+        return false;
     }
-    replacement->temporary = temporary;
-    if (exists)
-        fchmod(fileno(replacement->file), old.st_mode & 0777);
-    return LEHR_OK;
+    if (exists && access(path, W_OK) != 0)
+        return false;
+    output->target = resolve(path);
+    output->temporary = temporary_beside(output->target);
+    output->file = output->temporary ? fopen(output->temporary, "wxe") : NULL;
+    if (output->file && exists)
+        fchmod(fileno(output->file), old.st_mode & 0777);
+    return output->file != NULL;
 }
 
-void lehr_replace_abandon(lehr_replacement *replacement) {
-    if (replacement->file)
-        fclose(replacement->file);
-    if (replacement->temporary)
-        unlink(replacement->temporary);
-    free(replacement->temporary);
-    free(replacement->target);
-    *replacement = (lehr_replacement){0};
+static void free_output(lehr_output *output) {
+    free(output->temporary);
+    free(output->target);
+    free(output);
+}
+
+static lehr_output *open_output(const char *path, const char *shown, lehr_error *error) {
+    size_t size = strlen(shown) + 1;
+    lehr_output *output = calloc(1, sizeof *output + size);
+    if (!output) {
+        lehr_out_of_memory(error);
+        return NULL;
+    }
+    memcpy(output->path, shown, size);
+    bool opened =
+        is_stream(path) ? (output->file = fopen(path, "ae")) != NULL : open_beside(output, path);
+    if (opened)
+        return output;
+    cannot_write(shown, errno, error);
+    free_output(output);
+    return NULL;
+}
+
+lehr_output *lehr_output_open(const char *path, lehr_error *error) {
+    return open_output(path, path, error);
+}
+
+FILE *lehr_output_stream(const lehr_output *output) {
+    return output->file;
+}
+
+void lehr_output_abandon(lehr_output *output) {
+    if (!output)
+        return;
+    fclose(output->file);
+    if (output->temporary)
+        unlink(output->temporary);
+    free_output(output);
 }
 
 /* A rename survives a crash only once its folder is synced. Not all file systems allow that. */
@@ -138,81 +163,54 @@ static void sync_folder(char *path) {
     }
 }
 
-lehr_status lehr_replace_commit(lehr_replacement *replacement, lehr_error *error) {
-    FILE *file = replacement->file;
-    char *temporary = replacement->temporary;
+lehr_status lehr_output_close(lehr_output *output, lehr_error *error) {
+    FILE *file = output->file;
+    char *temporary = output->temporary;
     int cause = 0;
     if (fflush(file) != 0 || ferror(file) || (temporary && fsync(fileno(file)) != 0))
         cause = errno ? errno : EIO;
-    replacement->file = NULL;
     if (fclose(file) != 0 && !cause)
         cause = errno;
-    if (temporary && !cause && rename(temporary, replacement->target) != 0)
+    if (temporary && !cause && rename(temporary, output->target) != 0)
         cause = errno;
-    if (temporary && !cause) {
+    if (temporary && cause)
+        unlink(temporary);
+    else if (temporary)
         sync_folder(temporary);
-        free(temporary);
-        replacement->temporary = NULL;
-    }
-    lehr_status status = cause ? cannot_write(replacement->path, cause, error) : LEHR_OK;
-    lehr_replace_abandon(replacement);
+    lehr_status status = cause ? cannot_write(output->path, cause, error) : LEHR_OK;
+    free_output(output);
     return status;
 }
 
 lehr_status lehr_write_file(const char *path, const void *bytes, size_t size, lehr_error *error) {
-    lehr_replacement replacement;
-    lehr_status status = lehr_replace_begin(&replacement, path, false, error);
-    if (status || !replacement.file)
-        return status;
-    fwrite(bytes, 1, size, replacement.file);
-    return lehr_replace_commit(&replacement, error);
-}
-
-lehr_output *lehr_output_open(const char *path, lehr_error *error) {
-    size_t size = strlen(path) + 1;
-    lehr_output *output = malloc(sizeof *output + size);
-    if (!output) {
-        lehr_out_of_memory(error);
-        return NULL;
-    }
-    if (!lehr_replace_begin(&output->replacement, memcpy(output->path, path, size), false, error))
-        return output;
-    free(output);
-    return NULL;
-}
-
-FILE *lehr_output_stream(const lehr_output *output) {
-    return output->replacement.file;
-}
-
-lehr_status lehr_output_close(lehr_output *output, lehr_error *error) {
-    lehr_status status = lehr_replace_commit(&output->replacement, error);
-    free(output);
-    return status;
-}
-
-void lehr_output_abandon(lehr_output *output) {
-    if (output)
-        lehr_replace_abandon(&output->replacement);
-    free(output);
+    lehr_error own;
+    error = error ? error : &own;
+    lehr_output *output = lehr_output_open(path, error);
+    if (!output)
+        return error->status;
+    fwrite(bytes, 1, size, output->file);
+    return lehr_output_close(output, error);
 }
 
 lehr_status lehr_check_writable(const char *path, lehr_error *error) {
     if (!*path)
         return lehr_fail(error, LEHR_ERROR_USAGE, "the name of a file to write is empty");
-    lehr_replacement replacement = {0};
-    lehr_status status =
-        is_stream(path) ? LEHR_OK : lehr_replace_begin(&replacement, path, false, error);
-    lehr_replace_abandon(&replacement);
-    if (status && error)
+    if (is_stream(path))
+        return LEHR_OK;
+    lehr_output *output = lehr_output_open(path, error);
+    if (!output && error)
         error->status = LEHR_ERROR_USAGE;
-    return status ? LEHR_ERROR_USAGE : LEHR_OK;
+    lehr_status status = output ? LEHR_OK : LEHR_ERROR_USAGE;
+    lehr_output_abandon(output);
+    return status;
 }
 
 /* Removes what a writer that was killed left beside the file. */
-static void sweep(char *target) {
+static void sweep(const char *target) {
     const char *name = last_part(target);
-    DIR *folder = opendir(dirname(target));
+    char parent[PATH_MAX];
+    snprintf(parent, sizeof parent, "%.*s", (int)(name - target), target);
+    DIR *folder = opendir(parent);
     if (!folder)
         return;
     for (const struct dirent *entry; (entry = readdir(folder));)
@@ -243,7 +241,7 @@ static lehr_status claim(lehr_lock *lock, char *name, char *target, const char *
             held.st_ino == named.st_ino) {
             if (locked && left_over)
                 sweep(target);
-            *lock = (lehr_lock){name, descriptor};
+            *lock = (lehr_lock){path, target, name, descriptor};
             return LEHR_OK;
         }
         close(descriptor);
@@ -254,17 +252,23 @@ lehr_status lehr_lock_take(lehr_lock *lock, const char *path, lehr_error *error)
     char *target = resolve(path), *name = beside(target, "lock");
     lehr_status status =
         name ? claim(lock, name, target, path, error) : cannot_write(path, errno, error);
-    if (status)
+    if (status) {
         free(name);
-    free(target);
+        free(target);
+    }
     return status;
 }
 
+lehr_output *lehr_lock_output(const lehr_lock *lock, lehr_error *error) {
+    return open_output(lock->target, lock->path, error);
+}
+
 void lehr_lock_release(lehr_lock *lock) {
-    if (!lock->path)
+    if (!lock->name)
         return;
-    unlink(lock->path);
+    unlink(lock->name);
     close(lock->descriptor);
-    free(lock->path);
-    lock->path = NULL;
+    free(lock->name);
+    free(lock->target);
+    *lock = (lehr_lock){0};
 }

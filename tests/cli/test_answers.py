@@ -85,6 +85,15 @@ def test_a_file_that_fails_leaves_the_old_one_and_prints_the_solution(lehr, toru
     assert sorted(os.listdir(tmp_path)) == ["out.json", "torus.txt"]
 
 
+def test_a_save_that_fails_hands_over_the_best_so_far(lehr, torus, tmp_path):
+    flags = ("--time=1h", "--checkpoint=run", "--checkpoint-every=10ms", "--json")
+    done = run(lehr, "maxcut", torus, *flags, preexec_fn=limit(resource.RLIMIT_FSIZE, 500))
+    assert done.returncode == 1 and "cannot write run: File too large" in done.stderr
+    [result] = documents(done.stdout)
+    assert result["stop"] == "failed" and is_true_to(lehr, torus, result)
+    assert os.listdir(tmp_path) == ["torus.txt"]
+
+
 def test_a_full_standard_output_leaves_standard_error(lehr, torus):
     with open("/dev/full", "w") as full:
         done = run(lehr, "maxcut", torus, "--steps=1e5", "--json", stdout=full)

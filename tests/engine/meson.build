@@ -2,6 +2,7 @@ unit_tests += {
   'boltzmann': files('test_boltzmann.c'),
   'checkpoint': files('test_checkpoint.c'),
   'exchange': files('test_exchange.c'),
+  'files': files('test_files.c'),
   'options': files('test_options.c'),
   'placement': files('test_placement.c'),
   'random': files('test_random.c'),

@@ -1,6 +1,5 @@
 /* Solutions as .sol files: MIPLIB's, which are written, and also Gurobi's and SCIP's. */
 #include "formats/constrained/reader.h"
-#include "support/files.h"
 #include "support/memory.h"
 
 #include <locale.h>
@@ -115,17 +114,19 @@ lehr_status lehr_constrained_write_solution(const lehr_problem *base, const doub
     locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
     if (!plain)
         return lehr_out_of_memory(error);
-    lehr_replacement replacement;
-    lehr_status status = lehr_replace_begin(&replacement, path, false, error);
-    if (status == LEHR_OK) {
+    lehr_error own;
+    error = error ? error : &own;
+    lehr_output *output = lehr_output_open(path, error);
+    lehr_status status = output ? LEHR_OK : error->status;
+    if (output) {
+        FILE *file = lehr_output_stream(output);
         locale_t usual = uselocale(plain);
-        fprintf(replacement.file, "=obj= %.17g\n",
+        fprintf(file, "=obj= %.17g\n",
                 lehr_row_sum(problem, problem->rows, solution) + problem->constant);
         for (int32_t v = 0; v < problem->variables; v++)
-            fprintf(replacement.file, "%s %.17g\n", lehr_names_at(&problem->variable_names, v),
-                    solution[v]);
+            fprintf(file, "%s %.17g\n", lehr_names_at(&problem->variable_names, v), solution[v]);
         uselocale(usual);
-        status = lehr_replace_commit(&replacement, error);
+        status = lehr_output_close(output, error);
     }
     freelocale(plain);
     return status;

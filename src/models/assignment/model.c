@@ -203,5 +203,5 @@ const lehr_model lehr_assignment_model = {
     .get = get,
     .put = put,
     .archive_pack = archive_pack,
-    .workings = 1,
+    .workings = 2,
 };

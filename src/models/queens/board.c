@@ -9,6 +9,8 @@
 
 /* A fresh start looks for a halt after this many rows, or a few milliseconds. */
 enum { ROWS_AT_ONCE = 1 << 16 };
+/* A first state of this many takes about as long as people wait for Ctrl-C without noticing. */
+enum { FIRST_ROWS_AT_ONCE = 1 << 21 };
 
 lehr_board *lehr_board_new(int32_t n) {
     lehr_board *board = lehr_alloc(1, sizeof *board);
@@ -144,12 +146,13 @@ static void continue_start(lehr_board *board) {
     board->random = board->shuffle;
 }
 
-void lehr_board_restart(lehr_board *board) {
+void lehr_board_restart(lehr_board *board, bool first) {
     board->stage = LEHR_BOARD_SHUFFLING;
     board->staged = 0;
     board->shuffle = board->random;
     board->attacks = (int64_t)board->n * (board->n - 1) / 2;
-    while (board->n <= ROWS_AT_ONCE && board->stage != LEHR_BOARD_READY)
+    bool at_once = board->n <= (first ? FIRST_ROWS_AT_ONCE : ROWS_AT_ONCE);
+    while (at_once && board->stage != LEHR_BOARD_READY)
         continue_start(board);
 }
 
@@ -232,7 +235,7 @@ void lehr_board_archive(lehr_board *board, lehr_archive *archive) {
     bool starting = board->stage != LEHR_BOARD_READY;
     lehr_archive_flag(archive, &starting);
     if (starting && lehr_loading(archive))
-        lehr_board_restart(board);
+        lehr_board_restart(board, false);
     if (starting || !lehr_archive_permutation(archive, board->column, board->n))
         return;
     if (lehr_loading(archive)) {

@@ -38,8 +38,9 @@ enum { LEHR_BOARD_BYTES = 25 };
 lehr_board *lehr_board_new(int32_t n);
 void lehr_board_free(lehr_board *board);
 
-/* Begins a fresh start. On a large board that takes long, and lehr_board_advance does the rest. */
-void lehr_board_restart(lehr_board *board);
+/* Begins a fresh start. On a large board that takes long, and lehr_board_advance does the rest.
+ * For a run's `first` state it waits a little longer, so that even a brief run has a fair one. */
+void lehr_board_restart(lehr_board *board, bool first);
 void lehr_board_put(lehr_board *board, const int32_t *column);
 void lehr_board_get(const lehr_board *board, int32_t *column);
 

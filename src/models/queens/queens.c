@@ -20,8 +20,8 @@ typedef struct context {
 } context;
 
 typedef struct pack {
-    const context *run;
     lehr_board *board;
+    bool leads; /* it is the first chain */
 } pack;
 
 static void destroy(lehr_problem *problem) {
@@ -137,7 +137,7 @@ static void *pack_new(const void *user, int first, int count) {
         free(chain);
         return NULL;
     }
-    *chain = (pack){run, board};
+    *chain = (pack){board, first == 0};
     board->anywhere = run->anywhere;
     board->greedy = run->greedy;
     lehr_random_seed(&board->random, run->seed, (uint64_t)first);
@@ -155,11 +155,12 @@ static void put(void *user, int chain, const void *state, lehr_score known) {
 }
 
 static void start(void *user, uint64_t anneal, const void *state) {
-    lehr_board *board = ((pack *)user)->board;
+    const pack *chain = user;
+    lehr_board *board = chain->board;
     if (anneal == 0 && state)
         lehr_board_put(board, state);
     else
-        lehr_board_restart(board);
+        lehr_board_restart(board, anneal == 0 && chain->leads);
 }
 
 static lehr_outcome advance(void *user, lehr_slice *slice) {
@@ -199,7 +200,7 @@ static const lehr_model model = {
     .get = get,
     .put = put,
     .archive_pack = archive_pack,
-    .workings = 1,
+    .workings = 2,
 };
 
 lehr_problem *lehr_queens(size_t n, int first, lehr_error *error) {

@@ -38,6 +38,16 @@ TEST(a_large_board_takes_fewer_steps_than_it_has_queens) {
     lehr_problem_free(problem);
 }
 
+/* Or the starts of many chains would use up a short time, and none would finish. */
+TEST(a_chain_solves_a_large_board_before_the_next_is_started) {
+    lehr_problem *problem = lehr_queens(100000, 0, NULL);
+    lehr_result *result = solve_with(problem, "seed=1 threads=1 chains=4 time=1h");
+    assert_int_equal(result->stop, LEHR_STOP_SOLVED);
+    assert_in_range(field_of(result, "rounds")->integer, 0, 1);
+    lehr_result_free(result);
+    lehr_problem_free(problem);
+}
+
 TEST(every_placement_of_five_scores_its_pairs) {
     lehr_problem *problem = lehr_queens(5, 0, NULL);
     int solutions = 0;
@@ -60,7 +70,7 @@ TEST(every_move_keeps_the_count_of_attacks) {
         lehr_board *board = lehr_board_new(n);
         board->anywhere = n % 2;
         lehr_random_seed(&board->random, 1, 0);
-        lehr_board_restart(board);
+        lehr_board_restart(board, false);
         uint64_t accepted = 0;
         for (int step = 0; step < 500; step++) {
             double temperature = 1, column[24];
@@ -95,7 +105,7 @@ static lehr_board *large_board(void) {
     lehr_board *board = lehr_board_new(150000);
     board->greedy = true;
     lehr_random_seed(&board->random, 1, 0);
-    lehr_board_restart(board);
+    lehr_board_restart(board, false);
     return board;
 }
 
@@ -187,6 +197,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_board_that_has_a_solution_is_solved),
         cmocka_unit_test(a_large_board_takes_fewer_steps_than_it_has_queens),
+        cmocka_unit_test(a_chain_solves_a_large_board_before_the_next_is_started),
         cmocka_unit_test(every_placement_of_five_scores_its_pairs),
         cmocka_unit_test(every_move_keeps_the_count_of_attacks),
         cmocka_unit_test(a_large_start_can_be_halted_and_saved_and_comes_out_the_same),
