@@ -14,7 +14,6 @@ CLAIMS = {
         "%%MatrixMarket matrix coordinate real symmetric\nSIZE SIZE SIZE\n",
     ),
     "dense matrix": ("qubo", "%%MatrixMarket matrix array real general\nSIZE SIZE\n1\n"),
-    "coo": ("ising", "# vartype=SPIN\n0 SIZE 1\n"),
     "qbsolv": ("qubo", "p qubo 0 SIZE SIZE SIZE\n0 0 1\n"),
     "cities": ("tsp", TSPLIB.format("TSP", "EDGE_WEIGHT_TYPE: EUC_2D\nNODE_COORD_SECTION\n1 0 0")),
     "distances": (
@@ -50,6 +49,11 @@ def check_refused(lehr, *arguments, stdin=""):
 def test_a_header(lehr, name, size):
     kind, text = CLAIMS[name]
     check_refused(lehr, kind, "-", stdin=text.replace("SIZE", str(size)))
+
+
+@pytest.mark.parametrize("index", [10**8 - 1, 10**9])
+def test_an_index(lehr, index):
+    check_refused(lehr, "ising", "-", stdin=f"# vartype=SPIN\n0 {index} 1\n")
 
 
 @pytest.mark.parametrize(
