@@ -30,7 +30,7 @@ def seconds_of(bench: Bench) -> float:
 
 
 def arguments_for(bench: Bench, path: Path, seed: int) -> tuple[object, ...]:
-    settings = (f"--{setting}" for setting in bench.settings)
+    settings = (f"--{name}={value}" for name, value in bench.options.items())
     budget = ("--time", seconds_of(bench), "--threads", THREADS, "--seed", seed)
     return "solve", path, *budget, *settings
 

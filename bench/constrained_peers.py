@@ -140,7 +140,7 @@ def local_mip(path: Path, seconds: float, seed: int) -> Answer:
 
 
 def open_jij(path: Path, seconds: float, seed: int) -> Answer:
-    """The best of its anneals on weighted clauses, as a polynomial in spins, which suits it best."""
+    """The best of its anneals on weighted clauses, as a polynomial in spins."""
     polynomial: dict[tuple[int, ...], float] = {}
     for line in text_of(path).splitlines():
         weight, *literals, _ = map(int, line.split())

@@ -22,8 +22,8 @@ static bool take_number(lehr_lp *lp, double *value) {
 }
 
 /* Takes any run of signs, and gives their product; 0 if there is none. */
-static double take_signs(lehr_lp *lp) {
-    double sign = 0;
+static int take_signs(lehr_lp *lp) {
+    int sign = 0;
     while (lehr_lp_goes_on(lp) && (*lp->scanner->at == '+' || *lp->scanner->at == '-')) {
         if (sign == 0)
             sign = 1;
@@ -49,7 +49,7 @@ static bool read_factor(lehr_lp *lp) {
 }
 
 /* A number, a product of variables, or both. */
-static bool read_term(lehr_lp *lp, int32_t row, double sign) {
+static bool read_term(lehr_lp *lp, int32_t row, int sign) {
     double coefficient = 1;
     bool has_factors = !take_number(lp, &coefficient) || lehr_lp_take(lp, '*') ||
                        (lehr_lp_goes_on(lp) && lehr_lp_name_length(lp->scanner->at));
@@ -60,8 +60,8 @@ static bool read_term(lehr_lp *lp, int32_t row, double sign) {
 }
 
 /* Takes the sign of a sum's next term, which only the first may lack. 0 if the sum has ended. */
-static double next_sign(lehr_lp *lp, bool first) {
-    double sign = take_signs(lp);
+static int next_sign(lehr_lp *lp, bool first) {
+    int sign = take_signs(lp);
     if (sign != 0 || !first || !lehr_lp_goes_on(lp))
         return sign;
     const char *at = lp->scanner->at;
@@ -69,10 +69,10 @@ static double next_sign(lehr_lp *lp, bool first) {
 }
 
 /* The terms after a "[", and any divisor after the "]". */
-static bool read_brackets(lehr_lp *lp, int32_t row, double outer_sign) {
+static bool read_brackets(lehr_lp *lp, int32_t row, int outer_sign) {
     lehr_builder *builder = lp->reader->builder;
     size_t first = builder->triplet_count;
-    for (double sign = next_sign(lp, true); sign != 0; sign = next_sign(lp, false))
+    for (int sign = next_sign(lp, true); sign != 0; sign = next_sign(lp, false))
         if (!read_term(lp, row, outer_sign * sign))
             return false;
     if (!lehr_lp_take(lp, ']')) {
@@ -92,7 +92,7 @@ static bool read_brackets(lehr_lp *lp, int32_t row, double outer_sign) {
 }
 
 static bool read_sum(lehr_lp *lp, int32_t row) {
-    for (double sign = next_sign(lp, true); sign != 0; sign = next_sign(lp, false))
+    for (int sign = next_sign(lp, true); sign != 0; sign = next_sign(lp, false))
         if (!(lehr_lp_take(lp, '[') ? read_brackets(lp, row, sign) : read_term(lp, row, sign)))
             return false;
     return lp->scanner->status == LEHR_OK;

@@ -261,7 +261,7 @@ static bool read_bound(mps *file) {
                              "a type of bound, a vector's name, a column and a number"))
         return false;
     const char *last = file->field[file->fields - 1];
-    double value;
+    double value = 0;
     bool has_value = type->relation || file->fields == 4 ||
                      (file->fields == 3 && lehr_parse_number(last, &value) &&
                       lehr_reader_find(file->reader, last, strlen(last)) < 0);

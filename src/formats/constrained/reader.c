@@ -12,6 +12,8 @@
 static const double INFINITE_BOUND = 1e20;
 /* A variable's bounds, name and index, with room to grow. */
 static const double VARIABLE_BYTES = 80;
+/* Variables between checks of the memory limit, which is slow to read. */
+enum { CHECKED_EVERY = 1 << 16 };
 
 /* Passes a failure of the builder on to the scanner. */
 static bool is_sound(lehr_model_reader *reader) {
@@ -48,9 +50,9 @@ int32_t lehr_reader_variable(lehr_model_reader *reader, const char *name, size_t
 
 bool lehr_reader_number_variables(lehr_model_reader *reader, int64_t count) {
     lehr_scanner *scanner = &reader->scanner;
-    double added = (double)(count - reader->problem->variables);
-    if (!scanner->status)
-        scanner->status = lehr_check_memory(added * VARIABLE_BYTES, "the model", scanner->error);
+    if (!scanner->status && count / CHECKED_EVERY > reader->problem->variables / CHECKED_EVERY)
+        scanner->status =
+            lehr_check_memory((double)count * VARIABLE_BYTES, "the model", scanner->error);
     while (reader->problem->variables < count && is_sound(reader)) {
         char name[16];
         int length = snprintf(name, sizeof name, "x%d", reader->problem->variables + 1);
