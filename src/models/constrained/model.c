@@ -1,27 +1,257 @@
-/* A model with constraints, as the engine sees it. */
-#include "models/constrained/problem.h"
+/* A model with constraints, as the engine sees it. A state is the value of each of the user's
+ * variables; chains work on the presolved model. */
+#include "models/constrained/presolve.h"
+#include "models/constrained/tandem.h"
+#include "support/memory.h"
+
+#include <stdlib.h>
+
+/* A step is a look at about one variable or coefficient. */
+static const double STEP_SECONDS = 3.5e-9;
+/* Without a budget: steps for each pair of a variable and an entry, within these limits. */
+static const double USUAL_STEPS_EACH = 3000;
+static const double LEAST_USUAL_STEPS = 2e6;
+static const double MOST_USUAL_STEPS = 2e9;
+/* The linear relaxation's looks at an entry, which are quicker than steps: for each step of one
+ * chain, and at most. */
+static const double RELAXATION_SHARE = 0.15;
+static const double MOST_RELAXATION = 4e9;
+/* The widest range of temperatures, in typical changes of the objective. */
+static const double HOTTEST = 2;
+static const double COLDEST = 5e-4;
+
+typedef struct context {
+    const lehr_constrained *problem;
+    lehr_presolved *presolved;
+    lehr_mip_search search;
+} context;
+
+static lehr_score score_of(const lehr_constrained *problem, double sign, const double *x) {
+    lehr_verdict verdict = lehr_constrained_judge(problem, x);
+    return (lehr_score){.energy = isnan(verdict.objective) ? INFINITY : sign * verdict.objective,
+                        .violation = verdict.violation};
+}
 
 static lehr_status score(const lehr_problem *base, const double *solution, size_t length,
                          lehr_score *result, lehr_error *error) {
     const lehr_constrained *problem = (const lehr_constrained *)base;
     if (lehr_constrained_check(problem, solution, length, error))
         return LEHR_ERROR_INPUT;
-    lehr_verdict verdict = lehr_constrained_judge(problem, solution);
-    *result = (lehr_score){.energy = verdict.objective, .violation = (double)verdict.violated};
+    *result = score_of(problem, 1, solution);
     return LEHR_OK;
 }
 
-static void *prepare(const lehr_problem *problem, const lehr_setup *setup, lehr_traits *traits,
+/* ---- The context. ---- */
+
+static void release(void *opaque) {
+    context *self = opaque;
+    lehr_mip_search_free(&self->search);
+    lehr_presolved_free(self->presolved);
+    free(self);
+}
+
+static double usual_steps(const lehr_constrained *problem) {
+    double entries = (double)problem->first_entry[problem->rows + 1];
+    return fmin(MOST_USUAL_STEPS,
+                fmax(LEAST_USUAL_STEPS, USUAL_STEPS_EACH * problem->variables * entries));
+}
+
+static double relaxation_effort(const lehr_constrained *problem, const lehr_setup *setup) {
+    double steps = setup->steps ? (double)setup->steps : usual_steps(problem);
+    if (setup->seconds > 0)
+        steps = setup->seconds / STEP_SECONDS;
+    return fmin(MOST_RELAXATION, RELAXATION_SHARE * steps);
+}
+
+static void describe(const context *self, const lehr_setup *setup, lehr_traits *traits) {
+    const lehr_mip_search *search = &self->search;
+    traits->length = (size_t)self->problem->variables;
+    traits->state_size = traits->length * sizeof(double);
+    traits->pack_bytes = lehr_tandem_bytes(search) + (double)traits->state_size;
+    traits->sweep = (uint64_t)fmax(1, search->plain ? search->movable_count : search->form.size);
+    traits->steps = (uint64_t)usual_steps(search->form.problem);
+    traits->step_seconds = STEP_SECONDS;
+    traits->floor = setup->sampling ? -INFINITY : search->floor;
+    traits->tolerance = LEHR_FEASIBILITY_TOLERANCE * search->cost_scale * search->form.variables;
+    traits->reversible = search->plain && search->form.weighted_rows == 0;
+    traits->integral = self->problem->integral;
+    traits->whole = true;
+    for (int32_t v = 0; v < self->problem->variables; v++)
+        traits->whole &= self->problem->integer[v];
+    traits->temperature = (lehr_temperature_traits){.hot = HOTTEST * search->cost_scale,
+                                                    .cold = COLDEST * search->cost_scale,
+                                                    .range = LEHR_RANGE_GUESSED};
+}
+
+static void *prepare(const lehr_problem *base, const lehr_setup *setup, lehr_traits *traits,
                      lehr_error *error) {
-    (void)problem, (void)setup, (void)traits;
-    lehr_fail(error, LEHR_ERROR_USAGE, "this build can evaluate such a model, but not solve it");
+    context *self = lehr_alloc(1, sizeof *self);
+    if (self) {
+        self->problem = (const lehr_constrained *)base;
+        bool keep_all = setup->sampling || setup->plain || setup->has_start;
+        self->presolved = lehr_presolve(self->problem, keep_all, setup->halt);
+        const lehr_constrained *small = self->presolved ? self->presolved->problem : NULL;
+        if (small &&
+            lehr_mip_search_init(&self->search, small, setup, relaxation_effort(small, setup))) {
+            describe(self, setup, traits);
+            return self;
+        }
+        release(self);
+    }
+    lehr_out_of_memory(error);
     return NULL;
+}
+
+static void report(const void *opaque, const void *best, lehr_fields *fields) {
+    const context *self = opaque;
+    const lehr_form *form = &self->search.form;
+    lehr_constrained_report(self->problem, best, fields);
+    lehr_add_integer(fields, "violations", lehr_constrained_judge(self->problem, best).violated);
+    lehr_add_integer(fields, "structure.fixed", self->presolved->fixed);
+    lehr_add_integer(fields, "structure.defined", self->presolved->defined);
+    lehr_add_integer(fields, "structure.dropped_rows", self->presolved->dropped_rows);
+    lehr_add_integer(fields, "structure.one_hot", form->groups.count - form->groups.slacks);
+    lehr_add_integer(fields, "structure.at_most_one", form->groups.slacks);
+    lehr_add_integer(fields, "structure.permutations", form->groups.permutations);
+    lehr_add_integer(fields, "structure.cardinalities", form->groups.cardinalities);
+    lehr_add_integer(fields, "structure.weighted_rows", form->weighted_rows);
+    lehr_add_integer(fields, "structure.priced_rows", self->search.priced_rows);
+}
+
+/* ---- States. ---- */
+
+/* Gives the search's variables their values in a state, or leaves all open if that is NULL. */
+static void restrict_state(const context *self, const double *state, double *x) {
+    const lehr_form *form = &self->search.form;
+    for (int32_t v = 0; v < form->variables; v++) {
+        x[v] = state && v < form->problem->variables ? state[self->presolved->original[v]] : NAN;
+        if (!isnan(x[v]))
+            x[v] = fmin(fmax(form->variable[v].integer ? round(x[v]) : x[v], form->bounds[v].lower),
+                        form->bounds[v].upper);
+    }
+}
+
+static lehr_status encode(const void *opaque, const double *solution, size_t length, void *state,
+                          lehr_error *error) {
+    const context *self = opaque;
+    if (lehr_constrained_take_start(self->problem, solution, length, state, error))
+        return LEHR_ERROR_INPUT;
+    double *x = lehr_alloc((size_t)self->search.form.variables, sizeof *x);
+    if (!x)
+        return lehr_out_of_memory(error);
+    lehr_random random;
+    lehr_random_seed(&random, self->search.seed, LEHR_STREAM_MODEL + 1);
+    restrict_state(self, state, x);
+    lehr_complete_state(&self->search, &random, x);
+    lehr_postsolve(self->presolved, x, state);
+    free(x);
+    return LEHR_OK;
+}
+
+static void decode(const void *opaque, const void *state, double *solution) {
+    const context *self = opaque;
+    for (int32_t v = 0; v < self->problem->variables; v++)
+        solution[v] = ((const double *)state)[v];
+}
+
+static lehr_status evaluate(const void *opaque, const void *state, lehr_score *result,
+                            lehr_error *error) {
+    (void)error;
+    const context *self = opaque;
+    *result = score_of(self->problem, self->search.form.sign, state);
+    return LEHR_OK;
+}
+
+static void archive_state(const void *opaque, void *state, lehr_archive *archive) {
+    const context *self = opaque;
+    size_t length = (size_t)self->problem->variables;
+    LEHR_ARCHIVE_ARRAY(archive, (double *)state, length);
+    if (lehr_loading(archive))
+        lehr_archive_require(archive, !lehr_constrained_check(self->problem, state, length, NULL));
+}
+
+/* ---- Packs, of one chain. ---- */
+
+typedef struct pack {
+    const context *context;
+    lehr_tandem tandem;
+} pack;
+
+static void pack_free(void *opaque) {
+    lehr_tandem_free(&((pack *)opaque)->tandem);
+    free(opaque);
+}
+
+static void *pack_new(const void *opaque, int first, int count) {
+    (void)count;
+    pack *self = lehr_alloc(1, sizeof *self);
+    if (!self)
+        return NULL;
+    self->context = opaque;
+    if (lehr_tandem_init(&self->tandem, &self->context->search, (uint64_t)first))
+        return self;
+    pack_free(self);
+    return NULL;
+}
+
+static void start(void *opaque, uint64_t anneal, const void *state) {
+    pack *self = opaque;
+    if (anneal > 0) {
+        lehr_tandem_next_anneal(&self->tandem);
+        return;
+    }
+    restrict_state(self->context, state, lehr_tandem_state(&self->tandem));
+    lehr_tandem_begin(&self->tandem, state != NULL);
+}
+
+static lehr_outcome advance(void *opaque, lehr_slice *slice) {
+    return lehr_tandem_advance(&((pack *)opaque)->tandem, slice);
+}
+
+static void measure(void *opaque, lehr_score *now, lehr_score *best) {
+    const pack *self = opaque;
+    *now = lehr_tandem_score(&self->tandem);
+    *best = lehr_tandem_leader(&self->tandem)->best;
+}
+
+static void get(void *opaque, int chain, bool best, void *state) {
+    (void)chain;
+    pack *self = opaque;
+    const double *x =
+        best ? lehr_tandem_leader(&self->tandem)->best_x : lehr_tandem_state(&self->tandem);
+    lehr_postsolve(self->context->presolved, x, state);
+}
+
+static void put(void *opaque, int chain, const void *state, lehr_score known) {
+    (void)chain, (void)known;
+    pack *self = opaque;
+    restrict_state(self->context, state, lehr_tandem_state(&self->tandem));
+    lehr_tandem_move(&self->tandem);
+}
+
+static void archive_pack(void *opaque, lehr_archive *archive) {
+    lehr_tandem_archive(&((pack *)opaque)->tandem, archive);
 }
 
 const lehr_model lehr_constrained_model = {
     .name = "constrained",
     .destroy = lehr_constrained_destroy,
     .fingerprint = lehr_constrained_fingerprint,
-    .score = score,
     .prepare = prepare,
+    .release = release,
+    .evaluate = evaluate,
+    .archive_state = archive_state,
+    .pack_new = pack_new,
+    .pack_free = pack_free,
+    .start = start,
+    .advance = advance,
+    .measure = measure,
+    .get = get,
+    .put = put,
+    .archive_pack = archive_pack,
+    .workings = 1,
+    .score = score,
+    .encode = encode,
+    .decode = decode,
+    .report = report,
 };

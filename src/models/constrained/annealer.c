@@ -1,0 +1,166 @@
+#include "models/constrained/annealer.h"
+
+#include "support/maths.h"
+
+/* ---- The kinds of move. Each gets work in proportion to what it has lately gained by it. ---- */
+
+enum { SWEEP, BURST = 4096 };
+
+static const lehr_ejection EJECTIONS[LEHR_BURST_KINDS] = {
+    {1, 0, false},     /* the sweep */
+    {2, 24, false},    /* a swap or an exchange, with almost any partner, */
+    {2, 400, false},   /* or with the best of many */
+    {4, 60, false},    /* a short chain of ejections */
+    {12, 400, false},  /* a longer one */
+    {128, 400, false}, /* a path of a flow, or a closure under precedences */
+    {2, 100, true},    /* the repair of a violated row, */
+    {24, 400, true},   /* and of what that breaks */
+};
+
+static const double RECORD_FADING = 0.998; /* for each burst */
+static const double LEAST_SHARE = 0.03;    /* of the best kind's, so that a kind can come back */
+
+static double gain_rate(lehr_move_record record) {
+    return record.gain / (record.work + BURST);
+}
+
+static void begin_burst(lehr_annealer *annealer) {
+    lehr_mip_walker *walker = &annealer->mover.walker;
+    lehr_move_record *record = annealer->record;
+    record[annealer->kind].work += (double)(walker->work - annealer->burst_start);
+    record[annealer->kind].gain += annealer->mover.gain;
+    annealer->mover.gain = 0;
+    annealer->burst_start = walker->work;
+    annealer->burst_end = walker->work + BURST;
+    if (walker->form->weighted_rows == 0)
+        return;
+    double best_rate = 0, most_due = -1;
+    for (int k = 0; k < LEHR_BURST_KINDS; k++) {
+        record[k].work *= RECORD_FADING;
+        record[k].gain *= RECORD_FADING;
+        best_rate = fmax(best_rate, gain_rate(record[k]));
+    }
+    for (int k = 0; k < LEHR_BURST_KINDS; k++) {
+        double share = best_rate > 0 ? gain_rate(record[k]) / best_rate : 1;
+        double due = (LEAST_SHARE + share) / (record[k].work + 1);
+        if (due > most_due) {
+            most_due = due;
+            annealer->kind = k;
+        }
+    }
+}
+
+/* ---- Weights. After an epoch with no feasible state they rise, and most where rows are violated;
+ * after one with a feasible state they all fall. ---- */
+
+enum { EPOCH_WORK = 1000, EPOCH_WORK_EACH = 8 }; /* the second for each variable */
+
+/* A violated row's weight rises by this share, slowly enough for the walker to keep up. */
+static const double RISE = 0.003;
+static const double COMMON_RISE = 0.5; /* every row's, in such rises */
+/* The fall, in such rises. Soft rows let the walker through barriers, so it is feasible only now
+ * and then; but towards the end, it must settle in a feasible state. */
+static const double FIRST_FALL = 8;
+static const double LAST_FALL = 2;
+/* A long drought means that the weights are far too low: every so many epochs speed the rise. */
+static const double PATIENCE = 100;
+static const double MOST_HASTE = 16;
+/* At each refresh the weights are drawn this far to their mean, so that none fades away. */
+static const double SMOOTHING = 0.01;
+static const double WIDEST_RATIO = 1e9; /* of a weight or the strictness to its first value */
+
+/* Moves the weights' common factor into the strictness. */
+static void normalise_weights(lehr_mip_walker *walker, const double *first_weight) {
+    const lehr_form *form = walker->form;
+    double total = 0;
+    for (int32_t r = 0; r < form->rows; r++)
+        if (first_weight[r] > 0)
+            total += walker->row[r].weight / first_weight[r];
+    if (!(total > 0))
+        return;
+    double mean = total / form->weighted_rows;
+    for (int32_t r = 0; r < form->rows; r++)
+        walker->row[r].weight =
+            (1 - SMOOTHING) * walker->row[r].weight / mean + SMOOTHING * first_weight[r];
+    walker->strictness *= mean;
+}
+
+static void tighten(lehr_annealer *annealer) {
+    lehr_mip_walker *walker = &annealer->mover.walker;
+    const double *first_weight = annealer->mover.search->first_weight;
+    double rise = RISE * fmin(MOST_HASTE, 1 + (double)annealer->drought / PATIENCE);
+    for (int32_t i = 0; i < walker->violations; i++) {
+        int32_t r = walker->violated[i];
+        if (walker->row[r].weight < WIDEST_RATIO * first_weight[r])
+            lehr_add_weight(walker, r, rise * walker->row[r].weight);
+    }
+    walker->strictness = fmin(WIDEST_RATIO, walker->strictness * (1 + COMMON_RISE * rise));
+}
+
+/* Heat alone may keep rows met. Weights that fell below it would be too low once it has gone. */
+static void loosen(lehr_annealer *annealer) {
+    lehr_mover *mover = &annealer->mover;
+    double least = fmax(1 / WIDEST_RATIO, mover->temperature / mover->search->cost_scale);
+    double fall = RISE * lehr_geometric(FIRST_FALL, LAST_FALL, annealer->fraction);
+    mover->walker.strictness = fmax(least, mover->walker.strictness / (1 + fall));
+}
+
+static void end_epoch(lehr_annealer *annealer) {
+    lehr_mover *mover = &annealer->mover;
+    lehr_mip_walker *walker = &mover->walker;
+    if (mover->was_feasible) {
+        annealer->drought = 0;
+        loosen(annealer);
+    } else {
+        annealer->drought++;
+        lehr_note_best(walker);
+        tighten(annealer);
+    }
+    if (walker->work >= annealer->refresh_at) {
+        normalise_weights(walker, mover->search->first_weight);
+        annealer->refresh_at = lehr_refresh_in_turn(walker);
+    }
+    mover->was_feasible = walker->violations == 0;
+    annealer->epoch_end =
+        walker->work + EPOCH_WORK + EPOCH_WORK_EACH * (uint64_t)mover->search->movable_count;
+}
+
+/* ---- The loop. ---- */
+
+static uint64_t earlier(uint64_t a, uint64_t b) {
+    return a < b ? a : b;
+}
+
+void lehr_anneal_until(lehr_annealer *annealer, uint64_t until) {
+    lehr_mover *mover = &annealer->mover;
+    lehr_mip_walker *walker = &mover->walker;
+    while (walker->work < until) {
+        if (mover->search->movable_count == 0)
+            walker->work = until;
+        else if (walker->work >= annealer->epoch_end)
+            end_epoch(annealer);
+        else if (mover->search->plain)
+            lehr_plain_move(mover);
+        else if (walker->work >= annealer->burst_end)
+            begin_burst(annealer);
+        else if (annealer->kind == SWEEP)
+            lehr_sweep(mover, earlier(until, earlier(annealer->burst_end, annealer->epoch_end)));
+        else
+            lehr_compound_move(mover, EJECTIONS[annealer->kind]);
+    }
+}
+
+void lehr_annealer_archive(lehr_annealer *annealer, lehr_archive *archive) {
+    lehr_mover_archive(&annealer->mover, archive);
+    LEHR_ARCHIVE(archive, annealer->kind);
+    lehr_archive_require(archive, annealer->kind >= 0 && annealer->kind < LEHR_BURST_KINDS);
+    LEHR_ARCHIVE(archive, annealer->burst_start);
+    LEHR_ARCHIVE(archive, annealer->burst_end);
+    for (int k = 0; k < LEHR_BURST_KINDS; k++) {
+        LEHR_ARCHIVE(archive, annealer->record[k].work);
+        LEHR_ARCHIVE(archive, annealer->record[k].gain);
+    }
+    LEHR_ARCHIVE(archive, annealer->epoch_end);
+    LEHR_ARCHIVE(archive, annealer->drought);
+    LEHR_ARCHIVE(archive, annealer->refresh_at);
+}

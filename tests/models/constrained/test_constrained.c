@@ -1,0 +1,176 @@
+/* Solves of models with constraints, against exact answers and exact distributions. */
+#include "models/constrained/builder.h"
+#include "models/constrained/medium_models.h"
+#include "models/constrained/small_models.h"
+#include "support/support.h"
+
+#include <math.h>
+#include <string.h>
+
+/* Reals can do better than any whole point, and may be feasible where none is. */
+static void check_small_model(uint64_t seed, bool with_reals, const char *options) {
+    lehr_constrained *problem = small_model(seed, with_reals);
+    double best = best_by_trial(problem), sign = problem->base.maximize ? -1 : 1;
+    lehr_result *result = solve_with(&problem->base, "seed=1 threads=1 %s", options);
+    lehr_verdict verdict = lehr_constrained_judge(problem, result->solution);
+    assert_null(lehr_result_field(result, "warning"));
+    assert_int_equal(result->feasible, verdict.violated == 0);
+    assert_true(result->objective == verdict.objective);
+    bool right = result->feasible && sign * (result->objective - best) < (with_reals ? 1e-2 : 1e-9);
+    if (isnan(best) ? result->feasible && !with_reals : !right)
+        fail_msg("model %d: %g, feasible %d, for %g", (int)seed, result->objective,
+                 result->feasible, best);
+    lehr_result_free(result);
+    lehr_problem_free(&problem->base);
+}
+
+TEST(small_models_match_brute_force) {
+    for (uint64_t seed = 0; seed < 1000; seed++)
+        check_small_model(seed, false, seed % 2 ? "steps=1e5" : "steps=1e5 samples=2");
+}
+
+TEST(small_models_with_reals_are_no_worse_than_their_whole_points) {
+    for (uint64_t seed = 0; seed < 200; seed++)
+        check_small_model(seed, true, "steps=2e5");
+}
+
+/* A one-hot group of three, a binary variable and an integer from 0 to 2, with terms of each kind.
+ */
+static lehr_problem *tiny_polynomial(void) {
+    lehr_builder *builder = lehr_builder_new();
+    lehr_builder_variables(builder, 5, NULL, (double[]){1, 1, 1, 1, 2}, NULL, NULL);
+    lehr_builder_rows(builder, 1, (double[]){1}, (double[]){1}, NULL);
+    lehr_builder_terms(builder, 3, 1, (int32_t[]){0, 0, 0}, (int32_t[]){0, 1, 2},
+                       (double[]){1, 1, 1});
+    lehr_builder_terms(builder, 3, 1, NULL, (int32_t[]){0, 3, 4}, (double[]){1, -0.5, -1});
+    lehr_builder_terms(builder, 3, 2, NULL, (int32_t[]){1, 3, 4, 4, 2, 4}, (double[]){2, 0.7, -1});
+    lehr_builder_terms(builder, 2, 3, NULL, (int32_t[]){LEHR_NOT(0), LEHR_NOT(1), 3, 0, 3, 4},
+                       (double[]){1.5, -1});
+    return lehr_builder_finish(builder, false, NULL);
+}
+
+enum { CELLS = 3 * 2 * 3 };
+
+static int cell_of(const double *x) {
+    return (int)(x[1] + 2 * x[2] + 3 * x[3] + 6 * x[4]);
+}
+
+static bool is_boltzmann(const lehr_constrained *problem, const double *counts,
+                         double temperature) {
+    double x[5], weights[CELLS] = {0}, total = 0;
+    first_point(problem, x);
+    do {
+        lehr_verdict verdict = lehr_constrained_judge(problem, x);
+        if (!verdict.violated)
+            total += weights[cell_of(x)] = exp(-verdict.objective / temperature);
+    } while (next_point(problem, x));
+    for (int cell = 0; cell < CELLS; cell++)
+        weights[cell] /= total;
+    return fits_distribution(counts, weights, CELLS);
+}
+
+TEST(final_states_follow_the_boltzmann_distribution_if_all_rows_are_kept) {
+    lehr_problem *problem = tiny_polynomial();
+    lehr_result *result = solve_with(
+        problem, "seed=1 threads=1 finals=on quench=off sweeps=60 chains=6000 temperatures=1");
+    const double *x = field_of(result, "samples.solutions")->numbers;
+    double counts[CELLS] = {0};
+    for (int chain = 0; chain < result->chains; chain++, x += 5)
+        counts[cell_of(x)]++;
+    assert_true(is_boltzmann((lehr_constrained *)problem, counts, 1));
+    assert_false(is_boltzmann((lehr_constrained *)problem, counts, 1.3));
+    lehr_result_free(result);
+    lehr_problem_free(problem);
+}
+
+/* The flows are the distances' opposites, shuffled, so undoing the shuffle is best. */
+TEST(a_permutation_is_recognised_and_solved) {
+    enum { N = 9 };
+    double flow[N * N], distance[N * N];
+    for (int i = 0; i < N * N; i++)
+        distance[i] = (i * i * 31 + i * 7) % 97;
+    for (int i = 0; i < N * N; i++)
+        flow[i] = -distance[i / N * 5 % N * N + i % N * 5 % N];
+    lehr_problem *problem = permutation_model(N, flow, distance);
+    lehr_result *result = solve_with(problem, "seed=1 threads=1 steps=5e6");
+    for (int i = 0; i < N; i++)
+        assert_true(result->solution[i * N + i * 5 % N] == 1);
+    assert_int_equal(field_of(result, "structure.one_hot")->integer, N);
+    assert_int_equal(field_of(result, "structure.permutations")->integer, 1);
+    assert_int_equal(field_of(result, "structure.weighted_rows")->integer, N);
+    lehr_result_free(result);
+    lehr_problem_free(problem);
+}
+
+TEST(samples_are_distinct_and_feasible) {
+    enum { LENGTH = 30 * 4, SAMPLES = 5 };
+    lehr_problem *problem = agents_model(30, 4);
+    lehr_result *result = solve_with(problem, "seed=1 threads=1 steps=3e6 samples=%d", SAMPLES);
+    const lehr_field *samples = field_of(result, "samples.solutions");
+    assert_int_equal(samples->count, SAMPLES * LENGTH);
+    for (int s = 0; s < SAMPLES; s++) {
+        const double *x = samples->numbers + s * LENGTH;
+        assert_int_equal(lehr_constrained_judge((lehr_constrained *)problem, x).violated, 0);
+        for (const double *other = samples->numbers; other < x; other += LENGTH)
+            assert_memory_not_equal(x, other, LENGTH * sizeof *x);
+    }
+    lehr_result_free(result);
+    lehr_problem_free(problem);
+}
+
+TEST(a_start_may_be_infeasible) {
+    enum { AGENTS = 4, LENGTH = 30 * AGENTS };
+    lehr_problem *problem = agents_model(30, AGENTS);
+    double start[LENGTH];
+    for (int v = 0; v < LENGTH; v++)
+        start[v] = v < LENGTH / 2;
+    start[0] = 0;
+    for (int steps = 1; steps <= 1000000; steps *= 1000000) {
+        lehr_options *options = options_from("seed=1 threads=1 steps=%d", steps);
+        lehr_set_list(options, "start", start, LENGTH, NULL);
+        lehr_result *result = solve_and_free(problem, options);
+        assert_true(steps == 1 ? result->solution[1] == 1 : result->feasible);
+        lehr_result_free(result);
+    }
+    lehr_problem_free(problem);
+}
+
+/* 3 a + 5 b + 9 c = 7 has no binary solution, and a + b misses it least. */
+TEST(an_impossible_model_gives_the_least_violation) {
+    lehr_builder *builder = lehr_builder_new();
+    lehr_builder_variables(builder, 3, NULL, NULL, NULL, NULL);
+    lehr_builder_rows(builder, 1, (double[]){7}, (double[]){7}, (const char *[]){"seven"});
+    lehr_builder_terms(builder, 3, 1, (int32_t[]){0, 0, 0}, (int32_t[]){0, 1, 2},
+                       (double[]){3, 5, 9});
+    lehr_problem *problem = lehr_builder_finish(builder, false, NULL);
+    lehr_result *result = solve_with(problem, "seed=1 threads=1");
+    assert_false(result->feasible);
+    assert_string_equal(field_of(result, "violated")->texts[0], "seven");
+    assert_near(field_of(result, "violation")->numbers[0], 1, 1e-12);
+    assert_int_equal(field_of(result, "violations")->integer, 1);
+    lehr_result_free(result);
+    lehr_problem_free(problem);
+}
+
+TEST(it_keeps_the_promises) {
+    lehr_problem *problem = agents_model(40, 5);
+    check_promises(problem, 1.5e6, "");
+    lehr_problem_free(problem);
+    problem = &motley_model(1)->base;
+    check_promises(problem, 1e6, "");
+    lehr_problem_free(problem);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(small_models_match_brute_force),
+        cmocka_unit_test(small_models_with_reals_are_no_worse_than_their_whole_points),
+        cmocka_unit_test(final_states_follow_the_boltzmann_distribution_if_all_rows_are_kept),
+        cmocka_unit_test(a_permutation_is_recognised_and_solved),
+        cmocka_unit_test(samples_are_distinct_and_feasible),
+        cmocka_unit_test(a_start_may_be_infeasible),
+        cmocka_unit_test(an_impossible_model_gives_the_least_violation),
+        cmocka_unit_test(it_keeps_the_promises),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
