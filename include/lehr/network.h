@@ -38,7 +38,10 @@ LEHR_API lehr_problem *lehr_network(const lehr_examples *examples, const lehr_tr
                                     lehr_error *error);
 
 /* Learns a table's column `label` (the last, if NULL) from all its other named columns, less the
- * `ignored` ones in `ignore`. In a table without a header, columns are named "1", "2" and so on. */
+ * `ignored` ones in `ignore`. In a table without a header, columns are named "1", "2" and so on.
+ * A column of text gives an input of 0 or 1 for each category, called "COLUMN=CATEGORY". An empty
+ * cell among numbers takes the column's mean, and sets the input "COLUMN=". Rows that have no label
+ * are left out. */
 LEHR_API lehr_problem *lehr_network_read(const char *path, const char *label,
                                          const char *const *ignore, size_t ignored,
                                          const lehr_training *training, lehr_error *error);

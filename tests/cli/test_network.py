@@ -2,6 +2,7 @@
 
 import csv
 import json
+import math
 from pathlib import Path
 
 import pytest
@@ -85,6 +86,41 @@ def test_a_lone_label_draws_a_warning(lehr):
     assert 'only line 21 has the label "lwo"' in done.stderr
 
 
+def test_text_columns_are_categories(lehr):
+    shift = {"red": 0, "green": 50, "a=b": 20, "": -30}
+    rows = [(colour, x) for x in range(15) for colour in shift]
+    text = "colour,x,y\n" + "".join(f"{c},{x},{shift[c] + x + 0.5}\n" for c, x in rows)
+    result = lehr.json("train", "-", "--hidden", 0, *QUICK, stdin=text)
+    assert result["network"]["inputs"] == [f"colour={colour}" for colour in shift] + ["x"]
+    assert result["input"]["categorical"] == ["colour"]
+    output = lehr("predict", "net.json", "-", stdin="X,Colour\n3,green\n4,\n5,a=b\n").stdout
+    assert list(map(float, output.split()[1:])) == pytest.approx([53.5, -25.5, 25.5], abs=0.5)
+    unknown = lehr("predict", "net.json", "-", stdin="x,colour\n3,blue\n", status=2).stderr
+    assert 'holds "blue", which is no category' in unknown
+
+
+def test_empty_cells_are_flagged_and_reported(lehr):
+    cells = [("" if x % 8 == 0 else "NA" if x % 8 == 1 else x) for x in range(80)]
+    labels = [200.5 if cell in ("", "NA") else cell + 0.5 for cell in cells]
+    text = "x,y\n" + "".join(f"{x},{y}\n" for x, y in zip(cells, labels, strict=True)) + "7,\n"
+    flags = ("--hidden", 0, "--holdout", 0, *QUICK)
+    done = lehr("train", "-", *flags, stdin=text)
+    assert "20 took their column's mean" in done.stdout
+    assert "1 without a label left out" in done.stdout
+    result = lehr.json("train", "-", *flags, stdin=text)
+    assert (result["input"]["filled_cells"], result["input"]["rows_left_out"]) == (20, 1)
+    predicted = [float(y) for y in lehr("predict", "net.json", "-", stdin=text).stdout.split()[1:]]
+    assert predicted == pytest.approx([*labels, 7.5], abs=1)
+    rmse = math.dist(predicted[:80], labels) / math.sqrt(80)
+    assert rmse == pytest.approx(result["training"]["rmse"], rel=1e-3, abs=1e-4)
+
+
+def test_row_numbers_and_empty_columns_are_no_inputs(lehr):
+    text = "Id,b,c,notes\n" + HALVES.replace("\n", ",\n")
+    result = lehr.json("train", "-", "--label", "c", *QUICK, stdin=text)
+    assert (result["network"]["inputs"], result["input"]["ignored"]) == (["b"], ["Id", "notes"])
+
+
 def test_a_result_scores_the_same(lehr, examples):
     path = examples / "firings.csv"
     loss = lehr.json("train", path, *QUICK)["objective"]
@@ -94,10 +130,10 @@ def test_a_result_scores_the_same(lehr, examples):
 @pytest.mark.parametrize(
     ("text", "flags", "message"),
     [
-        (HALVES + "5,,low\n", (), ':22: column "b" is empty'),
-        (HALVES + "5,1,\n", (), "every row needs a label"),
+        (HALVES + "5,1%,low\n", (), ':22: column "b" holds "1%"'),
         (HALVES + "5,1,Low\n", (), "spell them alike"),
-        (HALVES, ("--label", "a"), "an input needs numbers"),
+        (HALVES + "5,1,LOW\n", ("--label", "a"), "spell them alike"),
+        ("".join(f"n{k},{k},{k % 2}\n" for k in range(9)), (), "--ignore"),
         (HALVES, ("--label", "d"), 'the header has "a", "b", "c"'),
         (HALVES, ("--task", "regress"), "needs a finite number"),
         (HALVES, ("--hidden", "4,,2"), "counts of units"),
@@ -114,6 +150,7 @@ def test_bad_tables_and_flags_name_the_cause(lehr, text, flags, message):
     [
         ({"version": 99}, "version 99"),
         ({"weights": [1]}, "network.weights"),
+        ({"input_columns": ["a", "b", "c"]}, "network.input_columns"),
         ({"hidden": "x"}, "network.hidden"),
     ],
 )

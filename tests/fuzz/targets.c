@@ -38,6 +38,25 @@ static void spins(input in) {
         lehr_read_spins((lehr_spin_kind)(in.size % 3), in.path, formats[in.size % 7], 0, NULL));
 }
 
+/* Options for a reader, of which most inputs get none. */
+static lehr_reading reading_for(input in, const char *const formats[4]) {
+    static const char *const columns[] = {"1,2", "3", "2,1,3", "x=1,lat=2,weight=3"};
+    static const char *const headers[] = {"yes", "no", "2", "1"};
+    size_t which = in.size / 8 % 4;
+    return (lehr_reading){.format = in.size % 8 == 1 ? formats[which] : NULL,
+                          .columns = in.size % 8 == 2 ? columns[which] : NULL,
+                          .header = in.size % 8 == 3 ? headers[which] : NULL,
+                          .separator = in.size % 32 == 4 ? ";" : NULL,
+                          .encoding = in.size % 32 == 12 ? "utf-16" : NULL};
+}
+
+static void graph(input in) {
+    lehr_reading reading = reading_for(in, (const char *[]){"edges", "matrix", "dimacs", "mtx"});
+    for (lehr_spin_kind kind = LEHR_MAXCUT; kind <= LEHR_QUBO; kind++)
+        solve_briefly(lehr_read_spins_as(kind, in.path, &reading, 0, NULL));
+    solve_briefly(lehr_hamilton_read_as(in.path, &reading, NULL));
+}
+
 static void tsplib(input in) {
     double *nodes = NULL;
     size_t count;
@@ -63,8 +82,41 @@ static void qaplib(input in) {
 }
 
 static void table(input in) {
-    solve_briefly(in.size % 2 ? lehr_network_read(in.path, NULL, NULL, 0, NULL, NULL)
-                              : lehr_tsp_read(in.path, "xy", NULL));
+    lehr_reading reading = reading_for(in, (const char *[]){"xy", "latlon", "matrix", "arcs"});
+    solve_briefly(lehr_tsp_read_as(in.path, &reading, NULL));
+    lehr_table *rows = lehr_table_read_as(in.path, &reading, NULL);
+    solve_briefly(lehr_network_table(rows, NULL, NULL, 0, NULL, NULL));
+    lehr_table_free(rows);
+}
+
+static void lp(input in) {
+    solve_briefly(lehr_constrained_read(in.path, "lp", NULL));
+}
+
+static void mps(input in) {
+    solve_briefly(lehr_constrained_read(in.path, "mps", NULL));
+}
+
+static void opb(input in) {
+    solve_briefly(lehr_constrained_read(in.path, "opb", NULL));
+}
+
+static void cnf(input in) {
+    solve_briefly(lehr_constrained_read(in.path, "cnf", NULL));
+    solve_briefly(lehr_constrained_read(in.path, "wcnf", NULL));
+}
+
+static void sol(input in) {
+    lehr_builder *builder = lehr_builder_new();
+    lehr_builder_variables(builder, 3, NULL, NULL, NULL, NULL);
+    lehr_problem *three = lehr_builder_finish(builder, false, NULL);
+    double *values, objective;
+    size_t count;
+    if (!lehr_constrained_read_solution(three, in.path, 0, &values, &count, NULL)) {
+        lehr_evaluate(three, values, count, &objective, NULL, NULL);
+        free(values);
+    }
+    lehr_problem_free(three);
 }
 
 static lehr_status alone(lehr_error *error) {
@@ -108,7 +160,9 @@ bool fuzz(const char *name, const uint8_t *bytes, size_t size) {
     static const struct {
         const char *name;
         void (*run)(input);
-    } targets[] = {{"spins", spins}, {"tsplib", tsplib},   {"qaplib", qaplib},
+    } targets[] = {{"spins", spins}, {"graph", graph},     {"lp", lp},
+                   {"mps", mps},     {"opb", opb},         {"cnf", cnf},
+                   {"sol", sol},     {"tsplib", tsplib},   {"qaplib", qaplib},
                    {"table", table}, {"network", network}, {"checkpoint", checkpoint}};
     char path[32];
     int file = memfd_create("input", 0);

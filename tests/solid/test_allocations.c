@@ -95,11 +95,56 @@ TEST(samples_starts_and_pins_fail_cleanly) {
     lehr_options_free(options);
 }
 
+#ifdef LEHR_HAVE_CSV
+static lehr_problem *read_cut(const char *path, const char *format, lehr_error *error) {
+    return lehr_read_spins(LEHR_MAXCUT, path, format, 0, error);
+}
+
+static lehr_problem *read_examples(const char *path, const char *label, lehr_error *error) {
+    return lehr_network_read(path, label, NULL, 0, NULL, error);
+}
+#endif
+
+TEST(readers_fail_cleanly) {
+#ifdef LEHR_HAVE_CSV
+    static const char LEGS[] = "from,to,cost\nAsh,Elm,1\nElm,Oak,2\nOak,Ash,3\n";
+    static const char MATRIX[] = ",a,b,c\na,0,1,4\nb,1,0,2\nc,4,2,0\n";
+    static const struct {
+        lehr_problem *(*read)(const char *, const char *, lehr_error *);
+        const char *text;
+    } files[] = {{read_cut, LEGS},
+                 {read_cut, MATRIX},
+                 {read_cut, "1 2\n2 5\n5 1\n"},
+                 {lehr_hamilton_read, LEGS},
+                 {lehr_hamilton_read, "1 2\n2 500\n500 1\n"},
+                 {lehr_tsp_read, LEGS},
+                 {lehr_tsp_read, MATRIX},
+                 {lehr_tsp_read, "name,x,y\na,0,0\nb,3,4\n"},
+                 {read_examples, "k,x,y\na,1,p\nb,,q\na,3,p\n"}};
+    for (size_t k = 0; k < sizeof files / sizeof *files; k++) {
+        const char *path = scratch_file("input", files[k].text);
+        bool failed = true;
+        for (long turn = 0; failed; turn++) {
+            lehr_error error = {0};
+            countdown = turn;
+            lehr_problem *problem = files[k].read(path, NULL, &error);
+            failed = atomic_exchange(&countdown, -1) < 0;
+            if (failed ? problem || error.status != LEHR_ERROR_MEMORY : !problem)
+                fail_msg("file %zu, allocation %ld: %s", k, turn, error.message);
+            lehr_problem_free(problem);
+        }
+    }
+#else
+    skip();
+#endif
+}
+
 int main(void) {
-    struct CMUnitTest tests[1 + CATALOGUE_SIZE] = {
+    struct CMUnitTest tests[2 + CATALOGUE_SIZE] = {
+        cmocka_unit_test(readers_fail_cleanly),
         cmocka_unit_test(samples_starts_and_pins_fail_cleanly)};
     for (int i = 0; i < CATALOGUE_SIZE; i++)
-        tests[1 + i] = (struct CMUnitTest){.name = CATALOGUE[i].name,
+        tests[2 + i] = (struct CMUnitTest){.name = CATALOGUE[i].name,
                                            .test_func = a_run_and_its_resumption_fail_cleanly,
                                            .initial_state = (void *)&CATALOGUE[i]};
     return cmocka_run_group_tests(tests, NULL, NULL);

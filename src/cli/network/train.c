@@ -95,6 +95,29 @@ static void print_scores(const lehr_result *result, const char *group, const cha
     fprintf(out, "%.0f rows\n", rows);
 }
 
+static void print_columns(const lehr_field *columns, const char *title, FILE *out) {
+    enum { SHOWN = 8 };
+    if (!columns)
+        return;
+    fputs(title, out);
+    for (size_t k = 0; k < columns->count && k < SHOWN; k++)
+        fprintf(out, "%s \"%s\"", k ? "," : ":", columns->texts[k]);
+    fputs(columns->count > SHOWN ? ", ...\n" : "\n", out);
+}
+
+static void print_preparation(const lehr_result *result, FILE *out) {
+    const lehr_field *filled = member(result, "input", "filled_cells");
+    const lehr_field *left_out = member(result, "input", "rows_left_out");
+    print_columns(member(result, "input", "categorical"), "categories", out);
+    print_columns(member(result, "input", "ignored"), "ignored, as empty or as row numbers", out);
+    if (filled)
+        fprintf(out,
+                "empty cells: %.0f took their column's mean, beside an input that flags them\n",
+                filled->numbers[0]);
+    if (left_out)
+        fprintf(out, "rows: %.0f without a label left out\n", left_out->numbers[0]);
+}
+
 void cli_train_describe(const cli_call *call, const lehr_result *result, const json_t *document,
                         FILE *out) {
     (void)document;
@@ -111,6 +134,7 @@ void cli_train_describe(const cli_call *call, const lehr_result *result, const j
     fprintf(out, " \"%s\"; %zu %s weights\n", member(result, "network", "label")->texts[0],
             member(result, "network", "weights")->count,
             member(result, "network", "weight_kind")->texts[0]);
+    print_preparation(result, out);
     print_scores(result, "training", "training", out);
     print_scores(result, "held_out", "held out", out);
     if (!cli_flag(call, "output"))

@@ -100,6 +100,16 @@ void lehr_read_comment(lehr_graph_reader *reader) {
     scanner->at += strlen(scanner->at);
 }
 
+bool lehr_is_comment(const char *line) {
+    static const char *const spreadsheet_errors[] = {"#N/A",  "#DIV/0!", "#VALUE!",
+                                                     "#REF!", "#NAME?",  "#NUM!"};
+    for (size_t k = 0; *line == '#' && k < sizeof spreadsheet_errors / sizeof *spreadsheet_errors;
+         k++)
+        if (after(line, spreadsheet_errors[k]))
+            return false;
+    return *line == '#' || *line == '%';
+}
+
 /* A line that ends in networkx's attributes is an edge, from a node whose name starts with c. */
 bool lehr_is_lettered_comment(const char *line) {
     return (*line == 'c' || *line == 'C') && !strstr(line, "{}") && !strstr(line, "{'");
@@ -111,7 +121,7 @@ bool lehr_next_data_line(lehr_graph_reader *reader) {
         char first = *scanner->at;
         if (first >= '0' && first <= '9')
             return true;
-        if (first == '#' || first == '%' ||
+        if (lehr_is_comment(scanner->at) ||
             (!reader->named && lehr_is_lettered_comment(scanner->at)))
             lehr_read_comment(reader);
         else if (reader->commas && !scanner->at[strspn(scanner->at, ", \t[]")])

@@ -67,7 +67,7 @@ static bool check_sizes(lehr_graph_reader *reader, rest others) {
         reader->scanner,
         "the first line, \"%" PRId32 " %" PRId32 " %.15g\", may be an entry or a header of sizes: "
         "give --format %s if it is an entry; otherwise %s",
-        first.i, first.j, first.value, reader->purpose == LEHR_FOR_CYCLE ? "edges" : "coo",
+        first.i, first.j, first.value, lehr_list_format(reader),
         market ? "put Matrix Market's banner above it, such as \"%%MatrixMarket matrix coordinate "
                  "real symmetric\""
                : "leave only its two counts");

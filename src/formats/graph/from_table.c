@@ -47,6 +47,9 @@ static bool read_row(lehr_graph_reader *reader, const lehr_table *table, size_t 
     if (!*from || !*to)
         return check(reader, lehr_table_fail(table, row, *from ? columns->to : columns->from,
                                              "but an edge needs two nodes", error));
+    if (strcmp(from, lehr_table_name(table, columns->from)) == 0 &&
+        strcmp(to, lehr_table_name(table, columns->to)) == 0 && reader->named)
+        return lehr_scan_fail(reader->scanner, "this row repeats the header: remove it");
     if (columns->weight != LEHR_NO_COLUMN &&
         !check(reader, lehr_table_number(table, row, columns->weight, &value, error)))
         return false;
@@ -93,7 +96,11 @@ static bool is_matrix(const lehr_graph_reader *reader, const lehr_table *table) 
     lehr_squareness squareness = lehr_table_squareness(table);
     if (squareness == LEHR_SQUARE_LABELLED)
         return true;
-    if (lehr_table_heads_links(table))
+    if (lehr_table_heads_links(table) || lehr_table_heads_weight(table))
+        return false;
+    /* A column without a heading is pandas' index, which is no column of a matrix. */
+    if (table->named && !*lehr_table_name(table, 0) &&
+        table->column_count == lehr_table_rows(table))
         return false;
     if (squareness == LEHR_NOT_SQUARE) /* so wide a table of numbers is a matrix gone wrong */
         return table->column_count > 2 * (size_t)LEHR_CLEAR_MATRIX &&
@@ -132,11 +139,11 @@ static bool settle_header_of_words(lehr_graph_reader *reader, lehr_table *table)
                  !table->records.items[table->start - 1].comment;
     for (size_t c = 0; words && c < table->column_count; c++)
         words = !lehr_table_is_numeric(table, c);
-    if (!words)
+    if (!words || lehr_table_heads_links(table))
         return true;
     if (header_recurs(table))
         return lehr_table_set_header(table, false) || lehr_scan_out_of_memory(reader->scanner);
-    if (lehr_table_heads_links(table) || reader->reading.columns ||
+    if (reader->reading.columns ||
         lehr_likeness_to(lehr_table_name(table, 0), WORDS) != LEHR_UNLIKE)
         return true;
     reader->scanner->line = table->header_line;

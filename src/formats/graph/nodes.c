@@ -29,11 +29,11 @@ static bool add_name(lehr_graph_reader *reader, const char *name, int32_t *node)
     double number;
     if (lehr_parse_number(name, &number) && isfinite(number)) {
         reader->numeric_names++;
-        if (number != floor(number) && !reader->certain)
+        if ((number < 0 || number != floor(number)) && !reader->certain)
             return lehr_scan_fail(reader->scanner,
                                   "expected a node's number or name, found \"%.40s\"; if that is a "
-                                  "name, give --format edges",
-                                  name);
+                                  "name, give --format %s",
+                                  name, lehr_list_format(reader));
     } else if (reader->numeric_names == (size_t)known) {
         reader->first_word = *node;
         reader->first_word_line = reader->scanner->line;
@@ -128,18 +128,46 @@ static bool close_gaps(lehr_edges *edges, int32_t last) {
     return allocated;
 }
 
+/* "alder" beside "Alder" is more often a slip than another node, unlike "a" beside "A". */
+static bool check_spellings(lehr_graph_reader *reader) {
+    enum { SHORTEST = 3, LONGEST = 80 };
+    const lehr_names *names = &reader->edges->names;
+    lehr_names folded = {0};
+    for (int32_t node = 0; node < names->count && !reader->scanner->status; node++) {
+        const char *name = lehr_names_at(names, node);
+        size_t length = strlen(name);
+        if (length < SHORTEST || length >= LONGEST)
+            continue;
+        char small[LONGEST];
+        for (size_t k = 0; k <= length; k++)
+            small[k] = (char)(name[k] >= 'A' && name[k] <= 'Z' ? name[k] - 'A' + 'a' : name[k]);
+        int32_t known = folded.count, number = lehr_names_add(&folded, small);
+        if (number < 0)
+            lehr_scan_out_of_memory(reader->scanner);
+        else if (number < known)
+            lehr_scan_fail(reader->scanner,
+                           "\"%s\" differs from another node only in letter case: spell them "
+                           "alike, or give --format %s if they are two",
+                           name, lehr_list_format(reader));
+    }
+    lehr_names_free(&folded);
+    return !reader->scanner->status;
+}
+
 /* A word among numbers is more often a fault, such as n/a, than a node. */
 static bool settle_names(lehr_graph_reader *reader) {
     const lehr_names *names = &reader->edges->names;
     size_t words = (size_t)names->count - reader->numeric_names;
     reader->edges->nodes = names->count;
-    if (words == 0 || words >= reader->numeric_names || reader->format == LEHR_FORMAT_EDGES)
+    if (words == 0 || reader->certain)
         return true;
+    if (words >= reader->numeric_names)
+        return check_spellings(reader);
     reader->scanner->line = reader->first_word_line;
     return lehr_scan_fail(reader->scanner,
                           "expected a node's number, found \"%.40s\"; if that is a node's name, "
-                          "give --format edges",
-                          lehr_names_at(names, reader->first_word));
+                          "give --format %s",
+                          lehr_names_at(names, reader->first_word), lehr_list_format(reader));
 }
 
 bool lehr_settle_nodes(lehr_graph_reader *reader, bool from_zero) {

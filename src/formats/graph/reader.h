@@ -44,11 +44,18 @@ typedef struct lehr_graph_reader {
     int64_t first_word_line; /* and where, or 0 */
 } lehr_graph_reader;
 
+/* The --format that takes a list as it stands, for messages. */
+static inline const char *lehr_list_format(const lehr_graph_reader *reader) {
+    return reader->purpose == LEHR_FOR_QUBO || reader->purpose == LEHR_FOR_ISING ? "coo" : "edges";
+}
+
 /* ---- comments.c ---- */
 
 /* Moves to the next line that is neither blank nor a comment, and heeds what the comments say.
  * False at the end of the file too. */
 bool lehr_next_data_line(lehr_graph_reader *reader);
+/* Whether the line starts with # or %, and not with a spreadsheet's error such as #N/A. */
+bool lehr_is_comment(const char *line);
 /* Whether the line is a comment as DIMACS and qbsolv write them, unless nodes have names. */
 bool lehr_is_lettered_comment(const char *line);
 /* Heeds the comment at scanner->at, and moves past it. */

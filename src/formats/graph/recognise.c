@@ -16,16 +16,17 @@ typedef struct line {
 typedef struct preview {
     line lines[SEEN_LINES]; /* the first that are no comments */
     int count;
-    int64_t comments;  /* lines that are certainly comments, before all others */
-    int64_t last_hash; /* the line of the last of those, if it could be a table's header; or 0 */
-    bool banner, lettered; /* `lettered`: some line before the data starts with c */
+    int64_t comments;     /* lines that are certainly comments, before all others */
+    int64_t last_hash;    /* the line of the last of those, if it could be a table's header; or 0 */
+    bool banner, vartype; /* Matrix Market's and dimod's, which name the format */
+    bool lettered;        /* some line before the data starts with c */
 } preview;
 
 static void split(line *seen, const char *signs) {
     char copy[LINE_ROOM], *rest = NULL;
     memcpy(copy, seen->text, sizeof copy);
     seen->words = seen->numbers = 0;
-    for (char *word = strtok_r(copy, signs, &rest); word && *word != '#' && *word != '%';
+    for (char *word = strtok_r(copy, signs, &rest); word && !lehr_is_comment(word);
          word = strtok_r(NULL, signs, &rest)) {
         double value;
         if (seen->numbers == seen->words++ && lehr_parse_number(word, &value) && isfinite(value) &&
@@ -43,11 +44,12 @@ static void look_ahead(lehr_scanner *scanner, preview *start) {
         char first = *next->text;
         bool lettered = lehr_is_lettered_comment(next->text);
         bool empty = !next->text[strspn(next->text, ",;[ \t")];
-        if (!empty && first != '#' && first != '%' && !lettered) {
+        if (!empty && !lehr_is_comment(next->text) && !lettered) {
             split(next, " \t");
             start->count++;
         } else if (start->count == 0) {
             start->banner = lehr_after_banner(next->text) != NULL;
+            start->vartype |= first == '#' && strcasestr(next->text, "vartype");
             start->lettered |= lettered;
             start->comments += !start->lettered;
             if (!start->lettered && !empty)
@@ -73,6 +75,8 @@ static bool is_problem_line(const line *first) {
  * "(0, 0) (0, 1)" are something else. */
 static bool has_commas(const line *first) {
     const char *at = first->text + strspn(first->text, "[(");
+    if (*at < '0' || *at > '9' || strstr(at, ",,")) /* only a table tells which cell is empty */
+        return false;
     at += strspn(at, "0123456789.e+ ");
     const char *close = strchr(at, ')');
     bool tuples = close && strchr(close, '(');
@@ -107,7 +111,7 @@ static bool settle_small_square(lehr_graph_reader *reader, const preview *start)
         return lehr_scan_fail(reader->scanner,
                               "these three lines may be a matrix or three entries: say which with "
                               "--format matrix or --format %s",
-                              reader->purpose == LEHR_FOR_CYCLE ? "edges" : "coo");
+                              lehr_list_format(reader));
     return true;
 }
 
@@ -149,7 +153,7 @@ static bool is_plain_list(const lehr_graph_reader *reader, const preview *start)
         return false;
     if (reader->format == LEHR_FORMAT_MATRIX)
         return first->words == 1 && first->numbers == 1;
-    if (!reader->commas && *first->text == '(')
+    if (!reader->commas && *first->text == '(' && strchr(first->text, ' '))
         return true;
     bool decimal_commas = false;
     for (int i = 0; i < start->count; i++)
@@ -165,7 +169,7 @@ static void skip_to_table(lehr_graph_reader *reader, const preview *start) {
     while (scanner->line <= start->comments && lehr_scan_line(scanner) &&
            scanner->line <= start->comments) {
         char *whole = scanner->at;
-        if (lehr_scan_more(scanner) && strchr("#%", *scanner->at))
+        if (lehr_scan_more(scanner) && lehr_is_comment(scanner->at))
             lehr_read_comment(reader);
         if (scanner->line == start->last_hash && (whole[1] == ' ' || strpbrk(whole, ",;\t"))) {
             scanner->at = whole;
@@ -200,7 +204,7 @@ bool lehr_recognise_graph(lehr_graph_reader *reader) {
     reader->commas = start.count > 0 && has_commas(first);
     for (int i = 0; reader->commas && i < start.count; i++)
         split(&start.lines[i], " \t,[]()");
-    if (reader->format == LEHR_FORMAT_UNKNOWN && start.count > 0) {
+    if (reader->format == LEHR_FORMAT_UNKNOWN && start.count > 0 && !start.vartype) {
         if (is_problem_line(first))
             reader->format =
                 strcasestr(first->text, "qubo") ? LEHR_FORMAT_QBSOLV : LEHR_FORMAT_DIMACS;

@@ -202,18 +202,35 @@ static bool lacks_corner(const lehr_records *records, size_t record, const body 
             counts_down(records, record + 1));
 }
 
+/* In a symmetric matrix too the first row is the first column, and the corner may be a mark such
+ * as "-". Numbers that label a matrix ascend, and its corner is unlike its diagonal. */
+static bool heads_matrix(const lehr_records *records, size_t record) {
+    const char *corner = lehr_record_cell(records, record, 0);
+    size_t end = records->count - record;
+    if (lehr_cell_is_number(corner) || !labels_rows(records, record, 1))
+        return false;
+    if (counts_across(records, record, 1, end, 0, 1) ||
+        counts_across(records, record, 1, end, 1, 1))
+        return true;
+    double last = -1, label;
+    for (size_t c = 1; c < end; c++, last = label)
+        if (!lehr_parse_number(lehr_record_cell(records, record, c), &label) || !isfinite(label) ||
+            label <= last || label != floor(label))
+            return false;
+    return strcmp(corner, lehr_record_cell(records, record + 1, 1)) != 0 &&
+           (!*corner || !is_like_number(corner));
+}
+
 /* Headers that are no row of words: those that label the rows too, and pandas' numbered columns. */
 static void find_other_header(lehr_layout *layout, const lehr_records *records, const body *rows) {
     size_t first = layout->start;
     if (first == records->count)
         return;
-    bool titled_corner = !lehr_cell_is_number(lehr_record_cell(records, first, 0));
     bool numbered = !*lehr_record_cell(records, first, 0) && rows->width >= 2 &&
                     records->items[first].count == rows->width && first + 1 < records->count &&
                     *lehr_record_cell(records, first + 1, 0) &&
                     counts_across(records, first, 1, rows->width, 0, 1);
-    if (numbered || (titled_corner && labels_rows(records, first, 1)) ||
-        lacks_corner(records, first, rows))
+    if (numbered || heads_matrix(records, first) || lacks_corner(records, first, rows))
         set_header(layout, first);
     else if (first > 0 && lacks_corner(records, first - 1, rows))
         set_header(layout, first - 1);

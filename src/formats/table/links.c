@@ -22,6 +22,11 @@ bool lehr_table_heads_links(const lehr_table *table) {
     return find_headed_ends(table, &(lehr_link_columns){0});
 }
 
+bool lehr_table_heads_weight(const lehr_table *table) {
+    return lehr_table_find(table, "weight", NULL) != LEHR_NO_COLUMN ||
+           lehr_table_find(table, "value", NULL) != LEHR_NO_COLUMN;
+}
+
 static size_t *role_in(lehr_link_columns *columns, const char *role) {
     if (lehr_likeness_to(role, FROM_WORDS) == LEHR_IS_WORD)
         return &columns->from;

@@ -16,6 +16,8 @@ typedef enum lehr_weight_need {
 
 /* Whether two headings say "from" and "to", or the like. */
 bool lehr_table_heads_links(const lehr_table *table);
+/* Whether a heading says "weight" or "value". */
+bool lehr_table_heads_weight(const lehr_table *table);
 /* Whether a role of --columns is one of a link's. */
 bool lehr_is_link_role(const char *role);
 

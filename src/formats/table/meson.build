@@ -1,1 +1,1 @@
-library_sources += files('cells.c', 'copy.c', 'examples.c', 'layout.c', 'links.c', 'lookup.c', 'matrix.c', 'read.c', 'records.c', 'table.c', 'totals.c')
+library_sources += files('cells.c', 'copy.c', 'examples.c', 'layout.c', 'links.c', 'lookup.c', 'matrix.c', 'predict.c', 'read.c', 'records.c', 'table.c', 'totals.c')

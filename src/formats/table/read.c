@@ -160,9 +160,30 @@ static lehr_status keep_columns(lehr_table *table, lehr_choices *choices, lehr_e
     return lehr_table_index(table) ? LEHR_OK : lehr_out_of_memory(error);
 }
 
-static lehr_status check_and_choose(lehr_table *table, const char *columns, lehr_error *error) {
+/* In a table of words alone, a first row whose cells recur below them is just a row. */
+static bool header_recurs(const lehr_table *table) {
+    size_t recurring = 0;
+    for (size_t c = 0; c < table->column_count; c++) {
+        if (table->columns[c].numeric)
+            return false;
+        size_t row = 0;
+        while (row < lehr_table_rows(table) &&
+               strcmp(lehr_table_text(table, row, c), table->columns[c].name) != 0)
+            row++;
+        recurring += row < lehr_table_rows(table);
+    }
+    return table->named && 2 * recurring > table->column_count;
+}
+
+static lehr_status check_and_choose(lehr_table *table, const lehr_reading *reading,
+                                    lehr_error *error) {
+    const char *columns = reading->columns;
     if (table->doubtful)
         return lehr_table_doubt_header(table, error);
+    if (!reading->header && header_recurs(table))
+        return lehr_table_refuse(table, LEHR_NO_ROW, error,
+                                 "the first row's words recur below it, so it may be no header: "
+                                 "say which with --header yes or --header no");
     lehr_choices choices;
     lehr_status status = lehr_choices_read(&choices, table, columns, error);
     if (!status)
@@ -178,7 +199,7 @@ lehr_table *lehr_table_read_as(const char *path, const lehr_reading *reading, le
     lehr_scanner scanner;
     lehr_scan_open_as(&scanner, path, how.encoding, error);
     lehr_table *table = lehr_table_scan(&scanner, &how, ',');
-    if (lehr_scan_close(&scanner) == LEHR_OK && !check_and_choose(table, how.columns, error))
+    if (lehr_scan_close(&scanner) == LEHR_OK && !check_and_choose(table, &how, error))
         return table;
     lehr_table_free(table);
     return NULL;

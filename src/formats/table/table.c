@@ -82,12 +82,16 @@ const char *lehr_table_label(const lehr_table *table, size_t row, size_t column,
     return spare->text;
 }
 
-bool lehr_table_is_missing(const lehr_table *table, size_t row, size_t column) {
+bool lehr_table_lacks_number(const lehr_table *table, size_t row, size_t column) {
     const double *number = given_number(table, row, column);
-    if (number)
-        return lehr_is_nan(*number);
-    const char *text = lehr_table_text(table, row, column);
-    return table->columns[column].numeric ? lehr_cell_is_missing(text) : !*text;
+    return number ? lehr_is_nan(*number)
+                  : lehr_cell_is_missing(lehr_table_text(table, row, column));
+}
+
+bool lehr_table_is_missing(const lehr_table *table, size_t row, size_t column) {
+    if (table->columns[column].numeric)
+        return lehr_table_lacks_number(table, row, column);
+    return !*lehr_table_text(table, row, column);
 }
 
 bool lehr_table_is_infinite(const lehr_table *table, size_t row, size_t column) {
@@ -182,11 +186,15 @@ static unsigned settle_mark(const lehr_table *table, size_t column, const char *
     return strchr(text, '.') ? LEHR_MARK_POINT : 0;
 }
 
+/* Whether the first row has words in all of several columns of numbers. */
 static bool starts_with_words(const lehr_table *table) {
-    for (size_t c = 0; c < table->column_count; c++)
+    size_t numeric = 0;
+    for (size_t c = 0; c < table->column_count; c++) {
         if (lehr_cell_is_number(lehr_table_text(table, 0, c)))
             return false;
-    return table->header_line > 0;
+        numeric += table->columns[c].numeric;
+    }
+    return table->header_line > 0 && numeric > 1;
 }
 
 static lehr_status need_number(const lehr_table *table, size_t row, size_t column,

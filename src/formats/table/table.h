@@ -41,6 +41,8 @@ void lehr_table_survey(lehr_table *table);
 /* As lehr_table_numbers, for one cell. */
 lehr_status lehr_table_number(const lehr_table *table, size_t row, size_t column, double *value,
                               lehr_error *error);
+/* As lehr_table_is_missing, for a column that is known to be meant as numbers. */
+bool lehr_table_lacks_number(const lehr_table *table, size_t row, size_t column);
 /* Whether the cell is "inf" or the like. */
 bool lehr_table_is_infinite(const lehr_table *table, size_t row, size_t column);
 

@@ -137,9 +137,14 @@ static lehr_problem *from_tsplib(lehr_scanner *scanner, lehr_tsplib *file,
                        file->dimension ? "EDGE_WEIGHT_TYPE" : "DIMENSION");
     if (file->has_edges)
         lehr_scan_fail(scanner, "an EDGE_DATA_SECTION is supported only for Hamiltonian cycles");
+    bool listed = strcmp(file->weight_type, "EXPLICIT") == 0;
+    if (!listed && file->weights.count > 0)
+        lehr_scan_fail(scanner,
+                       "the file lists distances, but its EDGE_WEIGHT_TYPE is %s: make that "
+                       "EXPLICIT, or remove them",
+                       file->weight_type);
     if (scanner->status)
         return NULL;
-    bool listed = strcmp(file->weight_type, "EXPLICIT") == 0;
     lehr_problem *problem =
         listed ? from_weights(scanner, file) : from_coordinates(scanner, file, format);
     if (scanner->status || !problem)

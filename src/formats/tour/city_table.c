@@ -43,6 +43,16 @@ static lehr_city_format format_of_choices(lehr_city_table *cities) {
     return LEHR_CITIES_UNKNOWN;
 }
 
+static size_t count_positive(const lehr_table *table) {
+    size_t count = 0;
+    for (size_t row = 0; row < lehr_table_rows(table); row++)
+        for (size_t c = 0; c < table->column_count; c++) {
+            double value;
+            count += !lehr_table_number(table, row, c, &value, NULL) && value > 0;
+        }
+    return count;
+}
+
 /* A table of points stays unknown: on a plane or the globe, as its headings say. */
 static lehr_city_format recognise(lehr_city_table *cities) {
     const lehr_table *table = cities->table;
@@ -56,11 +66,12 @@ static lehr_city_format recognise(lehr_city_table *cities) {
     if (squareness == LEHR_SQUARE_HOLLOW && rows >= 3) {
         /* Three rows of three may be x, y and z, or numbers with x and y. */
         bool numbered = table->column_count == 3 && lehr_table_counts_rows(table, 0);
-        if (rows < LEHR_CLEAR_MATRIX && (points || numbered))
+        if (rows >= LEHR_CLEAR_MATRIX || !(points || numbered))
+            return LEHR_CITIES_MATRIX;
+        if (count_positive(table) >= rows * (rows - 1))
             lehr_scan_fail(cities->scanner, "these three rows may be points or a matrix of "
                                             "distances: say which with --format xy or --format "
                                             "matrix");
-        return LEHR_CITIES_MATRIX;
     }
     /* Headings of coordinates give way only to both signs of legs. */
     bool headed = lehr_table_heads_links(table);

@@ -149,6 +149,26 @@ static bool read_costs(legs *list) {
     return true;
 }
 
+/* A city that one leg alone reaches is most often another one, misspelt. */
+static bool check_dead_ends(legs *list) {
+    const lehr_table *table = list->cities->table;
+    size_t *uses = lehr_alloc(list->size, sizeof *uses), ends = 2 * lehr_table_rows(table), k = 0;
+    if (!uses)
+        return lehr_scan_out_of_memory(list->cities->scanner);
+    for (size_t end = 0; end < ends; end++)
+        uses[list->ends[end]]++;
+    while (k < ends && uses[list->ends[k]] > 1)
+        k++;
+    free(uses);
+    return k == ends || list->size <= 2 ||
+           lehr_city_check(list->cities,
+                           lehr_table_fail(table, k / 2,
+                                           k % 2 ? list->columns.to : list->columns.from,
+                                           "which no other leg has, so no tour can pass through "
+                                           "it: check its spelling, or add its legs",
+                                           list->cities->scanner->error));
+}
+
 /* A list that gives the way back for some legs may mean the others to be one-way. */
 static bool settle_directions(legs *list, lehr_city_format format) {
     const lehr_table *table = list->cities->table;
@@ -183,8 +203,8 @@ lehr_problem *lehr_cities_from_legs(lehr_city_table *cities) {
     lehr_problem *problem = NULL;
     lehr_city_check(cities, lehr_table_links(cities->table, &cities->choices, LEHR_WEIGHT_NEEDED,
                                              &list.columns, cities->scanner->error));
-    if (!cities->scanner->status && read_ends(&list) && keep_numbers(&list) && read_costs(&list) &&
-        settle_directions(&list, cities->format)) {
+    if (!cities->scanner->status && read_ends(&list) && keep_numbers(&list) &&
+        check_dead_ends(&list) && read_costs(&list) && settle_directions(&list, cities->format)) {
         lehr_report_links(&cities->fields, &list.columns, "cost");
         problem = make_problem(cities, list.distances, list.size, &list.names, list.numbers);
         list.distances = NULL;

@@ -11,7 +11,7 @@ enum { BATCH = 1024 }; /* rows that are standardised at a time */
 
 struct lehr_predictor {
     lehr_fields fields; /* own copies, which the pointers below lead into */
-    const char *const *inputs, *label;
+    const char *const *inputs, *const *columns, *label;
     size_t classes; /* 0 for a regression */
     const char *const *class_texts;
     const double *class_values;
@@ -107,9 +107,28 @@ static void load_labels(loader *load, lehr_predictor *predictor) {
         predictor->class_values = numbers(load, classes->name, classes->count);
 }
 
+/* Only a network with categories has them. Such an input is called COLUMN=CATEGORY. */
+static void load_columns(loader *load, lehr_predictor *predictor, size_t inputs) {
+    static const char NAME[] = "network.input_columns";
+    predictor->columns = predictor->inputs;
+    for (size_t i = 0; i < load->count; i++)
+        if (strcmp(load->given[i].name, NAME) == 0) {
+            predictor->columns = texts(load, NAME, inputs);
+            break;
+        }
+    for (size_t i = 0; predictor->inputs && predictor->columns && i < inputs; i++) {
+        const char *input = predictor->inputs[i];
+        size_t length = strlen(predictor->columns[i]);
+        if (strncmp(input, predictor->columns[i], length) != 0 ||
+            (input[length] && input[length] != '='))
+            reject(load, NAME, "must begin the inputs' names");
+    }
+}
+
 static void load_shape(loader *load, lehr_predictor *predictor) {
     size_t inputs = count_of(load, "network.inputs");
     predictor->inputs = texts(load, "network.inputs", inputs);
+    load_columns(load, predictor, inputs);
     predictor->mean = numbers(load, "network.input_mean", inputs);
     predictor->scale = numbers(load, "network.input_scale", inputs);
     int32_t hidden[LEHR_MAX_LAYERS];
@@ -182,6 +201,14 @@ void lehr_predictor_free(lehr_predictor *predictor) {
 const char *const *lehr_predictor_inputs(const lehr_predictor *predictor, size_t *count) {
     *count = predictor->shape.inputs;
     return predictor->inputs;
+}
+
+const char *const *lehr_predictor_columns(const lehr_predictor *predictor) {
+    return predictor->columns;
+}
+
+const double *lehr_predictor_means(const lehr_predictor *predictor) {
+    return predictor->mean;
 }
 
 const char *lehr_predictor_label(const lehr_predictor *predictor) {

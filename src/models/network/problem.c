@@ -42,6 +42,19 @@ static void moments(const split *parts, const double *values, size_t stride, dou
     *deviation = range * sqrt(fmax(0, squares - sum * sum / count) / count);
 }
 
+/* The held-out rows have no say in the mean, as in nothing else. */
+static void fill_gaps(const split *parts, double *features, size_t inputs) {
+    for (double *values = features; values < features + inputs; values++) {
+        double mean = 0, count = 0;
+        for (size_t row = 0; row < parts->rows; row++)
+            if (!parts->held[row] && !lehr_is_nan(values[row * inputs]))
+                mean += (values[row * inputs] - mean) / ++count;
+        for (size_t row = 0; row < parts->rows; row++)
+            if (lehr_is_nan(values[row * inputs]))
+                values[row * inputs] = mean;
+    }
+}
+
 static lehr_status fail_to_scale(const char *what, lehr_error *error) {
     return lehr_fail(error, LEHR_ERROR_INPUT, "%s differ by too much or too little to standardise",
                      what);
@@ -139,7 +152,7 @@ static void add_shape(lehr_fields *fields, const lehr_shape *shape) {
 }
 
 static lehr_status fill(lehr_network_problem *problem, const lehr_examples *examples,
-                        const lehr_training *training, split *parts, double *labels,
+                        const lehr_training *training, split *parts, double *labels, double *gapped,
                         lehr_error *error) {
     lehr_fields *fields = &problem->base.fields;
     lehr_add_integer(fields, "network.version", LEHR_NETWORK_VERSION);
@@ -152,6 +165,8 @@ static lehr_status fill(lehr_network_problem *problem, const lehr_examples *exam
     add_names(fields, examples);
     add_shape(fields, &problem->shape);
     hold_out(parts, labels, problem->classes, training->holdout);
+    if (gapped)
+        fill_gaps(parts, gapped, examples->inputs);
     if (!problem->classes)
         status = standardise_labels(problem, parts, labels, error);
     if (!status)
@@ -185,15 +200,15 @@ static lehr_status check(const lehr_examples *examples, const lehr_training *tra
         return lehr_fail(error, LEHR_ERROR_USAGE, "decay must be from 0 to 1e12, not %g",
                          training->decay);
     double bytes = (double)examples->rows * (double)examples->inputs * sizeof(float);
-    if (lehr_check_memory(bytes, "the training rows", error))
-        return LEHR_ERROR_MEMORY;
-    return lehr_check_features(examples->features, examples->rows, examples->inputs, error);
+    return lehr_check_memory(bytes, "the training rows", error);
 }
 
-lehr_problem *lehr_network(const lehr_examples *examples, const lehr_training *training,
-                           lehr_error *error) {
+lehr_problem *lehr_network_with_gaps(const lehr_examples *examples, double *gapped,
+                                     const lehr_training *training, lehr_error *error) {
     lehr_training settings = training ? *training : lehr_training_defaults();
-    if (check(examples, &settings, error))
+    if (check(examples, &settings, error) ||
+        (!gapped &&
+         lehr_check_features(examples->features, examples->rows, examples->inputs, error)))
         return NULL;
     lehr_network_problem *problem = lehr_alloc(1, sizeof *problem);
     split parts = {lehr_alloc(examples->rows, sizeof *parts.held), examples->rows, 0};
@@ -201,7 +216,7 @@ lehr_problem *lehr_network(const lehr_examples *examples, const lehr_training *t
     if (problem)
         problem->base.model = &lehr_network_model;
     lehr_status status = problem && parts.held && labels
-                             ? fill(problem, examples, &settings, &parts, labels, error)
+                             ? fill(problem, examples, &settings, &parts, labels, gapped, error)
                              : lehr_out_of_memory(error);
     free(parts.held);
     free(labels);
@@ -209,4 +224,9 @@ lehr_problem *lehr_network(const lehr_examples *examples, const lehr_training *t
         return (lehr_problem *)problem;
     lehr_problem_free((lehr_problem *)problem);
     return NULL;
+}
+
+lehr_problem *lehr_network(const lehr_examples *examples, const lehr_training *training,
+                           lehr_error *error) {
+    return lehr_network_with_gaps(examples, NULL, training, error);
 }

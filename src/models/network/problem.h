@@ -28,6 +28,15 @@ typedef struct lehr_network_problem {
 
 extern const lehr_model lehr_network_model;
 
+/* As lehr_network. Unless `gapped` is NULL, it is the examples' own features, which are finite or
+ * NaN; each NaN is replaced by the mean of its input. */
+lehr_problem *lehr_network_with_gaps(const lehr_examples *examples, double *gapped,
+                                     const lehr_training *training, lehr_error *error);
+
+/* For each of a predictor's inputs: the table's column that it comes from, and its mean. */
+const char *const *lehr_predictor_columns(const lehr_predictor *predictor);
+const double *lehr_predictor_means(const lehr_predictor *predictor);
+
 /* Gives each row its class, or for a regression its value, and adds the fields "network.task" and
  * "network.classes". */
 lehr_status lehr_network_labels(lehr_network_problem *problem, const lehr_examples *examples,

@@ -103,10 +103,13 @@ TEST(a_qubo_may_be_dense_and_keeps_its_constants) {
     static const char *const texts[] = {
         "2\n1 -2.5\n-2.5 2\n",
         "c scale : 0.5\nc offset : -2\np qubo 0 2 2 1\n0 0 1\n1 1 2\n0 1 -5\n",
+        "# vartype=BINARY\n0 1 1\n1 1 1\n1 1 -3\n",
         "0 0 1\n1 1 2\n0 1 -6\n# offset = 1\n",
 #ifdef LEHR_HAVE_CSV
         "1 -5\n0 2\n",
         ",b,a\na,-5,1\nb,2,0\n",
+        ",i,j,q\n0,0,0,1\n1,1,1,2\n2,0,1,-4\n3,1,0,-1\n",
+        ",0,1\n0,1,-5\n1,0,2\n",
         "i,j,q\na,a,1\nb,b,2\na,b,-2.5\nb,a,-2.5\n",
 #endif
     };
@@ -178,7 +181,7 @@ TEST(bad_files_get_their_line_and_cause) {
         {{LEHR_MAXCUT, "g", NULL, "# Nodes: 3 Edges: 4\n0 1\n1 2\n0 2\n"}, "truncated"},
         {{LEHR_MAXCUT, "g", NULL, "% bip unweighted\n1 1\n1 2\n2 1\n"}, "bipartite"},
         {{LEHR_MAXCUT, "g", NULL, "4 4 2\n2 1 1\n4 3 1\n"}, "banner"},
-        {{LEHR_MAXCUT, "g", NULL, "0 1 1\n1 0 1\n1 1 0\n"}, "--format matrix or --format coo"},
+        {{LEHR_MAXCUT, "g", NULL, "0 1 1\n1 0 1\n1 1 0\n"}, "--format matrix or --format edges"},
         {{LEHR_MAXCUT, "g", NULL, "0,1\n1,2\n2,3\n3,1\n"}, "--header"},
         {{LEHR_MAXCUT, "g", NULL, "1 2\n2 3\n1 2\n"}, "--format edges if each pair is one edge"},
         {{LEHR_MAXCUT, "g", NULL, "1 2 1\n2 1 3\n"}, "--format coo to add them up"},
@@ -191,6 +194,11 @@ TEST(bad_files_get_their_line_and_cause) {
         {{LEHR_MAXCUT, "g", NULL, "1 2 1 1999\n2 3 1 2001\n"}, "--columns FROM,TO,WEIGHT"},
         {{LEHR_MAXCUT, "g", NULL, "Wer,Wen\nAda,Bo\nBo,Cy\n"}, "--header yes"},
         {{LEHR_MAXCUT, "g", NULL, "a,b,1\nb,M\xFCller,2\n"}, "--encoding"},
+        {{LEHR_MAXCUT, "g", NULL, "Ash,Elm,1\nElm,Oak,2\nOak,ash,2\n"}, "only in letter case"},
+        {{LEHR_MAXCUT, "g", NULL, "from,to\na,b\nfrom,to\nb,c\n"}, "g:3: this row repeats"},
+        {{LEHR_MAXCUT, "g", NULL, "#N/A,1,7\n1,2,3\n2,3,4\n3,4,1\n"}, "found \"#N/A\""},
+        {{LEHR_MAXCUT, "g", NULL, "0,,7\n1,2,3\n2,3,4\n3,4,1\n"}, "g:1: column 2 is empty"},
+        {{LEHR_QUBO, "q", NULL, "n/a,2,4,0\n2,-3,1,0\n4,1,-8,5\n0,0,5,-6\n"}, "holds \"n/a\""},
         {{LEHR_QUBO, "q", NULL, ",a,b\na,1,2\nb,,3\n"}, "one triangle of the matrix is empty"},
 #endif
         {{LEHR_MAXCUT, "g", NULL, "3 1\n1 2 nan\n"}, "found \"nan\""},

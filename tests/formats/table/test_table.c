@@ -124,6 +124,7 @@ TEST(faults_name_their_line_and_value) {
         {"x;y\n1.200;2\n3;4\n", "holds \"1.200\", where the mark may be"},
         {"n,x\n\"a,1\n\"b\",2\n", "t.csv:2: a quote"},
         {"n,x\na,1\n\"b,2\n", "t.csv:3: a quote"},
+        {"p,x\ne,x\np,b\n", "may be no header"},
         {"0,1\n950,662\n715,907\n", "--header yes or --header no"},
         {"400,410,420,430,kind\n1,5,2,7,a\n3,1,4,1,a\n", "--header yes or --header no"},
         {"n,x,y\na,1,2\nb,3,5\nTotal,10,18.2\n", "t.csv:4: this row holds the totals"},
