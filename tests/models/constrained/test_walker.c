@@ -79,9 +79,14 @@ static void check_books(const lehr_mip_walker *walker) {
     const lehr_form *form = walker->form;
     lehr_verdict verdict = lehr_constrained_judge(form->problem, walker->x);
     assert_near(walker->objective, form->sign * verdict.objective, 1e-7);
-    assert_int_equal(walker->violations, verdict.violated);
-    for (int32_t i = 0; i < walker->violations; i++)
-        assert_true(fresh_excess(form, walker->violated[i], walker->x) > 0);
+    int32_t violations = 0;
+    for (int32_t row = 0; row < form->rows; row++) {
+        bool broken = fresh_excess(form, row, walker->x) > LEHR_ROW_TOLERANCE;
+        int32_t place = walker->row[row].place;
+        assert_int_equal(place != LEHR_NONE && walker->violated[place] == row, broken);
+        violations += broken;
+    }
+    assert_int_equal(walker->violations, violations);
     verdict = lehr_constrained_judge(form->problem, walker->best_x);
     assert_near(walker->best.energy, form->sign * verdict.objective, 1e-7);
     assert_int_equal(walker->best.violation == 0, verdict.violated == 0);
