@@ -53,6 +53,25 @@ def test_the_intervals_are_wilsons_and_the_mean_times(lehr, torus, rank):
     assert most == (pytest.approx(runs_needed(low) * seconds.mean() * factor) if low else None)
 
 
+def test_the_best_trial_is_a_feasible_one(lehr, tmp_path):
+    """With most roads closed, a tour that uses closed ones has a lower objective."""
+    size, draw = 14, np.random.default_rng(1)
+    roads = np.triu(np.where(draw.random((size, size)) < 0.25, draw.integers(1, 99, size), 0), 1)
+    roads[range(size - 1), range(1, size)] = roads[0, -1] = 500
+    lengths = np.where(roads + roads.T + np.eye(size), roads + roads.T, np.inf)
+    np.savetxt(tmp_path / "roads.csv", lengths, "%g", ",")
+    flags = ("tsp", "roads.csv", "--moves=plain", "--sweeps=8", "--chains=1", "--seed=1")
+    trials = trials_of(lehr, *flags, "--repeat=200", "--output=all.json", "--tour=best.tour")
+    valid = [trial["objective"] for trial in trials if trial["feasible"]]
+    assert min(trial["objective"] for trial in trials) < min(valid)
+    summary = trials[-1]["trials"]
+    assert (summary["feasible"], summary["best"]) == (len(valid), min(valid))
+    assert summary["successes"] == valid.count(min(valid))
+    assert summary["mean"] == pytest.approx(np.mean(valid))
+    for saved in ("all.json", "best.tour"):
+        assert lehr.json("score", "tsp", "roads.csv", saved)["objective"] == min(valid)
+
+
 def test_saved_trials_rank_by_feasibility_and_violation(lehr):
     def trial(solution, objective, **standing):
         common = {"sense": "min", "feasible": False}
