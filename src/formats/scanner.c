@@ -261,8 +261,30 @@ bool lehr_scan_real(lehr_scanner *scanner, const char *what, double *value) {
     return true;
 }
 
+bool lehr_scan_digits(lehr_scanner *scanner, int32_t *value) {
+    enum { MOST_DIGITS = 9 }; /* which always fit */
+    char *start = scanner->at, *end;
+    while (is_blank(*start))
+        start++;
+    int32_t number = 0;
+    for (end = start; *end >= '0' && *end <= '9' && end - start < MOST_DIGITS; end++)
+        number = 10 * number + (*end - '0');
+    if (end == start || (*end && !is_blank(*end)) || scanner->status)
+        return false;
+    scanner->at = end;
+    *value = number;
+    return true;
+}
+
 bool lehr_scan_integer(lehr_scanner *scanner, const char *what, int64_t low, int64_t high,
                        int64_t *value) {
+    char *start = scanner->at;
+    int32_t small;
+    if (lehr_scan_digits(scanner, &small) && small >= low && small <= high) {
+        *value = small;
+        return true;
+    }
+    scanner->at = start;
     /* Programs that write everything as floating point spell 3 as 3.0 or 3e+00. */
     const int64_t exact = (INT64_C(1) << 53) - 1;
     low = low < -exact ? -exact : low;

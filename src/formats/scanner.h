@@ -50,6 +50,8 @@ const char *lehr_scan_word(lehr_scanner *scanner);
 bool lehr_scan_integer(lehr_scanner *scanner, const char *what, int64_t low, int64_t high,
                        int64_t *value);
 bool lehr_scan_real(lehr_scanner *scanner, const char *what, double *value);
+/* Takes the next word if it is a few digits, and otherwise returns false without failing. */
+bool lehr_scan_digits(lehr_scanner *scanner, int32_t *value);
 
 /* Fails with LEHR_ERROR_INPUT and "file:line: message", unless it has failed already. Returns
  * false. */

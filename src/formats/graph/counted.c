@@ -73,7 +73,9 @@ bool lehr_read_qbsolv(lehr_graph_reader *reader) {
 /* "e" begins an edge and "a" an arc. "n" gives a node a weight, which no cut or cycle heeds. */
 static bool read_dimacs_line(lehr_graph_reader *reader) {
     lehr_scanner *scanner = reader->scanner;
-    if (*scanner->at < '0' || *scanner->at > '9') {
+    if (scanner->at[0] == 'e' && scanner->at[1] == ' ') {
+        scanner->at += 2;
+    } else if (*scanner->at < '0' || *scanner->at > '9') {
         const char *word = lehr_scan_word(scanner);
         if (strcasecmp(word, "n") == 0 && reader->purpose != LEHR_FOR_ISING) {
             scanner->at = "";

@@ -126,6 +126,14 @@ static bool read_networkx_entry(lehr_graph_reader *reader, char *brace) {
 
 bool lehr_read_free_entry(lehr_graph_reader *reader) {
     lehr_scanner *scanner = reader->scanner;
+    /* Two plain numbers are the usual case, and need no search for attributes. */
+    char *start = scanner->at;
+    int32_t i, j;
+    double value;
+    if (!reader->named && lehr_scan_digits(scanner, &i) && lehr_scan_digits(scanner, &j) &&
+        !(lehr_line_goes_on(scanner) && (*scanner->at == '{' || reader->commas)))
+        return read_value(reader, &value) && lehr_add_term(reader, i, j, value);
+    scanner->at = start;
     char *brace = scanner->at + strcspn(scanner->at, "{#");
     if (*brace == '{' && brace > scanner->at)
         return read_networkx_entry(reader, brace);
@@ -137,7 +145,6 @@ bool lehr_read_free_entry(lehr_graph_reader *reader) {
         to = tuples ? next_node(scanner, " \t") : lehr_scan_word(scanner);
     if (!from || !to)
         return lehr_scan_fail(scanner, "expected two nodes, but the line ends");
-    double value;
     return read_value(reader, &value) && lehr_add_edge(reader, from, to, value);
 }
 

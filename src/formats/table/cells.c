@@ -79,7 +79,9 @@ bool lehr_cell_is_missing(const char *text) {
 lehr_cell lehr_cell_read(const char *text) {
     lehr_cell cell = {0};
     if (lehr_parse_number(text, &cell.point)) { /* the usual case needs no respelling */
-        const char *point = strchr(text, '.');
+        const char *point = text + (*text == '-' || *text == '+');
+        point += digits_at(point);
+        point = *point == '.' ? point : NULL;
         cell.comma = cell.point;
         cell.infinite = isinf(cell.point);
         if (isfinite(cell.point))

@@ -142,7 +142,8 @@ static lehr_status plan_inputs(reading *read, size_t column, lehr_error *error) 
         return lehr_names_append(&read->ignored, name, strlen(name)) ? LEHR_OK
                                                                      : lehr_out_of_memory(error);
     if (lehr_table_pick(table, name, error) == LEHR_NO_COLUMN || /* two of one name */
-        lehr_table_check_text(table, column, error))
+        ((!lehr_table_is_numeric(table, column) || !lehr_is_utf8(name)) &&
+         lehr_table_check_text(table, column, error)))
         return LEHR_ERROR_INPUT;
     if (!lehr_table_is_numeric(table, column))
         return plan_categories(read, column, error);

@@ -157,12 +157,28 @@ static int compare_nodes(const void *a, const void *b) {
     return *(const int32_t *)a - *(const int32_t *)b;
 }
 
+/* Most nodes have few neighbours, and for those a call of qsort costs more than the sorting. */
+static void sort_nodes(int32_t *nodes, size_t count) {
+    enum { FEW = 24 };
+    if (count > FEW) {
+        qsort(nodes, count, sizeof *nodes, compare_nodes);
+        return;
+    }
+    for (size_t k = 1; k < count; k++) {
+        int32_t node = nodes[k];
+        size_t at = k;
+        for (; at > 0 && nodes[at - 1] > node; at--)
+            nodes[at] = nodes[at - 1];
+        nodes[at] = node;
+    }
+}
+
 /* Sorts each node's neighbours, and drops loops and repeats. On entry first[a] is a list's end. */
 static void tidy_lists(lehr_space *space) {
     size_t from = 0, kept = 0;
     for (int32_t a = 0; a < space->size; a++) {
         size_t end = space->first[a];
-        qsort(space->adjacent + from, end - from, sizeof *space->adjacent, compare_nodes);
+        sort_nodes(space->adjacent + from, end - from);
         space->first[a] = kept;
         for (int32_t last = -1; from < end; from++) {
             int32_t b = space->adjacent[from];
