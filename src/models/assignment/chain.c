@@ -8,6 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { ALIGNMENT = 64 }; /* a cache line, which also suits the vectors */
+
 /* The tables that a chain keeps, each of stride^2 values. */
 static size_t tables_of(const lehr_costs *costs) {
     return (size_t)costs->terms + 1;
@@ -20,7 +22,7 @@ double lehr_swap_chain_bytes(const lehr_costs *costs) {
 lehr_swap_chain *lehr_swap_chain_new(const lehr_swap_rules *rules, uint64_t stream) {
     const lehr_costs *costs = &rules->costs;
     size_t n = (size_t)costs->n, row = costs->stride * costs->width;
-    size_t side = costs->complete ? costs->stride : 0, rows = tables_of(costs) * side;
+    size_t rows = tables_of(costs) * costs->stride;
     lehr_swap_chain *chain = lehr_alloc(1, sizeof *chain);
     if (!chain)
         return NULL;
@@ -28,16 +30,19 @@ lehr_swap_chain *lehr_swap_chain_new(const lehr_swap_rules *rules, uint64_t stre
         .rules = rules,
         .location = lehr_alloc(3 * n, sizeof *chain->location),
         .best_energy = INFINITY,
-        .table = lehr_alloc(rows + 2, row),
+        /* Unlike lehr_alloc, calloc leaves its pages to be touched as rows are built, between
+           halts. */
+        .memory = calloc((rows + 2) * row + 2 * (size_t)ALIGNMENT, 1),
     };
-    if (!chain->location || !chain->table) {
+    if (!chain->location || !chain->memory) {
         lehr_swap_chain_free(chain);
         return NULL;
     }
+    chain->table = chain->memory + (ALIGNMENT - (uintptr_t)chain->memory % ALIGNMENT);
     chain->best_location = chain->location + n;
     chain->changed = chain->location + 2 * n;
-    chain->gaps = (char *)chain->table + (size_t)costs->terms * side * row;
-    chain->home = (char *)chain->gaps + side * row;
+    chain->gaps = (char *)chain->table + (size_t)costs->terms * costs->stride * row;
+    chain->home = (char *)chain->gaps + costs->stride * row;
     chain->scratch = (char *)chain->home + row;
     lehr_random_seed(&chain->random, rules->seed, stream);
     return chain;
@@ -47,7 +52,7 @@ void lehr_swap_chain_free(lehr_swap_chain *chain) {
     if (!chain)
         return;
     free(chain->location);
-    free(chain->table);
+    free(chain->memory);
     free(chain);
 }
 

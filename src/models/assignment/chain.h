@@ -62,6 +62,7 @@ struct lehr_swap_chain {
     int32_t top, left;      /* where the sweep goes on */
     uint64_t taken, climbs; /* swaps taken, and the uphill ones, since the caller cleared these */
 
+    char *memory; /* holds the table, and the rows below */
     void *table;
     int32_t built; /* the table's rows so far */
     bool cached;
