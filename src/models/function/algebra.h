@@ -37,10 +37,38 @@ static inline void lehr_add_scaled(double *restrict y, double a, const double *r
         y[i] += a * x[i];
 }
 
+/* y = keep y + the sum of weights[r] times row r. The `count` rows lie `stride` apart. */
+void lehr_add_rows(double *restrict y, size_t n, double keep, const double *weights,
+                   const double *rows, size_t count, size_t stride);
+
+/* A step of modified Gram-Schmidt. `columns` holds k orthonormal columns of m values, and then one
+ * more, which is made orthonormal to them, or left at zero. Writes its k + 1 coordinates. */
+void lehr_orthonormalize(double *columns, size_t k, size_t m, double *coordinates);
+
+/* A plane rotation (Givens). */
+typedef struct lehr_rotation {
+    double cosine, sine;
+} lehr_rotation;
+
+/* The rotation that turns (a, b) onto the first axis. */
+lehr_rotation lehr_rotation_for(double a, double b);
+
+static inline void lehr_rotate(lehr_rotation rotation, double *a, double *b) {
+    double first = rotation.cosine * *a + rotation.sine * *b;
+    *b = rotation.cosine * *b - rotation.sine * *a;
+    *a = first;
+}
+
+void lehr_sort(double *values, size_t count);
+
 /* Matrices are n by n, in rows, and only their lower triangles are used. */
 
 /* Replaces a symmetric matrix by L, where L L' equals it. False if it is not positive definite. */
 bool lehr_cholesky(double *matrix, size_t n);
+/* Multiplies each of an even `count` of vectors, which lie one after another, by L. */
+void lehr_multiply_lower(const double *lower, double *vectors, size_t count, size_t n);
+/* Makes L the factor of L L' + v v'. It overwrites v. */
+void lehr_cholesky_add(double *lower, double *v, size_t n);
 /* Replace b by the solution of L y = b, and of L' y = b. */
 void lehr_solve_lower(const double *lower, double *b, size_t n);
 void lehr_solve_upper(const double *lower, double *b, size_t n);

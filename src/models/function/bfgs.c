@@ -2,168 +2,84 @@
 
 #include <float.h>
 
-enum { START, MEASURE, SEARCH };
-enum { MOST_TRIALS = 12 };
+/* What the proposals were for. */
+enum { BEGIN, START, SLOPES, TRIAL, FAN };
+enum { MOST_TRIALS = 12, MOST_FANS = 4 };
 
-void lehr_bfgs_lay_out(lehr_bfgs *bfgs, const lehr_space *space, lehr_arena *arena) {
+static const double ARMIJO = 1e-4;       /* the share of the foretold gain that a step must make */
+static const double LONGEST_STEP = 0.25; /* as a share of an axis */
+static const double ROUGH_LENGTH = 1e-3; /* a step cut this short is a sign of rough slopes */
+
+/* The multiples of a length that idle workers try beside it, the likeliest first. */
+static const double FAN_OF[] = {0.4, 2.5, 0.15, 6, 0.05, 15, 0.01};
+enum { MOST_IN_FAN = sizeof FAN_OF / sizeof *FAN_OF };
+
+void lehr_bfgs_lay_out(lehr_bfgs *bfgs, lehr_descent *descent, lehr_arena *arena) {
+    enum { SHORT_MEMORY = 8, LONG_MEMORY = 200, MANY_VARIABLES = 1000 };
+    const lehr_space *space = descent->space;
     size_t n = space->reals;
     /* A long memory costs little beside n evaluations for each gradient. */
-    bool cheap = space->spec->gradient || space->spec->change || n > 1000;
-    bfgs->memory = cheap ? 8 : (size_t)fmin(4 * (double)n + 4, 200);
-    LEHR_TAKE(arena, bfgs->steps, (bfgs->memory + 1) * n);
-    LEHR_TAKE(arena, bfgs->changes, (bfgs->memory + 1) * n);
-    LEHR_TAKE(arena, bfgs->curvatures, bfgs->memory + 1);
-    LEHR_TAKE(arena, bfgs->shares, bfgs->memory);
-    LEHR_TAKE(arena, bfgs->scales, n);
+    bool exact = lehr_has_derivatives(space->spec);
+    bool cheap = exact || space->spec->change || n > MANY_VARIABLES;
+    size_t memory = cheap ? SHORT_MEMORY : (size_t)fmin(4 * (double)n + 4, LONG_MEMORY);
+    lehr_curvature_lay_out(&bfgs->curvature, n, memory, arena);
     LEHR_TAKE(arena, bfgs->slopes, n);
     LEHR_TAKE(arena, bfgs->direction, n);
     LEHR_TAKE(arena, bfgs->trial_slopes, n);
     LEHR_TAKE(arena, bfgs->best_slopes, n);
     lehr_differences_lay_out(&bfgs->differences, space, arena);
+    descent->proposals.most_bases = descent->workers > 1 ? 1 + MOST_IN_FAN : 1;
+    descent->proposals.most_items = descent->proposals.most_bases + (exact ? 0 : 2 * n);
 }
 
-void lehr_bfgs_archive(lehr_bfgs *bfgs, const lehr_space *space, lehr_archive *archive) {
-    size_t n = space->reals;
-    LEHR_ARCHIVE(archive, bfgs->pairs);
-    LEHR_ARCHIVE(archive, bfgs->next);
-    LEHR_ARCHIVE_ARRAY(archive, bfgs->steps, (bfgs->memory + 1) * n);
-    LEHR_ARCHIVE_ARRAY(archive, bfgs->changes, (bfgs->memory + 1) * n);
-    LEHR_ARCHIVE_ARRAY(archive, bfgs->curvatures, bfgs->memory + 1);
-    LEHR_ARCHIVE_ARRAY(archive, bfgs->scales, n);
+void lehr_bfgs_archive(lehr_bfgs *bfgs, const lehr_descent *descent, lehr_archive *archive) {
+    size_t n = descent->space->reals;
+    lehr_curvature_archive(&bfgs->curvature, archive);
     lehr_archive_flag(archive, &bfgs->stepped);
+    lehr_archive_flag(archive, &bfgs->estimated);
     LEHR_ARCHIVE_ARRAY(archive, bfgs->slopes, n);
     LEHR_ARCHIVE_ARRAY(archive, bfgs->direction, n);
     LEHR_ARCHIVE(archive, bfgs->length);
+    LEHR_ARCHIVE(archive, bfgs->foretold);
     LEHR_ARCHIVE(archive, bfgs->best_length);
     LEHR_ARCHIVE(archive, bfgs->best_energy);
     LEHR_ARCHIVE_ARRAY(archive, bfgs->best_slopes, n);
     LEHR_ARCHIVE(archive, bfgs->trials);
     LEHR_ARCHIVE(archive, bfgs->stray);
-    lehr_archive_require(archive, bfgs->pairs <= bfgs->memory && bfgs->next <= bfgs->memory);
+    bool by_differences = descent->stage == SLOPES || descent->stage == FAN;
+    lehr_archive_require(archive, !by_differences || !lehr_has_derivatives(descent->space->spec));
+    lehr_archive_require(archive, descent->stage == BEGIN || descent->proposals.base_count > 0);
 }
 
-/* ---- The direction. ---- */
+/* ---- Proposals. ---- */
 
-/* Fits the diagonal to a new pair, by the update of Gilbert and Lemaréchal (1989). While
- * no pair has been forgotten, they hold the steep directions and the diagonal need hardly shrink.
- */
-static void learn_scales(lehr_bfgs *bfgs, size_t n, const double *step, const double *change,
-                         double curvature, double scale) {
-    double *scales = bfgs->scales, along = 0, across = 0;
-    for (size_t k = 0; k < n; k++) {
-        if (bfgs->pairs == 0)
-            scales[k] = scale;
-        along += step[k] * step[k] / scales[k];
-        across += change[k] * change[k] * scales[k];
-    }
-    double size = curvature / across;
-    if (size < 1 && bfgs->pairs < bfgs->memory)
-        size = sqrt(sqrt(size));
-    for (size_t k = 0; k < n; k++) {
-        double old = 1 / (size * scales[k]), share = step[k] * (step[k] / scales[k]) / along;
-        scales[k] = 1 / (old * (1 - 0.99 * share) + change[k] * change[k] / curvature);
-    }
+static bool exact(const lehr_descent *descent) {
+    return lehr_has_derivatives(descent->space->spec) && descent->space->reals > 0;
 }
 
-/* Completes the pair of the last step, and adopts the slopes at its end. */
-static void learn_curvature(lehr_bfgs *bfgs, size_t n, const double *slopes) {
-    double *step = bfgs->steps + bfgs->next * n, *change = bfgs->changes + bfgs->next * n;
-    if (bfgs->stepped) {
-        /* Leaving out the axes that did not move gives the curvature within the box's face. */
-        for (size_t k = 0; k < n; k++)
-            change[k] = step[k] != 0 ? slopes[k] - bfgs->slopes[k] : 0;
-        double curvature = lehr_dot(step, change, n);
-        double scale = curvature / lehr_dot(change, change, n);
-        if (scale > 0 && scale < INFINITY) {
-            learn_scales(bfgs, n, step, change, curvature, scale);
-            bfgs->curvatures[bfgs->next] = curvature;
-            bfgs->next = bfgs->next == bfgs->memory ? 0 : bfgs->next + 1;
-            bfgs->pairs += bfgs->pairs < bfgs->memory;
-        }
-    }
-    bfgs->stepped = false;
-    memcpy(bfgs->slopes, slopes, n * sizeof *slopes);
+static void propose_start(lehr_bfgs *bfgs, lehr_descent *descent) {
+    lehr_proposals_clear(&descent->proposals);
+    lehr_propose(&descent->proposals, descent->space, descent->point);
+    descent->proposals.derivatives = exact(descent);
+    if (!exact(descent) && descent->workers > 1)
+        lehr_differences_propose(&bfgs->differences, descent->space, &descent->proposals);
+    bfgs->stepped = bfgs->estimated = false;
+    descent->stage = START;
 }
 
-static void apply_inverse_hessian(lehr_bfgs *bfgs, size_t n) {
-    double *direction = bfgs->direction;
-    size_t slot = bfgs->next;
-    for (size_t age = 0; age < bfgs->pairs; age++) {
-        slot = slot ? slot - 1 : bfgs->memory;
-        bfgs->shares[age] = lehr_dot(bfgs->steps + slot * n, direction, n) / bfgs->curvatures[slot];
-        lehr_add_scaled(direction, -bfgs->shares[age], bfgs->changes + slot * n, n);
-    }
-    for (size_t k = 0; k < n; k++)
-        direction[k] *= bfgs->scales[k];
-    for (size_t age = bfgs->pairs; age-- > 0;) {
-        double back = lehr_dot(bfgs->changes + slot * n, direction, n) / bfgs->curvatures[slot];
-        lehr_add_scaled(direction, bfgs->shares[age] - back, bfgs->steps + slot * n, n);
-        slot = slot == bfgs->memory ? 0 : slot + 1;
-    }
+static void propose_slopes(lehr_bfgs *bfgs, lehr_descent *descent) {
+    lehr_proposals_clear(&descent->proposals);
+    lehr_add_base(&descent->proposals, descent->space, descent->point);
+    lehr_differences_propose(&bfgs->differences, descent->space, &descent->proposals);
+    descent->proposals.by_change = descent->space->spec->change;
+    descent->stage = SLOPES;
 }
 
-/* Begins a line search; false if no direction leads down. */
-static bool aim(lehr_bfgs *bfgs, lehr_descent *descent, const lehr_space *space) {
-    size_t n = space->reals;
-    const double *point = descent->point, *slopes = bfgs->slopes;
-    double *direction = bfgs->direction, longest = 0;
-    for (size_t k = 0; k < n; k++)
-        direction[k] = lehr_axis_holds(&space->axes[k], point[k], slopes[k]) ? 0 : -slopes[k];
-    if (bfgs->pairs)
-        apply_inverse_hessian(bfgs, n);
-    for (size_t k = 0; k < n; k++) {
-        const lehr_axis *axis = &space->axes[k];
-        if (lehr_axis_holds(axis, point[k], slopes[k]) ||
-            lehr_axis_holds(axis, point[k], -direction[k]))
-            direction[k] = 0;
-        longest = fabs(direction[k]) > longest ? fabs(direction[k]) : longest;
-    }
-    bfgs->length = bfgs->pairs ? fmin(1, 0.25 / longest) : descent->stride / longest;
-    bfgs->best_length = 0;
-    bfgs->best_energy = descent->energy;
-    bfgs->trials = 0;
-    descent->stage = SEARCH;
-    return lehr_dot(direction, slopes, n) < 0;
-}
-
-/* ---- The descent. Each function returns whether it is over. ---- */
-
-static double evaluate_exactly(const lehr_descent *descent, lehr_probe *probe, const double *point,
-                               double *slopes) {
-    double energy = lehr_probe_gradient(probe, point, slopes);
-    for (size_t k = 0; descent->spring > 0 && k < probe->space->reals; k++) {
-        double stretch = lehr_axis_offset(&probe->space->axes[k], point[k]);
-        energy += descent->spring * stretch * stretch;
-        slopes[k] += 2 * descent->spring * stretch;
-    }
-    return energy;
-}
-
-/* No progress from here: try with better slopes, or else without the memory. */
-static bool recover(lehr_bfgs *bfgs, lehr_descent *descent, const lehr_probe *probe) {
-    if (!probe->spec->gradient &&
-        lehr_differences_refine(&bfgs->differences, probe->space, descent->point, bfgs->stray)) {
-        bfgs->stepped = false;
-        descent->stage = MEASURE;
-        return false;
-    }
-    if (bfgs->pairs == 0)
-        return true;
-    bfgs->pairs = 0;
-    return !aim(bfgs, descent, probe->space);
-}
-
-static bool turn(lehr_bfgs *bfgs, lehr_descent *descent, const lehr_probe *probe,
-                 const double *slopes) {
-    learn_curvature(bfgs, probe->space->reals, slopes);
-    return aim(bfgs, descent, probe->space) ? false : recover(bfgs, descent, probe);
-}
-
-/* Puts the trial at `length` along the projected path, keeps the step in the next slot, and returns
- * the change in energy that the slopes foretell. */
-static double place_trial(lehr_bfgs *bfgs, lehr_descent *descent, const lehr_space *space,
-                          double length) {
-    double *step = bfgs->steps + bfgs->next * space->reals;
+/* Puts the trial at `length` along the projected path, keeps the step for the next pair, and
+ * returns the change in energy that the slopes foretell. */
+static double place_trial(lehr_bfgs *bfgs, lehr_descent *descent, double length) {
+    const lehr_space *space = descent->space;
+    double *step = lehr_curvature_step(&bfgs->curvature);
     for (size_t k = 0; k < space->reals; k++) {
         const lehr_axis *axis = &space->axes[k];
         double t = descent->point[k] + length * bfgs->direction[k] * axis->width;
@@ -173,39 +89,173 @@ static double place_trial(lehr_bfgs *bfgs, lehr_descent *descent, const lehr_spa
     return lehr_dot(step, bfgs->slopes, space->reals);
 }
 
-static bool end_search(lehr_bfgs *bfgs, lehr_descent *descent, const lehr_probe *probe) {
-    const lehr_space *space = probe->space;
-    if (bfgs->best_length == 0)
-        return recover(bfgs, descent, probe);
-    if (bfgs->best_length != bfgs->length)
-        place_trial(bfgs, descent, space, bfgs->best_length);
-    memcpy(descent->point, descent->trial, space->reals * sizeof *descent->point);
-    if (!lehr_descent_pays(descent, space->reals, bfgs->best_energy))
+/* Proposes the trial, after as many other lengths as there are idle workers. Its slopes are
+ * measured with it if that saves a round, or once an earlier fan has chosen its length. */
+static void propose_fan(lehr_bfgs *bfgs, lehr_descent *descent) {
+    lehr_proposals *proposals = &descent->proposals;
+    size_t differences = lehr_differences_count(&bfgs->differences, descent->space);
+    if (bfgs->best_length == 0 && !lehr_descent_speculates(descent, differences))
+        differences = 0;
+    size_t idle = descent->workers - 1 - differences % descent->workers;
+    for (size_t i = 0; i < idle && i < MOST_IN_FAN; i++) {
+        place_trial(bfgs, descent, FAN_OF[i] * bfgs->length);
+        lehr_propose(proposals, descent->space, descent->trial);
+    }
+    place_trial(bfgs, descent, bfgs->length);
+    lehr_propose(proposals, descent->space, descent->trial);
+    if (differences)
+        lehr_differences_propose(&bfgs->differences, descent->space, proposals);
+    descent->stage = FAN;
+}
+
+/* False if the step is too short to gain anything. */
+static bool propose_trial(lehr_bfgs *bfgs, lehr_descent *descent, bool fan) {
+    bfgs->foretold = place_trial(bfgs, descent, bfgs->length);
+    if (!(bfgs->foretold < -DBL_EPSILON * fabs(descent->energy)))
+        return false;
+    lehr_proposals_clear(&descent->proposals);
+    if (fan) {
+        propose_fan(bfgs, descent);
+        return true;
+    }
+    lehr_propose(&descent->proposals, descent->space, descent->trial);
+    descent->proposals.derivatives = exact(descent);
+    descent->stage = TRIAL;
+    return true;
+}
+
+/* Begins a line search; false if no direction leads down. */
+static bool aim(lehr_bfgs *bfgs, lehr_descent *descent) {
+    const lehr_space *space = descent->space;
+    const double *point = descent->point, *slopes = bfgs->slopes;
+    double *direction = bfgs->direction, longest = 0;
+    for (size_t k = 0; k < space->reals; k++)
+        direction[k] = lehr_axis_holds(&space->axes[k], point[k], slopes[k]) ? 0 : -slopes[k];
+    if (bfgs->curvature.pairs)
+        lehr_curvature_apply(&bfgs->curvature, direction);
+    for (size_t k = 0; k < space->reals; k++) {
+        const lehr_axis *axis = &space->axes[k];
+        if (lehr_axis_holds(axis, point[k], slopes[k]) ||
+            lehr_axis_holds(axis, point[k], -direction[k]))
+            direction[k] = 0;
+        longest = fabs(direction[k]) > longest ? fabs(direction[k]) : longest;
+    }
+    bfgs->length =
+        bfgs->curvature.pairs ? fmin(1, LONGEST_STEP / longest) : descent->goal.stride / longest;
+    bfgs->best_length = 0;
+    bfgs->best_energy = descent->energy;
+    bfgs->trials = 0;
+    bool fan = descent->leading && descent->workers > 1 && !exact(descent);
+    return lehr_dot(direction, slopes, space->reals) < 0 && propose_trial(bfgs, descent, fan);
+}
+
+/* ---- The descent. Each function returns whether it is over. ---- */
+
+/* No progress from here: try with better slopes, or else without the memory. */
+static bool recover(lehr_bfgs *bfgs, lehr_descent *descent) {
+    if (bfgs->estimated) {
+        propose_start(bfgs, descent);
+        return false;
+    }
+    if (!exact(descent) &&
+        lehr_differences_refine(&bfgs->differences, descent->space, descent->point, bfgs->stray)) {
+        bfgs->stepped = false;
+        propose_slopes(bfgs, descent);
+        return false;
+    }
+    if (bfgs->curvature.pairs == 0)
+        return true;
+    bfgs->curvature.pairs = 0;
+    return !aim(bfgs, descent);
+}
+
+/* Adopts the slopes at the point, and sets out from there. */
+static bool turn(lehr_bfgs *bfgs, lehr_descent *descent, const double *slopes) {
+    if (bfgs->stepped)
+        lehr_curvature_learn(&bfgs->curvature, bfgs->slopes, slopes);
+    bfgs->stepped = false;
+    memcpy(bfgs->slopes, slopes, descent->space->reals * sizeof *slopes);
+    return !aim(bfgs, descent) && recover(bfgs, descent);
+}
+
+/* Moves to the trial, whose slopes may be NULL for unknown. */
+static bool step_to_trial(lehr_bfgs *bfgs, lehr_descent *descent, double energy,
+                          const double *slopes) {
+    memcpy(descent->point, descent->trial, descent->space->reals * sizeof *descent->point);
+    if (!lehr_descent_pays(descent, energy))
         return true;
     bfgs->stepped = true;
-    if (probe->spec->gradient)
-        return turn(bfgs, descent, probe, bfgs->best_slopes);
-    /* A step cut this short is a sign of slopes that are too rough. */
-    if (!bfgs->differences.central && bfgs->pairs && bfgs->best_length < 1e-3)
-        return recover(bfgs, descent, probe);
-    descent->stage = MEASURE;
+    bool rough = !exact(descent) && !bfgs->differences.central && bfgs->curvature.pairs &&
+                 bfgs->best_length < ROUGH_LENGTH;
+    if (rough)
+        return recover(bfgs, descent);
+    if (slopes)
+        return turn(bfgs, descent, slopes);
+    propose_slopes(bfgs, descent);
     return false;
 }
 
-/* Tries one length, and takes the next from the parabola through it. A value costs little beside a
- * gradient by differences, so without the user's gradient the search is a close one. */
-static bool search(lehr_bfgs *bfgs, lehr_descent *descent, lehr_probe *probe) {
-    bool exact = probe->spec->gradient;
-    double foretold = place_trial(bfgs, descent, probe->space, bfgs->length);
-    if (!(foretold < -DBL_EPSILON * fabs(descent->energy)))
-        return end_search(bfgs, descent, probe);
-    double energy = exact ? evaluate_exactly(descent, probe, descent->trial, bfgs->trial_slopes)
-                          : lehr_probe_point(probe, descent->trial);
+/* The energy of the one point proposed, and with the user's gradient its slopes. */
+static double read_point(const lehr_descent *descent, const double *point, double *slopes) {
+    const lehr_proposals *proposals = &descent->proposals;
+    double energy = proposals->items[0].score.energy, spring = descent->goal.spring;
+    if (!proposals->derivatives)
+        return energy;
+    memcpy(slopes, proposals->slopes, descent->space->reals * sizeof *slopes);
+    for (size_t k = 0; spring > 0 && k < descent->space->reals; k++) {
+        double stretch = lehr_axis_offset(&descent->space->axes[k], point[k]);
+        energy += spring * stretch * stretch;
+        slopes[k] += 2 * spring * stretch;
+    }
+    return energy;
+}
+
+static bool read_slopes(lehr_bfgs *bfgs, lehr_descent *descent, size_t first) {
+    lehr_differences_read(&bfgs->differences, descent->space, &descent->proposals, first,
+                          descent->point, descent->energy, bfgs->trial_slopes);
+    return turn(bfgs, descent, bfgs->trial_slopes);
+}
+
+static bool read_start(lehr_bfgs *bfgs, lehr_descent *descent) {
+    descent->energy = read_point(descent, descent->point, bfgs->trial_slopes);
+    if (descent->energy == INFINITY || descent->space->reals == 0)
+        return true;
+    if (exact(descent))
+        return turn(bfgs, descent, bfgs->trial_slopes);
+    if (descent->proposals.count > 1)
+        return read_slopes(bfgs, descent, 1);
+    propose_slopes(bfgs, descent);
+    return false;
+}
+
+/* The multiple of a length at which the parabola through its energy is least. */
+static double vertex(const lehr_descent *descent, double energy, double foretold) {
+    double excess = energy - descent->energy - foretold;
+    return excess > 0 ? -0.5 * foretold / excess : INFINITY;
+}
+
+static bool sufficient(lehr_bfgs *bfgs, const lehr_descent *descent, double energy) {
     if (energy != descent->energy && energy < INFINITY)
         bfgs->stray = fabs(energy - descent->energy);
-    double excess = energy - descent->energy - foretold;
-    double factor = excess > 0 ? -0.5 * foretold / excess : INFINITY;
-    bool better = energy < bfgs->best_energy && energy - descent->energy <= 1e-4 * foretold;
+    return energy - descent->energy <= ARMIJO * bfgs->foretold;
+}
+
+static bool end_search(lehr_bfgs *bfgs, lehr_descent *descent) {
+    if (bfgs->best_length == 0)
+        return recover(bfgs, descent);
+    place_trial(bfgs, descent, bfgs->best_length);
+    bfgs->estimated = false;
+    return step_to_trial(bfgs, descent, bfgs->best_energy,
+                         exact(descent) ? bfgs->best_slopes : NULL);
+}
+
+/* Takes the next length from the parabola through this one. A value costs little beside a gradient
+ * by differences, so without the user's gradient the search is a close one. */
+static bool read_trial(lehr_bfgs *bfgs, lehr_descent *descent) {
+    const double loose = 5, tight = 0.1, most_growth = 4, least_cut = 0.5, most_cut = 0.1;
+    double energy = read_point(descent, descent->trial, bfgs->trial_slopes);
+    double factor = vertex(descent, energy, bfgs->foretold);
+    bool better = sufficient(bfgs, descent, energy) && energy < bfgs->best_energy;
     if (better) {
         bfgs->best_length = bfgs->length;
         bfgs->best_energy = energy;
@@ -213,36 +263,92 @@ static bool search(lehr_bfgs *bfgs, lehr_descent *descent, lehr_probe *probe) {
         bfgs->best_slopes = bfgs->trial_slopes;
         bfgs->trial_slopes = spare;
     }
-    bool close = exact ? factor < 5 : factor > 0.9 && factor < 1.1;
+    bool close = exact(descent) ? factor < loose : fabs(factor - 1) < tight;
     bool refined = bfgs->trials > 1 && factor < 2;
     if (++bfgs->trials >= MOST_TRIALS || (better ? close || refined : bfgs->best_length > 0))
-        return end_search(bfgs, descent, probe);
-    bfgs->length *= better ? fmin(factor, 4) : lehr_clamp(factor, 0.1, 0.5);
-    return false;
+        return end_search(bfgs, descent);
+    bfgs->length *= better ? fmin(factor, most_growth) : lehr_clamp(factor, most_cut, least_cut);
+    return !propose_trial(bfgs, descent, false) && end_search(bfgs, descent);
 }
 
-static bool start(lehr_bfgs *bfgs, lehr_descent *descent, lehr_probe *probe) {
-    bool exact = probe->spec->gradient && probe->space->reals > 0;
-    lehr_differences_begin(&bfgs->differences, probe->space->reals);
-    bfgs->pairs = 0;
-    bfgs->stray = 0;
-    bfgs->stepped = false;
-    descent->stage = MEASURE;
-    descent->energy = exact ? evaluate_exactly(descent, probe, descent->point, bfgs->best_slopes)
-                            : lehr_probe_point(probe, descent->point);
-    if (descent->energy == INFINITY || probe->space->reals == 0)
-        return true;
-    return exact && turn(bfgs, descent, probe, bfgs->best_slopes);
+/* Where the energies and slopes at both ends of the step fit one parabola, the least point of the
+ * line and its slopes follow without an evaluation (Dixon 1973), and BFGS keeps the speed that
+ * exact searches give it. Moves the trial there and returns its energy, or else NaN. */
+static double interpolate(lehr_bfgs *bfgs, lehr_descent *descent, double energy) {
+    const double trusted_error = 0.05; /* as a share of the gain */
+    const lehr_space *space = descent->space;
+    double *step = lehr_curvature_step(&bfgs->curvature);
+    double before = bfgs->foretold, after = lehr_dot(step, bfgs->trial_slopes, space->reals);
+    double factor = before / (before - after), gain = -0.5 * factor * before;
+    double misfit = fabs(energy - descent->energy - 0.5 * (before + after));
+    if (!(factor > 0 && misfit * factor * fmax(1, factor * factor) < trusted_error * gain))
+        return NAN;
+    for (size_t k = 0; k < space->reals; k++) {
+        double t = descent->point[k] + factor * (descent->trial[k] - descent->point[k]);
+        if (t < space->axes[k].low || t > space->axes[k].high)
+            return NAN;
+    }
+    for (size_t k = 0; k < space->reals; k++) {
+        descent->trial[k] = descent->point[k] + factor * (descent->trial[k] - descent->point[k]);
+        bfgs->trial_slopes[k] =
+            bfgs->slopes[k] + factor * (bfgs->trial_slopes[k] - bfgs->slopes[k]);
+        step[k] *= factor;
+    }
+    return descent->energy - gain;
 }
 
-bool lehr_bfgs_advance(lehr_bfgs *bfgs, lehr_descent *descent, lehr_probe *probe) {
+/* The fan's own trial is taken, with its slopes, unless another length did much better. */
+static bool read_fan(lehr_bfgs *bfgs, lehr_descent *descent) {
+    const double good_share = 0.5, cut = 0.01;
+    const lehr_proposals *proposals = &descent->proposals;
+    size_t own = proposals->base_count - 1, best = own;
+    for (size_t i = 0; i < own; i++)
+        if (proposals->items[i].score.energy < proposals->items[best].score.energy)
+            best = i;
+    double energy = proposals->items[own].score.energy, least = proposals->items[best].score.energy;
+    bool good = sufficient(bfgs, descent, energy) &&
+                descent->energy - energy >= good_share * (descent->energy - least);
+    if (proposals->count > proposals->base_count && energy < INFINITY) {
+        lehr_differences_read(&bfgs->differences, descent->space, proposals, own + 1,
+                              descent->trial, energy, bfgs->trial_slopes);
+        double estimate = interpolate(bfgs, descent, energy);
+        if (good || !isnan(estimate)) {
+            bfgs->estimated = !isnan(estimate);
+            bfgs->best_length = bfgs->length;
+            return step_to_trial(bfgs, descent, bfgs->estimated ? estimate : energy,
+                                 bfgs->trial_slopes);
+        }
+    }
+    double length = best == own ? bfgs->length : FAN_OF[best] * bfgs->length;
+    if (least < bfgs->best_energy) {
+        bfgs->best_length = length;
+        bfgs->best_energy = least;
+        double factor = vertex(descent, least, place_trial(bfgs, descent, length));
+        bfgs->length = length * lehr_clamp(factor, 0.5, 2);
+    } else if (bfgs->best_length > 0 || bfgs->estimated) {
+        return end_search(bfgs, descent);
+    } else {
+        bfgs->length *= lehr_clamp(vertex(descent, energy, bfgs->foretold), cut, 10 * cut);
+    }
+    return (++bfgs->trials >= MOST_FANS || !propose_trial(bfgs, descent, true)) &&
+           end_search(bfgs, descent);
+}
+
+bool lehr_bfgs_advance(lehr_bfgs *bfgs, lehr_descent *descent) {
     switch (descent->stage) {
     case START:
-        return start(bfgs, descent, probe);
-    case MEASURE:
-        return lehr_differences_measure(&bfgs->differences, descent, probe) &&
-               turn(bfgs, descent, probe, bfgs->differences.slopes);
+        return read_start(bfgs, descent);
+    case SLOPES:
+        return read_slopes(bfgs, descent, 0);
+    case TRIAL:
+        return read_trial(bfgs, descent);
+    case FAN:
+        return read_fan(bfgs, descent);
     default:
-        return search(bfgs, descent, probe);
+        lehr_differences_begin(&bfgs->differences, descent->space->reals);
+        bfgs->curvature.pairs = 0;
+        bfgs->stray = 0;
+        propose_start(bfgs, descent);
+        return false;
     }
 }

@@ -1,263 +1,228 @@
-#include "models/function/covariance.h"
+/* The covariance of a fit's parameters.
+ *
+ * Each free variable has a column: its derivatives of the residuals and of the constraints, and
+ * then the direction in x that the column stands for. Columns are only ever combined whole.
+ * Elimination leaves those that keep the binding constraints, and Gram-Schmidt makes their effects
+ * on the residuals orthonormal. The covariance is then s^2 times the sum of d d' over their
+ * directions. */
+#include "models/function/derivative.h"
+#include "models/function/loss.h"
+#include "models/function/problem.h"
+#include "support/memory.h"
 
-#include "support/maths.h"
-
+#include <float.h>
 #include <stdlib.h>
 
-/* A local run starts at the record and never widens, so that it sees the slope within one dimple
- * of a rough function, which a wide run takes for noise. */
-typedef struct run_plan {
-    size_t multiple; /* of the usual population */
-    double sigma;
-    bool local;
-} run_plan;
+/* A column whose effect is within this multiple of its error only repeats the others. */
+static const double LOST_IN_ERROR = 10;
+/* A variable with this share of such a direction is not determined. */
+static const double INVOLVED = 1e-4;
+/* A constraint binds if it is within this share of the sizes of its terms. */
+static const double BINDING = 1e-7;
 
-static const run_plan PLANS[] = {{1, 0.15, false},  {4, 0.15, false}, {4, 0.015, true},
-                                 {16, 0.15, false}, {6, 0.03, true},  {48, 0.15, false},
-                                 {2, 0.002, true}};
-enum { MOST_MULTIPLE = 48 };
+typedef struct study {
+    const lehr_function_spec *spec;
+    lehr_differentiator rows;
+    size_t length, count; /* of a column, and of the columns */
+    double *columns;
+    double *errors;  /* in each column's effect */
+    double *effects; /* of each variable by itself; NaN if it has no variance */
+} study;
 
-static run_plan plan_of(const lehr_covariance *model) {
-    return PLANS[model->restarts % (sizeof PLANS / sizeof *PLANS)];
+static size_t lay_out(study *self, void *block) {
+    size_t n = self->spec->n;
+    lehr_arena arena = {.block = block};
+    self->length = lehr_row_width(self->spec) + n;
+    lehr_differentiator_lay_out(&self->rows, &arena);
+    LEHR_TAKE(&arena, self->columns, n * self->length);
+    LEHR_TAKE(&arena, self->errors, n);
+    LEHR_TAKE(&arena, self->effects, n);
+    return arena.size;
 }
 
-static size_t usual_population(size_t n) {
-    return 2 * (size_t)(2.5 + 1.5 * lehr_log((double)n));
+static double *column_of(const study *self, size_t k) {
+    return self->columns + k * self->length;
 }
 
-void lehr_covariance_lay_out(lehr_covariance *model, const lehr_space *space, lehr_arena *arena) {
-    size_t n = space->count, most = MOST_MULTIPLE * usual_population(n);
-    LEHR_TAKE(arena, model->mean, n);
-    LEHR_TAKE(arena, model->sigma_path, n);
-    LEHR_TAKE(arena, model->shape_path, n);
-    LEHR_TAKE(arena, model->shift, n);
-    LEHR_TAKE(arena, model->matrix, n * n);
-    LEHR_TAKE(arena, model->factor, n * n);
-    LEHR_TAKE(arena, model->lengths, most);
-    LEHR_TAKE(arena, model->energies, most);
-    LEHR_TAKE(arena, model->ranks, most);
-    LEHR_TAKE(arena, model->shares, most);
-    LEHR_TAKE(arena, model->row, most);
-    LEHR_TAKE(arena, model->weights, most);
-    LEHR_TAKE(arena, model->steps, most * n);
-    LEHR_TAKE(arena, model->points, most * n);
+static double *direction_of(const study *self, size_t k) {
+    return column_of(self, k) + lehr_row_width(self->spec);
 }
 
-/* The defaults of Hansen's tutorial (2016). */
-static void set_rates(lehr_covariance *model, size_t dimension) {
-    size_t count = usual_population(dimension) * plan_of(model).multiple;
-    double n = (double)dimension, sums[2] = {0}, squares[2] = {0};
-    for (size_t i = 0; i < count; i++) {
-        double weight = lehr_log(0.5 * (double)(count + 1) / (double)(i + 1));
-        model->weights[i] = weight;
-        sums[weight < 0] += fabs(weight);
-        squares[weight < 0] += weight * weight;
-    }
-    double mu = sums[0] * sums[0] / squares[0], others = sums[1] * sums[1] / squares[1];
-    double one = 2 / ((n + 1.3) * (n + 1.3) + mu);
-    double many = fmin(1 - one, 2 * (mu - 1.75 + 1 / mu) / ((n + 2) * (n + 2) + mu));
-    double against =
-        fmin(fmin(1 + one / many, 1 + 2 * others / (mu + 2)), (1 - one - many) / (n * many));
-    for (size_t i = 0; i < count; i++)
-        model->weights[i] *= model->weights[i] > 0 ? 1 / sums[0] : against / sums[1];
-    model->population = count;
-    model->parents = mu;
-    model->sigma_rate = (mu + 2) / (n + mu + 3);
-    model->path_rate = (4 + mu / n) / (n + 4 + 2 * mu / n);
-    model->rank_one_rate = one;
-    model->rank_many_rate = many;
+static double effect_of(const study *self, size_t k) {
+    return sqrt(lehr_dot(column_of(self, k), column_of(self, k), self->spec->residual_count));
 }
 
-static void begin_run(lehr_covariance *model, const lehr_probe *probe, lehr_random *random) {
-    const lehr_space *space = probe->space;
-    size_t n = space->count;
-    set_rates(model, n);
-    lehr_space_to_point(space, probe->best, model->mean);
-    for (size_t i = 0; i < n; i++) {
-        model->mean[i] = plan_of(model).local
-                             ? 0.5 + lehr_axis_offset(&space->axes[i], model->mean[i])
-                             : 0.1 + 0.8 * lehr_random_uniform(random);
-        model->sigma_path[i] = model->shape_path[i] = 0;
-        for (size_t j = 0; j <= i; j++)
-            model->matrix[i * n + j] = model->factor[i * n + j] = i == j;
-    }
-    model->sigma = plan_of(model).sigma;
-    model->median = INFINITY;
-    model->settled = model->idle = 0;
+static double copy_derivatives(const study *self, size_t i, double *column) {
+    const double rounding = 100 * DBL_EPSILON;
+    size_t m = self->spec->residual_count, c = self->spec->constraint_count;
+    const double *derivatives = self->rows.centre + m + c;
+    memcpy(column, derivatives + i * m, m * sizeof *column);
+    memcpy(column + m, derivatives + self->spec->n * m + i * c, c * sizeof *column);
+    return rounding;
 }
 
-static void place_samples(lehr_covariance *model, const lehr_space *space) {
-    size_t n = space->count, count = model->population;
-    for (size_t i = 0; i < n; i++) {
-        const lehr_axis axis = space->axes[i];
-        double centre = axis.low + axis.width * model->mean[i], scale = axis.width * model->sigma;
-        for (size_t s = 0; s < count; s++)
-            model->points[s * n + i] =
-                lehr_axis_fold(&axis, centre + scale * model->steps[i * count + s]);
-    }
-}
-
-static void draw(lehr_covariance *model, const lehr_space *space, lehr_random *random) {
-    size_t n = space->count, count = model->population;
-    double *steps = model->steps;
-    memset(model->lengths, 0, count * sizeof *model->lengths);
-    for (size_t i = 0; i < n; i++)
-        for (size_t s = 0; s < count; s++) {
-            double z = steps[i * count + s] = lehr_bell(random);
-            model->lengths[s] += z * z;
-        }
-    for (size_t i = n; i-- > 0;) {
-        double *row = steps + i * count;
-        for (size_t s = 0; s < count; s++)
-            row[s] *= model->factor[i * n + i];
-        for (size_t j = 0; j < i; j++)
-            lehr_add_scaled(row, model->factor[i * n + j], steps + j * count, count);
-    }
-    place_samples(model, space);
-}
-
-static int by_energy(const void *left, const void *right) {
-    const lehr_sample_rank *a = left, *b = right;
-    if (a->energy != b->energy)
-        return a->energy < b->energy ? -1 : 1;
-    return a->sample < b->sample ? -1 : 1;
-}
-
-/* Moves the mean to the better half, and adds that shift to both paths. Returns the length of the
- * step size's path, which is 1 if selection is no better than chance. */
-static double recentre(lehr_covariance *model, size_t n) {
-    size_t count = model->population;
-    for (size_t rank = 0; rank < count; rank++)
-        model->shares[model->ranks[rank].sample] = rank < count / 2 ? model->weights[rank] : 0;
-    double c = model->path_rate, push = sqrt(c * (2 - c) * model->parents);
-    for (size_t i = 0; i < n; i++) {
-        model->shift[i] = lehr_dot(model->shares, model->steps + i * count, count);
-        model->mean[i] += model->sigma * model->shift[i];
-        model->shape_path[i] = (1 - c) * model->shape_path[i] + push * model->shift[i];
-    }
-    lehr_solve_lower(model->factor, model->shift, n);
-    c = model->sigma_rate;
-    push = sqrt(c * (2 - c) * model->parents);
-    for (size_t i = 0; i < n; i++)
-        model->sigma_path[i] = (1 - c) * model->sigma_path[i] + push * model->shift[i];
-    return sqrt(lehr_dot(model->sigma_path, model->sigma_path, n) / ((double)n - 0.45));
-}
-
-static void reshape(lehr_covariance *model, size_t n) {
-    size_t count = model->population;
-    double keep = 1 - model->rank_one_rate;
-    for (size_t rank = 0; rank < count; rank++) {
-        size_t s = model->ranks[rank].sample;
-        double share = model->rank_many_rate * model->weights[rank];
-        keep -= share;
-        model->shares[s] = share > 0 ? share : share * (double)n / (model->lengths[s] + 1e-9);
-    }
-    for (size_t i = 0; i < n; i++) {
-        for (size_t s = 0; s < count; s++)
-            model->row[s] = model->shares[s] * model->steps[i * count + s];
-        double *entry = model->matrix + i * n, path = model->rank_one_rate * model->shape_path[i];
-        for (size_t j = 0; j <= i; j++)
-            entry[j] = keep * entry[j] + path * model->shape_path[j] +
-                       lehr_dot(model->row, model->steps + j * count, count);
-    }
-}
-
-/* Keeps the distribution narrower than the box, and wide enough to change an integer now and then.
- * Returns its greatest spread along an axis. */
-static double confine(lehr_covariance *model, const lehr_space *space) {
-    size_t n = space->count;
-    double widest = 0;
-    for (size_t i = 0; i < n; i++) {
-        double *variance = &model->matrix[i * n + i];
-        widest = fmax(widest, *variance);
-        if (i >= space->reals) {
-            double least = 0.2 * space->axes[i].finest / space->axes[i].width / model->sigma;
-            *variance = fmax(*variance, least * least);
-        }
-    }
-    double limit = plan_of(model).local ? plan_of(model).sigma : 0.35;
-    model->sigma = fmin(model->sigma, limit / sqrt(widest));
-    return model->sigma * sqrt(widest);
-}
-
-/* Learns from the ranked generation; false if the distribution has collapsed. */
-static bool learn(lehr_covariance *model, const lehr_space *space) {
-    size_t n = space->count;
-    double path = recentre(model, n), c = model->sigma_rate;
-    reshape(model, n);
-    double damping = 1 + c + 2 * fmax(0, sqrt((model->parents - 1) / (double)(n + 1)) - 1);
-    model->sigma *= lehr_exp(fmin(1, c / damping * (path - 1)));
-    if (!(confine(model, space) > 1e-15))
-        return false;
-    /* The matrix changes slowly enough to be factored once in about n evaluations. */
-    if (model->generation % (1 + n / model->population) != 0)
-        return true;
-    memcpy(model->factor, model->matrix, n * n * sizeof *model->factor);
-    return lehr_cholesky(model->factor, n);
-}
-
-/* A run ends when its values are alike beside their distance from the record, or stop falling. */
-static bool promising(lehr_covariance *model, size_t n, double record) {
-    double best = model->ranks[0].energy, median = model->ranks[model->population / 2].energy;
-    bool alike = median - best <= 1e-3 * (best - record) + 1e-12 * fabs(best);
-    model->settled = alike && best < INFINITY ? model->settled + 1 : 0;
-    model->idle = median < model->median ? 0 : model->idle + 1;
-    model->median = fmin(model->median, median);
-    // NOLINTNEXTLINE(clang-analyzer-core.DivideZero): a population is never empty
-    return model->settled < 3 + 10 * n / model->population &&
-           model->idle < (plan_of(model).local ? 80 : 40) + 60 * n / model->population;
-}
-
-bool lehr_covariance_advance(lehr_covariance *model, lehr_probe *probe, lehr_random *random) {
-    const lehr_space *space = probe->space;
-    if (!model->drawn) {
-        if (model->generation == 0)
-            begin_run(model, probe, random);
-        draw(model, space, random);
-        model->drawn = true;
-    }
-    if (!lehr_probe_points(probe, model->points, model->population, model->energies))
-        return false;
-    model->drawn = false;
-    for (size_t s = 0; s < model->population; s++)
-        model->ranks[s] = (lehr_sample_rank){model->energies[s], s};
-    qsort(model->ranks, model->population, sizeof *model->ranks, by_energy);
-    model->generation++;
-    if (!promising(model, space->count, probe->record) || !learn(model, space)) {
-        model->generation = 0;
-        model->restarts++;
-    }
-    return true;
-}
-
-const double *lehr_covariance_outcome(const lehr_covariance *model, const lehr_space *space) {
-    return model->generation ? NULL : model->points + model->ranks[0].sample * space->count;
-}
-
-void lehr_covariance_archive(lehr_covariance *model, const lehr_space *space,
-                             lehr_archive *archive) {
-    size_t n = space->count;
-    LEHR_ARCHIVE(archive, model->restarts);
-    LEHR_ARCHIVE(archive, model->generation);
-    LEHR_ARCHIVE(archive, model->settled);
-    LEHR_ARCHIVE(archive, model->idle);
-    LEHR_ARCHIVE(archive, model->median);
-    LEHR_ARCHIVE(archive, model->sigma);
-    LEHR_ARCHIVE_ARRAY(archive, model->mean, n);
-    LEHR_ARCHIVE_ARRAY(archive, model->sigma_path, n);
-    LEHR_ARCHIVE_ARRAY(archive, model->shape_path, n);
-    for (size_t i = 0; i < n; i++) {
-        LEHR_ARCHIVE_ARRAY(archive, model->matrix + i * n, i + 1);
-        LEHR_ARCHIVE_ARRAY(archive, model->factor + i * n, i + 1);
-    }
-    lehr_archive_flag(archive, &model->drawn);
-    if (lehr_loading(archive))
-        set_rates(model, n);
-    if (!model->drawn)
+static void add_column(study *self, size_t i) {
+    const lehr_function_spec *spec = self->spec;
+    self->effects[i] = NAN;
+    if (spec->lower[i] == spec->upper[i] || spec->kinds[i] & LEHR_VARIABLE_INTEGER ||
+        lehr_spec_lists(spec, i) || lehr_function_side(spec, i, self->rows.x[i]))
         return;
-    LEHR_ARCHIVE_ARRAY(archive, model->steps, model->population * n);
-    LEHR_ARCHIVE_ARRAY(archive, model->lengths, model->population);
-    LEHR_ARCHIVE_ARRAY(archive, model->energies, model->population);
-    if (lehr_loading(archive))
-        place_samples(model, space);
+    double *column = column_of(self, self->count);
+    double error = lehr_has_derivatives(spec) ? copy_derivatives(self, i, column)
+                                              : lehr_differentiate(&self->rows, i, column);
+    double effect = effect_of(self, self->count);
+    if (!(effect > 0 && effect < INFINITY && error < INFINITY))
+        return;
+    self->effects[i] = effect;
+    self->errors[self->count] = error * effect;
+    direction_of(self, self->count++)[i] = 1;
+}
+
+/* Column k less `share` of column j. */
+static void subtract(study *self, size_t k, double share, size_t j) {
+    lehr_add_scaled(column_of(self, k), -share, column_of(self, j), self->length);
+    self->errors[k] += fabs(share) * self->errors[j];
+}
+
+static void drop(study *self, size_t k) {
+    self->count--;
+    memmove(column_of(self, k), column_of(self, self->count), self->length * sizeof(double));
+    self->errors[k] = self->errors[self->count];
+}
+
+/* The most that any variable changes a constraint, for a unit of its effect on the residuals. If
+ * the constraint does not bind, that is 0. */
+static double leverage_if_binding(const study *self, size_t constraint) {
+    const lehr_function_spec *spec = self->spec;
+    size_t row = spec->residual_count + constraint;
+    double lower = spec->constraint_lower[constraint], upper = spec->constraint_upper[constraint];
+    double size = 0, leverage = 0, value = self->rows.centre[row];
+    for (size_t k = 0; k < self->count; k++) {
+        double slope = fabs(column_of(self, k)[row]);
+        size += slope * fabs(lehr_dot(direction_of(self, k), self->rows.x, spec->n));
+        leverage = fmax(leverage, slope / effect_of(self, k));
+    }
+    return fmin(value - lower, upper - value) <= BINDING * size ? leverage : 0;
+}
+
+/* Gives up the column with the most leverage, so that the others keep the constraint. One that
+ * earlier ones have implied has next to no leverage left. */
+static void hold(study *self, size_t constraint, double first_leverage) {
+    size_t row = self->spec->residual_count + constraint, pivot = self->count;
+    double most = BINDING * first_leverage;
+    for (size_t k = 0; k < self->count; k++) {
+        double leverage = fabs(column_of(self, k)[row]) / effect_of(self, k);
+        if (leverage > most) {
+            most = leverage;
+            pivot = k;
+        }
+    }
+    if (pivot == self->count)
+        return;
+    for (size_t k = 0; k < self->count; k++)
+        if (k != pivot)
+            subtract(self, k, column_of(self, k)[row] / column_of(self, pivot)[row], pivot);
+    drop(self, pivot);
+}
+
+static void hold_constraints(study *self) {
+    double *leverages = self->rows.near;
+    for (size_t i = 0; i < self->spec->constraint_count; i++)
+        leverages[i] = leverage_if_binding(self, i);
+    for (size_t i = 0; i < self->spec->constraint_count; i++)
+        if (leverages[i] > 0)
+            hold(self, i, leverages[i]);
+}
+
+/* The residuals do not change along column k's direction. */
+static void give_up_variables(study *self, size_t k) {
+    const double *direction = direction_of(self, k);
+    double largest = 0;
+    for (size_t i = 0; i < self->spec->n; i++)
+        if (direction[i] != 0)
+            largest = fmax(largest, fabs(direction[i] * self->effects[i]));
+    /* The sign marks them, and leaves their effects for later directions. */
+    for (size_t i = 0; i < self->spec->n; i++)
+        if (fabs(direction[i] * self->effects[i]) > INVOLVED * largest)
+            self->effects[i] = -fabs(self->effects[i]);
+}
+
+static void orthonormalize(study *self) {
+    size_t m = self->spec->residual_count;
+    for (size_t k = 0; k < self->count;) {
+        double *column = column_of(self, k);
+        for (size_t j = 0; j < k; j++)
+            subtract(self, k, lehr_dot(column, column_of(self, j), m), j);
+        double effect = effect_of(self, k);
+        if (effect <= LOST_IN_ERROR * self->errors[k]) {
+            give_up_variables(self, k);
+            drop(self, k);
+            continue;
+        }
+        for (size_t at = 0; at < self->length; at++)
+            column[at] /= effect;
+        self->errors[k++] /= effect;
+    }
+}
+
+static double entry_of(const study *self, double variance, size_t i, size_t j) {
+    if (!(self->effects[i] > 0 && self->effects[j] > 0))
+        return NAN;
+    double sum = 0;
+    for (size_t k = 0; k < self->count; k++)
+        sum += direction_of(self, k)[i] * direction_of(self, k)[j];
+    return variance * sum;
+}
+
+/* Writes the whole matrix, or the roots of its diagonal. */
+static lehr_status study_fit(const lehr_problem *problem, const double *solution, bool whole,
+                             double *values, int64_t *freedom, lehr_error *error) {
+    bool function = problem && problem->model == &lehr_function_model;
+    const lehr_function_spec *spec =
+        function ? &((const lehr_function_problem *)problem)->spec : NULL;
+    if (!spec || !spec->residual_count)
+        return lehr_fail(error, LEHR_ERROR_USAGE,
+                         "standard errors need a function that is given by residuals");
+    size_t n = spec->n;
+    study self = {.spec = spec, .rows.spec = spec};
+    size_t bytes = lay_out(&self, NULL);
+    lehr_status status = lehr_function_check(spec, solution, n, error);
+    if (status == LEHR_OK)
+        status = lehr_check_memory((double)bytes, "the Jacobian", error);
+    if (status != LEHR_OK)
+        return status;
+    void *block = lehr_alloc(bytes, 1);
+    if (!block)
+        return lehr_out_of_memory(error);
+    lay_out(&self, block);
+    memcpy(self.rows.x, solution, n * sizeof *solution);
+    if (lehr_has_derivatives(spec))
+        lehr_call_derivatives(spec, solution, self.rows.centre);
+    else
+        lehr_call(spec, solution, self.rows.centre);
+    for (size_t i = 0; i < n; i++)
+        add_column(&self, i);
+    hold_constraints(&self);
+    orthonormalize(&self);
+    double variance = lehr_loss_variance(spec, self.rows.centre, self.count);
+    for (size_t i = 0; i < n; i++) {
+        for (size_t j = 0; whole && j < n; j++)
+            values[i * n + j] = entry_of(&self, variance, i, j);
+        if (!whole)
+            values[i] = sqrt(entry_of(&self, variance, i, i));
+    }
+    if (freedom)
+        *freedom = (int64_t)spec->residual_count - (int64_t)self.count;
+    free(block);
+    return LEHR_OK;
+}
+
+lehr_status lehr_fit_covariance(const lehr_problem *problem, const double *solution,
+                                double *covariance, int64_t *freedom, lehr_error *error) {
+    return study_fit(problem, solution, true, covariance, freedom, error);
+}
+
+lehr_status lehr_standard_errors(const lehr_problem *problem, const double *solution,
+                                 double *errors, int64_t *freedom, lehr_error *error) {
+    return study_fit(problem, solution, false, errors, freedom, error);
 }

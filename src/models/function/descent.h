@@ -1,20 +1,11 @@
-/* A local descent in progress, by either method, and when to give it up. */
+/* A local descent in progress, by any method, and when to give it up. */
 #ifndef LEHR_FUNCTION_DESCENT_H
 #define LEHR_FUNCTION_DESCENT_H
 
 #include "models/function/probe.h"
 
-/* Energies that differ by less than this share are put down to rounding. */
-#define LEHR_ALIKE 1e-11
-
-static inline bool lehr_improves(double energy, double former) {
-    return energy < former - LEHR_ALIKE * fabs(energy);
-}
-
-typedef struct lehr_descent {
-    double *point, *trial;
-    double energy;
-    /* Set by the move that asks for the descent. */
+/* What the move that asks for a descent wants of it. */
+typedef struct lehr_goal {
     double stride;    /* the first step, as a share of the axes */
     double bar;       /* the energy that it has to beat */
     double precision; /* gains smaller than this matter only to a new record */
@@ -22,25 +13,49 @@ typedef struct lehr_descent {
     /* With the user's gradient: the descent first settles under a spring that draws it to the
      * middle of the box, with this energy per squared share of an axis, and is then let go. */
     double spring;
+    double record; /* below this energy it is carried on to the end */
+} lehr_goal;
 
-    double former_record; /* when it began */
-    double gain;          /* per iteration, lately */
+typedef struct lehr_descent {
+    const lehr_space *space;
+    size_t workers; /* evaluations that can be made at once */
+    bool leading;   /* it set the record last, and may spend idle workers on guesses */
+    lehr_goal goal;
+    lehr_proposals proposals;
+
+    double *point, *trial;
+    double energy; /* +inf at the end, if it found no feasible point */
+    double gain;   /* per iteration, lately */
     uint32_t iterations;
     uint32_t stage; /* the method's own; 0 at the start */
 } lehr_descent;
 
+static inline bool lehr_descent_sets_record(const lehr_descent *descent) {
+    return lehr_improves(descent->energy, descent->goal.record);
+}
+
+/* Whether to measure a trial's slopes with it, in `differences` more evaluations, before it is
+ * known to be good (Schnabel 1987). That saves a round if the slopes take no more than two. */
+static inline bool lehr_descent_speculates(const lehr_descent *descent, size_t differences) {
+    return descent->leading && descent->workers > 1 && differences < 2 * descent->workers;
+}
+
 /* Notes an iteration that reached `energy`, and says whether another is worth making. */
-static inline bool lehr_descent_pays(lehr_descent *descent, size_t dimension, double energy) {
+static inline bool lehr_descent_pays(lehr_descent *descent, double energy) {
+    enum { ITERATIONS = 100, PER_VARIABLE = 20, TIMES_FOR_RECORD = 4, ROUGHNESS_OF_SPRING = 30 };
+    const double memory = 0.3; /* one poor iteration does not end a descent */
+    const lehr_goal *goal = &descent->goal;
     double gain = descent->energy - energy;
-    descent->gain = fmax(gain, descent->iterations++ ? 0.3 * descent->gain : 0);
+    descent->gain = fmax(gain, descent->iterations++ ? memory * descent->gain : 0);
     descent->energy = energy;
-    if (descent->spring > 0)
-        return descent->iterations < 100 && descent->gain > 30 * descent->precision;
-    size_t usual = 100 + 20 * dimension;
-    if (lehr_improves(energy, descent->former_record))
-        return descent->iterations < 4 * usual;
-    return descent->iterations < usual && descent->gain > descent->precision &&
-           descent->gain * descent->patience > energy - descent->bar;
+    if (goal->spring > 0)
+        return descent->iterations < ITERATIONS &&
+               descent->gain > ROUGHNESS_OF_SPRING * goal->precision;
+    size_t usual = ITERATIONS + PER_VARIABLE * descent->space->reals;
+    if (lehr_descent_sets_record(descent))
+        return descent->iterations < TIMES_FOR_RECORD * usual;
+    return descent->iterations < usual && descent->gain > goal->precision &&
+           descent->gain * goal->patience > energy - goal->bar;
 }
 
 #endif

@@ -6,34 +6,31 @@ enum { MOST_REFINEMENTS = 10 };
 
 /* The least steps, relative to a coordinate's scale, and the widest, as a share of its axis. */
 static const double FORWARD = 1e-8, CENTRAL = 1e-6, WIDEST = 0.1;
-/* A second difference should be between these multiples of the noise. */
-static const double LEAST_BEND = 10, MOST_BEND = 1000;
+/* A second difference should be between these multiples of the noise, and its span changes by these
+ * factors if it is not. */
+static const double LEAST_BEND = 10, MOST_BEND = 1000, WIDENING = 30, NARROWING = 0.6;
 
 void lehr_differences_lay_out(lehr_differences *self, const lehr_space *space, lehr_arena *arena) {
     LEHR_TAKE(arena, self->spans, space->reals);
     LEHR_TAKE(arena, self->bends, space->reals);
-    LEHR_TAKE(arena, self->slopes, space->reals);
 }
 
 void lehr_differences_archive(lehr_differences *self, const lehr_space *space,
                               lehr_archive *archive) {
     lehr_archive_flag(archive, &self->central);
-    lehr_archive_flag(archive, &self->behind);
     LEHR_ARCHIVE(archive, self->refinements);
     LEHR_ARCHIVE(archive, self->noise);
     LEHR_ARCHIVE_ARRAY(archive, self->spans, space->reals);
     LEHR_ARCHIVE_ARRAY(archive, self->bends, space->reals);
-    LEHR_ARCHIVE_ARRAY(archive, self->slopes, space->reals);
 }
 
 void lehr_differences_begin(lehr_differences *self, size_t n) {
     size_t wide = 0;
     for (size_t k = 0; k < n; k++) {
         self->spans[k] = lehr_clamp(self->spans[k], 1, INFINITY);
-        wide += self->spans[k] > 10;
+        wide += self->spans[k] > WIDENING / 3;
     }
     self->central = 2 * wide > n;
-    self->behind = false;
     self->refinements = 0;
 }
 
@@ -41,7 +38,7 @@ void lehr_differences_begin(lehr_differences *self, size_t n) {
 static double least_scale(const lehr_space *space, const double *point) {
     double size = 1e-9;
     for (size_t k = 0; k < space->reals; k++)
-        size = lehr_clamp(fabs(point[k]) / space->axes[k].width, size, 0.1);
+        size = lehr_clamp(fabs(point[k]) / space->axes[k].width, size, WIDEST);
     return size;
 }
 
@@ -50,46 +47,70 @@ static double step_along(const lehr_axis *axis, double t, double least, double r
     return lehr_clamp(relative * scale, 0, WIDEST * axis->width) + 4 * DBL_EPSILON * fabs(t);
 }
 
-static double neighbour(const lehr_differences *self, const lehr_axis *axis, size_t k, double t,
-                        double least, bool behind) {
-    double step = step_along(axis, t, least, self->central ? CENTRAL * self->spans[k] : FORWARD);
-    if (self->central ? behind : t + step > axis->high)
-        step = -step;
-    return lehr_clamp(t + step, axis->low, axis->high);
+void lehr_differences_propose(const lehr_differences *self, const lehr_space *space,
+                              lehr_proposals *proposals) {
+    const double *point = lehr_proposals_base(proposals, space, proposals->base_count - 1);
+    double least = least_scale(space, point);
+    for (size_t k = 0; k < space->reals; k++) {
+        const lehr_axis *axis = &space->axes[k];
+        double t = point[k];
+        double step =
+            step_along(axis, t, least, self->central ? CENTRAL * self->spans[k] : FORWARD);
+        if (!self->central && t + step > axis->high)
+            step = -step;
+        lehr_propose_along(proposals, k, lehr_clamp(t + step, axis->low, axis->high));
+        if (self->central)
+            lehr_propose_along(proposals, k, lehr_clamp(t - step, axis->low, axis->high));
+    }
 }
 
-/* Turns the rises on both sides into a slope and a bend. A side with no value is left out. */
-static void combine(lehr_differences *self, const lehr_axis *axis, size_t k, double t,
-                    double least) {
-    double ahead = self->slopes[k], behind = self->central ? self->bends[k] : NAN;
-    double forth = neighbour(self, axis, k, t, least, false) - t;
-    double back = self->central ? neighbour(self, axis, k, t, least, true) - t : 0;
-    bool both = isfinite(ahead / forth) && isfinite(behind / back);
-    double slope = both                      ? (ahead - behind) / (forth - back)
-                   : isfinite(ahead / forth) ? ahead / forth
-                                             : behind / back;
-    slope *= axis->width;
-    self->slopes[k] = isfinite(slope) ? slope : 0;
-    self->bends[k] = both ? fabs(ahead + behind) : NAN;
-    if (self->bends[k] > MOST_BEND * self->noise)
-        self->spans[k] = fmax(1, 0.6 * self->spans[k]);
+/* One end of a difference. */
+typedef struct end {
+    double t, energy;
+    const double *vector;
+} end;
+
+/* The neighbour on side 0 or 1 along axis k, or the centre if there is none that has a value. */
+static end end_of(const lehr_differences *self, const lehr_proposals *proposals, size_t first,
+                  size_t k, size_t side, end centre) {
+    if (side && !self->central)
+        return centre;
+    size_t i = first + (self->central ? 2 * k + side : k);
+    const lehr_proposal *item = &proposals->items[i];
+    if (!isfinite(item->score.energy))
+        return centre;
+    return (end){item->t, item->score.energy, lehr_proposals_vector(proposals, i)};
 }
 
-bool lehr_differences_measure(lehr_differences *self, lehr_descent *descent, lehr_probe *probe) {
-    const lehr_space *space = probe->space;
-    const double *point = descent->point;
-    double least = least_scale(space, point), *moved = descent->trial;
-    for (size_t k = 0; k < space->reals; k++)
-        moved[k] = neighbour(self, &space->axes[k], k, point[k], least, self->behind);
-    if (!lehr_probe_axes(probe, point, descent->energy, moved, space->reals,
-                         self->behind ? self->bends : self->slopes))
-        return false;
-    self->behind = self->central && !self->behind;
-    if (self->behind)
-        return false;
-    for (size_t k = 0; k < space->reals; k++)
-        combine(self, &space->axes[k], k, point[k], least);
-    return true;
+void lehr_differences_read(lehr_differences *self, const lehr_space *space,
+                           const lehr_proposals *proposals, size_t first, const double *point,
+                           double energy, double *slopes) {
+    for (size_t k = 0; k < space->reals; k++) {
+        end centre = {.t = point[k], .energy = proposals->by_change ? 0 : energy};
+        end ahead = end_of(self, proposals, first, k, 0, centre);
+        end behind = end_of(self, proposals, first, k, 1, centre);
+        double slope = (ahead.energy - behind.energy) / (ahead.t - behind.t) * space->axes[k].width;
+        slopes[k] = isfinite(slope) ? slope : 0;
+        self->bends[k] = NAN;
+        if (ahead.t != centre.t && behind.t != centre.t)
+            self->bends[k] = fabs((ahead.energy - centre.energy) + (behind.energy - centre.energy));
+        if (self->bends[k] > MOST_BEND * self->noise)
+            self->spans[k] = fmax(1, NARROWING * self->spans[k]);
+    }
+}
+
+void lehr_differences_columns(const lehr_differences *self, const lehr_space *space,
+                              const lehr_proposals *proposals, size_t first, const double *point,
+                              const double *vector, double *columns) {
+    for (size_t k = 0; k < space->reals; k++) {
+        end centre = {.t = point[k], .vector = vector};
+        end ahead = end_of(self, proposals, first, k, 0, centre);
+        end behind = end_of(self, proposals, first, k, 1, centre);
+        for (size_t i = 0; i < proposals->width; i++) {
+            double slope = (ahead.vector[i] - behind.vector[i]) / (ahead.t - behind.t);
+            columns[k * proposals->width + i] = isfinite(slope) ? slope : 0;
+        }
+    }
 }
 
 bool lehr_differences_refine(lehr_differences *self, const lehr_space *space, const double *point,
@@ -104,7 +125,7 @@ bool lehr_differences_refine(lehr_differences *self, const lehr_space *space, co
         const lehr_axis *axis = &space->axes[k];
         double step = step_along(axis, point[k], least, CENTRAL * self->spans[k]);
         if (self->bends[k] <= LEAST_BEND * noise && step < WIDEST * axis->width) {
-            self->spans[k] *= 30;
+            self->spans[k] *= WIDENING;
             changed = true;
         }
     }

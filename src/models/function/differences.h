@@ -3,23 +3,36 @@
 #ifndef LEHR_FUNCTION_DIFFERENCES_H
 #define LEHR_FUNCTION_DIFFERENCES_H
 
-#include "models/function/descent.h"
+#include "models/function/proposals.h"
 
 typedef struct lehr_differences {
     bool central;
-    bool behind;          /* the side being measured */
     uint32_t refinements; /* in this descent */
     double noise;
     double *spans; /* of the central differences, as multiples of the least */
     double *bends; /* the latest second differences */
-    double *slopes;
 } lehr_differences;
 
 void lehr_differences_lay_out(lehr_differences *self, const lehr_space *space, lehr_arena *arena);
 /* Begins a descent. What earlier ones learnt of the noise is kept. */
 void lehr_differences_begin(lehr_differences *self, size_t n);
-/* Carries on measuring `slopes` at the descent's point, and returns whether it has them all. */
-bool lehr_differences_measure(lehr_differences *self, lehr_descent *descent, lehr_probe *probe);
+
+static inline size_t lehr_differences_count(const lehr_differences *self, const lehr_space *space) {
+    return self->central ? 2 * space->reals : space->reals;
+}
+
+/* Ends a batch with the neighbours of its latest base. */
+void lehr_differences_propose(const lehr_differences *self, const lehr_space *space,
+                              lehr_proposals *proposals);
+/* Reads them, from item `first` on. `point` is their base, and has this energy. The slopes are per
+ * axis width. */
+void lehr_differences_read(lehr_differences *self, const lehr_space *space,
+                           const lehr_proposals *proposals, size_t first, const double *point,
+                           double energy, double *slopes);
+/* The same for the items' vectors, with a column for each axis, per unit of it. */
+void lehr_differences_columns(const lehr_differences *self, const lehr_space *space,
+                              const lehr_proposals *proposals, size_t first, const double *point,
+                              const double *vector, double *columns);
 /* The slopes led nowhere, and values close together differed by `noise`. Returns whether measuring
  * again could give better ones. */
 bool lehr_differences_refine(lehr_differences *self, const lehr_space *space, const double *point,

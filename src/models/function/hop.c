@@ -2,26 +2,51 @@
 
 #include "support/maths.h"
 
-enum { SHAKE, REDRAW, BORROW, AFRESH, SQUEEZE };
+/* Past this many variables, one try is as good as the lowest of a few. */
+enum { MANY_VARIABLES = 1000 };
 
 /* A polish costs many evaluations, so it pays to spend a few on choosing where it starts. */
 static size_t most_tries(const lehr_space *space) {
-    if (space->spec->gradient)
-        return space->count < 1000 ? 10 : 1;
-    return space->count < 12 ? 2 * space->count + 8 : space->count < 1000 ? 32 : 1;
+    enum { WITH_GRADIENT = 10, LEAST = 8, MOST = 32 };
+    if (space->count >= MANY_VARIABLES)
+        return 1;
+    if (lehr_has_derivatives(space->spec))
+        return WITH_GRADIENT;
+    return LEAST + 2 * space->count < MOST ? LEAST + 2 * space->count : MOST;
 }
 
 void lehr_hop_lay_out(lehr_hop *hop, const lehr_space *space, lehr_arena *arena) {
     LEHR_TAKE(arena, hop->point, space->count);
-    LEHR_TAKE(arena, hop->tried, most_tries(space) * space->count);
-    LEHR_TAKE(arena, hop->energies, most_tries(space));
     LEHR_TAKE(arena, hop->pool, LEHR_POOL * space->count);
 }
 
+/* A scan costs about as much as a few iterations of the polish, as far as memory allows. */
+static size_t scan_length(const lehr_space *space) {
+    const double least = 24, per_variable = 3, most_values = 1 << 21;
+    double wanted = least + per_variable * (double)space->count;
+    return (size_t)lehr_clamp(most_values / (double)space->spec->residual_count, 2, wanted);
+}
+
+void lehr_kick_lay_out(lehr_kick *kick, const lehr_polish *polish, lehr_arena *arena) {
+    const lehr_space *space = polish->descent.space;
+    kick->tries.most_bases = kick->tries.most_items = most_tries(space);
+    lehr_proposals_lay_out(&kick->tries, space, false, arena);
+    if (polish->method != LEHR_BY_MARQUARDT)
+        return;
+    kick->scan.most_bases = kick->scan.most_items = 1 + scan_length(space);
+    kick->scan.width = space->spec->residual_count;
+    lehr_proposals_lay_out(&kick->scan, space, false, arena);
+}
+
+lehr_proposals *lehr_kick_proposals(lehr_kick *kick) {
+    return kick->kind == LEHR_SCAN ? &kick->scan : &kick->tries;
+}
+
 void lehr_hop_init(lehr_hop *hop) {
+    const double first_size = 0.05, first_warmth = 0.07;
     hop->energy = hop->lowest = INFINITY;
-    hop->size = 0.05;
-    hop->warmth = 0.07;
+    hop->size = first_size;
+    hop->warmth = first_warmth;
 }
 
 void lehr_hop_archive(lehr_hop *hop, const lehr_space *space, lehr_archive *archive) {
@@ -32,20 +57,21 @@ void lehr_hop_archive(lehr_hop *hop, const lehr_space *space, lehr_archive *arch
     LEHR_ARCHIVE(archive, hop->warmth);
     LEHR_ARCHIVE(archive, hop->lowest);
     LEHR_ARCHIVE(archive, hop->idle);
-    LEHR_ARCHIVE(archive, hop->kick);
-    LEHR_ARCHIVE(archive, hop->distance);
-    LEHR_ARCHIVE(archive, hop->began);
     LEHR_ARCHIVE_ARRAY(archive, hop->wins, LEHR_KICKS);
     LEHR_ARCHIVE_ARRAY(archive, hop->costs, LEHR_KICKS);
     LEHR_ARCHIVE(archive, hop->pooled);
     for (size_t i = 0; i < hop->pooled && i < LEHR_POOL; i++)
         lehr_archive_point(archive, space, hop->pool + i * space->count);
-    LEHR_ARCHIVE(archive, hop->tries);
-    if (!lehr_archive_require(archive, hop->kick < LEHR_KICKS && hop->tries <= most_tries(space)))
-        return;
-    for (size_t i = 0; i < hop->tries; i++)
-        lehr_archive_point(archive, space, hop->tried + i * space->count);
-    LEHR_ARCHIVE_ARRAY(archive, hop->energies, hop->tries);
+}
+
+void lehr_kick_archive(lehr_kick *kick, const lehr_space *space, lehr_archive *archive) {
+    LEHR_ARCHIVE(archive, kick->kind);
+    LEHR_ARCHIVE(archive, kick->scans);
+    LEHR_ARCHIVE(archive, kick->distance);
+    LEHR_ARCHIVE(archive, kick->allowance);
+    lehr_proposals_archive(lehr_kick_proposals(kick), space, archive);
+    lehr_archive_require(archive, kick->kind < LEHR_KICKS &&
+                                      (kick->kind != LEHR_SCAN || kick->scan.most_items));
 }
 
 void lehr_hop_offer(lehr_hop *hop, const lehr_space *space, const double *point) {
@@ -71,18 +97,20 @@ double lehr_hop_temperature(const lehr_hop *hop) {
 static void shake(const lehr_space *space, lehr_random *random, double size, double *point) {
     for (size_t k = 0; k < space->count; k++) {
         const lehr_axis *axis = &space->axes[k];
-        double step = size * axis->width * (2 * lehr_random_uniform(random) - 1);
-        point[k] = lehr_axis_fold(axis, point[k] + step);
+        double share = size * (2 * lehr_random_uniform(random) - 1);
+        if (!(axis->kind & LEHR_VARIABLE_CATEGORICAL))
+            point[k] = lehr_axis_fold(axis, point[k] + share * axis->width);
+        else if (lehr_random_uniform(random) < size)
+            point[k] = lehr_axis_draw(axis, random, LEHR_UNIFORM);
     }
 }
 
 /* Neighbours in the list of variables often belong together: an atom's position, or a peak. */
 static void redraw(const lehr_space *space, lehr_random *random, size_t first, size_t count,
                    double *point) {
-    uint32_t odds = space->spec->residuals ? 2 : 4;
-    int octaves = lehr_random_below(random, odds) ? 0 : 1 << lehr_random_below(random, 5);
+    lehr_prior prior = lehr_prior_draw(space, random);
     for (size_t k = first; k < first + count && k < space->count; k++)
-        point[k] = lehr_axis_draw(&space->axes[k], random, octaves);
+        point[k] = lehr_axis_draw(&space->axes[k], random, prior);
 }
 
 /* What led from one minimum to another often leads on to a third. */
@@ -92,44 +120,72 @@ static void borrow(const lehr_hop *hop, const lehr_space *space, lehr_random *ra
     uint32_t a = lehr_random_below(random, count);
     uint32_t b = (a + 1 + lehr_random_below(random, count - 1)) % count;
     const double *from = hop->pool + a * space->count, *to = hop->pool + b * space->count;
-    for (size_t k = 0; k < space->count; k++)
-        point[k] = lehr_axis_fold(&space->axes[k], point[k] + to[k] - from[k]);
+    for (size_t k = 0; k < space->count; k++) {
+        const lehr_axis *axis = &space->axes[k];
+        if (!(axis->kind & LEHR_VARIABLE_CATEGORICAL))
+            point[k] = lehr_axis_fold(axis, point[k] + to[k] - from[k]);
+        else if (to[k] != from[k])
+            point[k] = to[k];
+    }
 }
 
-static void apply_kick(const lehr_hop *hop, const lehr_space *space, lehr_random *random,
-                       double *point) {
-    if (hop->kick == AFRESH) {
+static void apply_kick(const lehr_hop *hop, uint32_t kind, const lehr_space *space,
+                       lehr_random *random, double *point) {
+    const double shake_size = 1.5, squeeze_size = 2;
+    if (kind == LEHR_AFRESH) {
         redraw(space, random, 0, space->count, point);
-    } else if (hop->kick == REDRAW) {
+    } else if (kind == LEHR_REDRAW) {
         size_t first = lehr_random_below(random, (uint32_t)space->count);
-        redraw(space, random, first,
-               1 + lehr_random_below(random, 2 + lehr_random_below(random, 2)), point);
-    } else if (hop->kick == BORROW) {
+        size_t count = 1 + lehr_random_below(random, 2 + lehr_random_below(random, 2));
+        redraw(space, random, first, count, point);
+    } else if (kind == LEHR_BORROW) {
         borrow(hop, space, random, point);
     } else {
-        double size = (hop->kick == SQUEEZE ? 2 : 1.5) * hop->size;
+        double size = (kind == LEHR_SQUEEZE ? squeeze_size : shake_size) * hop->size;
         shake(space, random, size * lehr_log_uniform(random, 1), point);
     }
 }
 
-/* The wins that each kick is credited with before it has any. */
-static const double HOPES[LEHR_KICKS] = {
-    [SHAKE] = 2, [REDRAW] = 0.8, [BORROW] = 0.2, [AFRESH] = 0.2, [SQUEEZE] = 2};
+/* The wins that each kick is credited with before it has any. The minima of a fit seldom lie in a
+ * funnel, where shakes do best. */
+static double prior_wins(uint32_t kind, const lehr_polish *polish) {
+    static const double USUAL[LEHR_KICKS] = {[LEHR_SHAKE] = 2,
+                                             [LEHR_REDRAW] = 0.8,
+                                             [LEHR_BORROW] = 0.2,
+                                             [LEHR_AFRESH] = 0.2,
+                                             [LEHR_SQUEEZE] = 2};
+    const double OF_FIT[LEHR_KICKS] = {[LEHR_SHAKE] = 0.5,
+                                       [LEHR_REDRAW] = 2,
+                                       [LEHR_BORROW] = 0.2,
+                                       [LEHR_AFRESH] = 2,
+                                       [LEHR_SCAN] = 4};
+    if (polish->method == LEHR_BY_MARQUARDT)
+        return OF_FIT[kind];
+    if (kind == LEHR_SQUEEZE &&
+        (polish->method != LEHR_BY_BFGS || !polish->descent.space->spec->gradient))
+        return 0;
+    if (polish->method == LEHR_BY_SQP && kind == LEHR_AFRESH)
+        return 1;
+    return USUAL[kind];
+}
 
 /* Gives each kick a share of the evaluations that follows its recent wins per evaluation. */
-static uint32_t choose_kick(const lehr_hop *hop, const lehr_space *space, lehr_random *random) {
+static uint32_t choose_kick(const lehr_hop *hop, const lehr_polish *polish, lehr_random *random) {
+    enum { LEAST_POOL = 3 };
+    const double prior_cost = 0.05;
     double total = 1, least = INFINITY;
-    for (int kick = 0; kick < LEHR_KICKS; kick++)
-        total += hop->costs[kick];
-    uint32_t choice = SHAKE;
-    for (uint32_t kick = 0; kick < LEHR_KICKS; kick++) {
-        if ((kick == BORROW && hop->pooled < 3) || (kick == SQUEEZE && !space->spec->gradient))
+    for (int kind = 0; kind < LEHR_KICKS; kind++)
+        total += hop->costs[kind];
+    uint32_t choice = LEHR_SHAKE;
+    for (uint32_t kind = 0; kind < LEHR_KICKS; kind++) {
+        double prior = prior_wins(kind, polish);
+        if (prior == 0 || (kind == LEHR_BORROW && hop->pooled < LEAST_POOL))
             continue;
-        double rate = (hop->wins[kick] + HOPES[kick]) / (hop->costs[kick] / total + 0.05);
-        double due = hop->costs[kick] / rate * (1 + lehr_random_uniform(random));
+        double rate = (hop->wins[kind] + prior) / (hop->costs[kind] / total + prior_cost);
+        double due = (hop->costs[kind] + 1) / rate * (1 + lehr_random_uniform(random));
         if (due < least) {
             least = due;
-            choice = kick;
+            choice = kind;
         }
     }
     return choice;
@@ -147,86 +203,179 @@ static double squared_distance(const lehr_space *space, const double *a, const d
 /* Settling under pressure favours compact arrangements, whose basins are narrow (Doye 2000;
  * Locatelli and Schoen 2002). At the present point the spring holds many rises for each axis. */
 static double spring_for(const lehr_hop *hop, const lehr_space *space, lehr_random *random) {
+    const double most_rises = 32;
     double stretch = 1e-12;
     for (size_t k = 0; k < space->reals; k++) {
         double share = lehr_axis_offset(&space->axes[k], hop->point[k]);
         stretch += share * share;
     }
-    return 32 * lehr_log_uniform(random, 3) * (double)space->reals * hop->rise / stretch;
+    return most_rises * lehr_log_uniform(random, 3) * (double)space->reals * hop->rise / stretch;
 }
 
-static void draw_tries(lehr_hop *hop, const lehr_probe *probe, bool fit, lehr_random *random) {
-    const lehr_space *space = probe->space;
-    size_t n = space->count;
-    /* The minima of a fit seldom lie in a funnel, so a fresh start is due sooner. */
-    if (hop->idle > (fit ? 5 : 50) * (n < 20 ? n : 20)) {
-        hop->energy = hop->lowest = INFINITY;
-        hop->warmth = 0.6 * lehr_log_uniform(random, 3);
+/* Starts afresh after this many idle hops for each variable, up to twenty. */
+static void restart_if_idle(lehr_hop *hop, const lehr_polish *polish, lehr_random *random) {
+    enum { IDLE_HOPS = 50, IDLE_HOPS_OF_FIT = 5, MOST_COUNTED = 20 };
+    const double most_warmth = 0.6;
+    size_t n = polish->descent.space->count;
+    size_t each = polish->method == LEHR_BY_MARQUARDT ? IDLE_HOPS_OF_FIT : IDLE_HOPS;
+    if (hop->idle <= each * (n < MOST_COUNTED ? n : MOST_COUNTED))
+        return;
+    hop->energy = hop->lowest = INFINITY;
+    hop->warmth = most_warmth * lehr_log_uniform(random, 3);
+}
+
+/* The point itself, and then copies with one coordinate, a few or all drawn anew. */
+static void draw_scan(const lehr_hop *hop, lehr_proposals *scan, const lehr_space *space,
+                      lehr_random *random) {
+    const double odds_of_one = 0.35, odds_of_few = 0.3;
+    enum { FEW = 3 };
+    double choice = lehr_random_uniform(random);
+    size_t count = space->count;
+    if (choice < odds_of_one)
+        count = 1;
+    else if (choice < odds_of_one + odds_of_few && count > FEW)
+        count = FEW;
+    lehr_proposals_clear(scan);
+    lehr_propose(scan, space, hop->point);
+    while (scan->count < scan->most_items) {
+        double *point = lehr_propose(scan, space, hop->point);
+        size_t first = lehr_random_below(random, (uint32_t)(space->count - count + 1));
+        for (size_t k = first; k < first + count; k++)
+            if (lehr_random_uniform(random) < 0.5 && !space->unbounded)
+                point[k] = lehr_axis_draw(&space->axes[k], random, LEHR_UNIFORM);
+            else
+                redraw(space, random, k, 1, point);
     }
-    hop->kick = hop->energy == INFINITY ? AFRESH : choose_kick(hop, space, random);
-    hop->began = probe->spent;
-    /* The lowest of the other kicks would mostly be one that changes nothing. */
-    hop->tries = hop->kick == SHAKE || hop->kick == AFRESH ? (uint32_t)most_tries(space) : 1;
-    for (size_t i = 0; i < hop->tries; i++)
-        apply_kick(hop, space, random, memcpy(hop->tried + i * n, hop->point, n * sizeof(double)));
 }
 
-bool lehr_hop_leave(lehr_hop *hop, lehr_polish *polish, lehr_probe *probe, lehr_random *random) {
-    const lehr_space *space = probe->space;
-    lehr_descent *descent = &polish->descent;
-    if (hop->tries == 0)
-        draw_tries(hop, probe, polish->least_squares, random);
-    if (hop->tries > 1 && !lehr_probe_points(probe, hop->tried, hop->tries, hop->energies))
-        return false;
-    size_t best = 0;
-    for (size_t i = 1; i < hop->tries; i++)
-        if (hop->energies[i] < hop->energies[best])
+/* What a try's change in the residuals would gain if it could be scaled and shifted freely, as a
+ * peak's height and baseline can. Its own energy says little, since those do not yet suit it. */
+static double free_gain(const double *residuals, double energy, const double *tried, size_t m) {
+    double sum = 0, squares = 0, overlap = 0, total = 0;
+    for (size_t i = 0; i < m; i++) {
+        double change = tried[i] - residuals[i];
+        sum += change;
+        squares += change * change;
+        overlap += change * residuals[i];
+        total += residuals[i];
+    }
+    double variation = squares - sum * sum / (double)m, against = sum * total / (double)m - overlap;
+    return against > 0 && variation > LEHR_ALIKE * (squares + energy)
+               ? against * against / variation
+               : 0;
+}
+
+/* The try with the most such gain, which it sets as a multiple of what chance gives. */
+static size_t most_promising(const lehr_proposals *scan, double *promise) {
+    size_t best = scan->count - 1;
+    double most = 0;
+    for (size_t i = 1; i < scan->count; i++) {
+        double gain = free_gain(scan->vectors, scan->items[0].score.energy,
+                                lehr_proposals_vector(scan, i), scan->width);
+        if (gain > most) {
+            most = gain;
             best = i;
-    hop->tries = 0;
-    memcpy(descent->point, hop->tried + best * space->count, space->count * sizeof(double));
-    hop->distance = squared_distance(space, descent->point, hop->point);
+        }
+    }
+    *promise = most / scan->items[0].score.energy * (double)scan->width;
+    return best;
+}
+
+/* The start of the polish, or NULL if a scan has found nothing and is to be repeated. */
+static const double *choose_try(const lehr_hop *hop, lehr_kick *kick, const lehr_space *space,
+                                lehr_random *random) {
+    enum { MOST_SCANS = 8 };
+    const double least_promise = 1;
+    if (kick->kind != LEHR_SCAN)
+        return lehr_proposals_base(&kick->tries, space,
+                                   kick->tries.items[lehr_proposals_best(&kick->tries)].base);
+    double promise;
+    size_t best = most_promising(&kick->scan, &promise);
+    if (promise >= least_promise || ++kick->scans >= MOST_SCANS)
+        return lehr_proposals_base(&kick->scan, space, kick->scan.items[best].base);
+    draw_scan(hop, &kick->scan, space, random);
+    return NULL;
+}
+
+static void draw_tries(lehr_hop *hop, lehr_kick *kick, const lehr_polish *polish,
+                       lehr_random *random) {
+    const lehr_space *space = polish->descent.space;
+    restart_if_idle(hop, polish, random);
+    kick->kind = hop->energy == INFINITY ? LEHR_AFRESH : choose_kick(hop, polish, random);
+    if (kick->kind == LEHR_SCAN) {
+        draw_scan(hop, &kick->scan, space, random);
+        return;
+    }
+    /* The lowest of the other kicks would mostly be one that changes nothing. */
+    size_t tries = kick->kind == LEHR_SHAKE || kick->kind == LEHR_AFRESH ? most_tries(space) : 1;
+    for (size_t i = 0; i < tries; i++)
+        apply_kick(hop, kick->kind, space, random, lehr_propose(&kick->tries, space, hop->point));
+}
+
+void lehr_hop_leave(lehr_hop *hop, lehr_kick *kick, lehr_polish *polish, const lehr_probe *probe,
+                    lehr_random *random, double temperature) {
+    const double precision = 2e-3, most_patience = 300, most_quick_patience = 100;
+    const lehr_space *space = probe->space;
+    if (lehr_kick_proposals(kick)->count == 0) {
+        draw_tries(hop, kick, polish, random);
+        if (lehr_kick_proposals(kick)->count > 1)
+            return;
+    }
+    const double *start = choose_try(hop, kick, space, random);
+    if (!start)
+        return;
+    lehr_polish_begin(polish, probe, start);
+    lehr_proposals_clear(lehr_kick_proposals(kick));
+    kick->scans = 0;
+    kick->distance = squared_distance(space, polish->descent.point, hop->point);
 
     /* Drawing the Metropolis threshold first lets a hopeless polish be cut short. */
-    double temperature = lehr_hop_temperature(hop);
-    lehr_polish_begin(polish, probe);
-    descent->bar = hop->energy - temperature * lehr_log(1 - lehr_random_uniform(random));
-    descent->precision = 2e-3 * hop->rise;
-    descent->patience =
-        (polish->least_squares || probe->spec->gradient ? 100 : 300) * lehr_log_uniform(random, 5);
-    descent->stride = fmin(descent->stride, 0.5 * hop->size);
-    if (hop->kick == SQUEEZE)
-        descent->spring = spring_for(hop, space, random);
-    return true;
+    lehr_goal *goal = &polish->descent.goal;
+    bool quick = polish->method == LEHR_BY_MARQUARDT || probe->spec->gradient;
+    kick->allowance = -temperature * lehr_log(1 - lehr_random_uniform(random));
+    goal->bar = hop->energy + kick->allowance;
+    goal->precision = precision * hop->rise;
+    goal->patience = (quick ? most_quick_patience : most_patience) * lehr_log_uniform(random, 5);
+    goal->stride = fmin(goal->stride, 0.5 * hop->size);
+    if (kick->kind == LEHR_SQUEEZE)
+        goal->spring = spring_for(hop, space, random);
 }
 
 /* Shakes are sized so that a third of them fall back into the same minimum. */
-static void learn(lehr_hop *hop, double rise, bool same, uint64_t cost) {
-    if (hop->kick == SHAKE)
-        hop->size = lehr_clamp(hop->size * (same ? 1.1 : 0.95), 1e-9, 0.5);
-    if (!same && isfinite(rise))
-        hop->rise = hop->rise == 0 ? fabs(rise) : hop->rise * (fabs(rise) > hop->rise ? 1.1 : 0.6);
-    for (int kick = 0; kick < LEHR_KICKS; kick++) {
-        hop->wins[kick] *= 0.995;
-        hop->costs[kick] *= 0.995;
+static void learn(lehr_hop *hop, uint32_t kind, double rise, bool same, uint64_t cost) {
+    const double larger = 1.1, smaller = 0.95, least_size = 1e-9, most_size = 0.5;
+    const double above_quantile = 1.1, below_quantile = 0.6, memory = 0.995;
+    if (kind == LEHR_SHAKE)
+        hop->size = lehr_clamp(hop->size * (same ? larger : smaller), least_size, most_size);
+    bool moved = !same && isfinite(rise);
+    if (moved && hop->rise == 0)
+        hop->rise = fabs(rise);
+    else if (moved)
+        hop->rise *= fabs(rise) > hop->rise ? above_quantile : below_quantile;
+    for (int other = 0; other < LEHR_KICKS; other++) {
+        hop->wins[other] *= memory;
+        hop->costs[other] *= memory;
     }
-    hop->costs[hop->kick] += (double)cost;
-    hop->wins[hop->kick] += !same && rise < 0 && isfinite(rise);
+    hop->costs[kind] += (double)cost;
+    hop->wins[kind] += moved && rise < 0;
 }
 
-void lehr_hop_land(lehr_hop *hop, const lehr_descent *descent, const lehr_probe *probe) {
-    const lehr_space *space = probe->space;
+void lehr_hop_land(lehr_hop *hop, const lehr_kick *kick, const lehr_descent *descent,
+                   uint64_t cost) {
+    const double roughness = 10, fallen_back = 0.01;
+    const lehr_space *space = descent->space;
     double energy = descent->energy, rise = energy - hop->energy;
-    double blur = 10 * descent->precision + LEHR_ALIKE * fabs(energy);
-    bool same = isfinite(rise) &&
-                (fabs(rise) <= blur ||
-                 squared_distance(space, descent->point, hop->point) < 0.01 * hop->distance);
-    learn(hop, rise, same, probe->spent - hop->began);
+    double blur = roughness * descent->goal.precision + LEHR_ALIKE * fabs(energy);
+    bool near = squared_distance(space, descent->point, hop->point) < fallen_back * kick->distance;
+    bool same = isfinite(rise) && (fabs(rise) <= blur || (near && !space->unbounded));
+    learn(hop, kick->kind, rise, same, cost);
     hop->idle++;
     if (energy < hop->lowest - blur) {
         hop->lowest = energy;
         hop->idle = 0;
     }
-    if (energy == INFINITY || energy > (same ? hop->energy : descent->bar))
+    double bar = same ? hop->energy : hop->energy + kick->allowance;
+    if (energy == INFINITY || energy > bar)
         return;
     memcpy(hop->point, descent->point, space->count * sizeof *hop->point);
     hop->energy = energy;

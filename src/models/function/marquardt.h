@@ -1,31 +1,43 @@
-/* Levenberg-Marquardt for a sum of squares, projected onto the box: the scaling of Moré (1978),
- * the damping rule of Nielsen (1999), and a Jacobian by forward differences. A step that falls
- * short is bent along the valley, much as by geodesic acceleration (Transtrum and Sethna 2012). */
+/* Levenberg-Marquardt for a sum of squares, within the box: the scaling of Moré (1978), on J = QR
+ * so that nearly dependent parameters keep their digits, and the damping rule of Nielsen (1999).
+ * A step that falls short is bent along the valley, much as by geodesic acceleration (Transtrum and
+ * Sethna 2012). */
 #ifndef LEHR_FUNCTION_MARQUARDT_H
 #define LEHR_FUNCTION_MARQUARDT_H
 
 #include "models/function/descent.h"
+#include "models/function/jacobian.h"
 
-/* Beyond this many real variables, solving the normal equations costs more than it saves. */
+/* Beyond this many real variables, the factorisation costs more than it saves. */
 enum { LEHR_MARQUARDT_MOST = 400 };
 
 typedef struct lehr_marquardt {
     double *residuals;
-    double *columns; /* of J, per axis width */
-    uint32_t column; /* the next to measure */
-    double *normal;  /* J'J */
-    double *slopes;  /* J'r */
-    double *scales;  /* the largest diagonal of J'J so far */
-    double *factor;  /* of the damped J'J */
-    double *step;
+    lehr_jacobian jacobian;  /* whose columns become Q */
+    double *triangle;        /* R' */
+    double *projection;      /* Q'r */
+    double *slopes;          /* J'r */
+    double *scales;          /* the longest that each column has lately been */
+    double *factor;          /* of the damped J'J */
+    double *step, *image;    /* and R times it */
     double *straight, *bend; /* the parts of a corrected step */
+    double *spare;
+    double *nearings; /* for each axis, the iterations in a row that it has pressed on a bound */
+    double foretold;  /* the gain of the straight step */
     uint32_t corrections;
     double damping, growth;
+    bool settled;   /* next to nothing is left to gain */
+    double widened; /* the energy when the differences were last widened */
 } lehr_marquardt;
 
-void lehr_marquardt_lay_out(lehr_marquardt *fit, const lehr_space *space, lehr_arena *arena);
-/* Takes the next stage of a descent, and returns whether that was the last. */
-bool lehr_marquardt_advance(lehr_marquardt *fit, lehr_descent *descent, lehr_probe *probe);
-void lehr_marquardt_archive(lehr_marquardt *fit, const lehr_space *space, lehr_archive *archive);
+void lehr_marquardt_lay_out(lehr_marquardt *fit, lehr_descent *descent, lehr_arena *arena);
+/* Reads the descent's proposals and makes the next, or returns true if it is over. */
+bool lehr_marquardt_advance(lehr_marquardt *fit, lehr_descent *descent);
+void lehr_marquardt_archive(lehr_marquardt *fit, const lehr_descent *descent,
+                            lehr_archive *archive);
+
+/* After a descent: whether a better fit is still likely, since a parameter has no effect or rests
+ * on a bound, or the residuals do not look like noise. */
+bool lehr_marquardt_doubts(const lehr_marquardt *fit, const lehr_descent *descent);
 
 #endif

@@ -1,23 +1,29 @@
-/* What the engine knows of a function. A state is the user's x. */
+/* What the engine knows of a function. */
+#include "models/function/moves.h"
 #include "models/function/pack.h"
 #include "support/memory.h"
 
 #include <float.h>
 #include <stdlib.h>
 
-enum { MOST_CHAINS = 64 };
-
 static const lehr_function_spec *spec_of(const void *context) {
     return &((const lehr_function_context *)context)->problem->spec;
 }
 
+/* By the stated tolerance, which the search's own scores may be stricter than. */
+static lehr_score score_of(const lehr_function_spec *spec, const double *row, double sign) {
+    return (lehr_score){.energy = sign * lehr_row_objective(spec, row),
+                        .violation = lehr_row_violation(spec, row)};
+}
+
 static lehr_status score_at(const lehr_function_spec *spec, const double *x, double sign,
                             lehr_score *score, lehr_error *error) {
-    double *work = lehr_alloc(lehr_function_work(spec), sizeof *work);
-    if (!work)
+    double *row = lehr_alloc(lehr_row_room(spec), sizeof *row);
+    if (!row)
         return lehr_out_of_memory(error);
-    *score = (lehr_score){.energy = sign * lehr_function_value(spec, x, work)};
-    free(work);
+    lehr_call(spec, x, row);
+    *score = score_of(spec, row, sign);
+    free(row);
     return LEHR_OK;
 }
 
@@ -28,78 +34,106 @@ static lehr_status score(const lehr_problem *problem, const double *solution, si
     return status == LEHR_OK ? score_at(spec, solution, 1, result, error) : status;
 }
 
-/* 20,000 evaluations a variable, and fewer where that would take more than seconds. */
-static double default_steps(const lehr_function_spec *spec, double n) {
-    if (spec->expensive)
-        return 500 * (n + 1);
-    double affordable = spec->residuals ? 3e7 / (double)spec->residual_count : 1e6;
-    return fmax(200 * (n + 1), fmin(20000 * n, affordable));
+static const double *best_known(const lehr_function_problem *problem, double sign) {
+    const double *best = NULL;
+    lehr_score least = LEHR_UNSCORED;
+    for (size_t place = 0; place < problem->known.count; place++) {
+        const double *x = lehr_memo_entry(&problem->known, place);
+        lehr_score known = score_of(&problem->spec, x + problem->spec.n, sign);
+        if (isfinite(known.energy) && lehr_better(known, least)) {
+            least = known;
+            best = x;
+        }
+    }
+    return best;
 }
 
-/* One long search beats several short ones, so a budget is divided only when it is ample. Calls of
- * an expensive function are worth running side by side sooner. */
-static int default_chains(const lehr_function_spec *spec, double n, double steps) {
-    double wanted =
-        spec->expensive && spec->thread_safe ? sqrt(steps / (n + 1)) : steps / (50000 * (n + 1));
-    int chains = 1;
-    while (chains < MOST_CHAINS && 2 * chains <= wanted)
-        chains *= 2;
-    return chains;
+static bool all_whole(const lehr_function_spec *spec) {
+    for (size_t i = 0; i < spec->n; i++)
+        if (!(spec->kinds[i] & LEHR_VARIABLE_INTEGER))
+            return false;
+    return true;
+}
+
+static void describe(const lehr_function_context *context, lehr_traits *traits) {
+    const double quench = 0.1; /* time enough for a lone walk's polish */
+    const lehr_function_spec *spec = spec_of(context);
+    const lehr_function_plan *plan = &context->plan;
+    size_t axes = context->problem->space.count;
+    traits->state_size = lehr_state_length(spec) * sizeof(double);
+    traits->length = spec->n;
+    traits->pack_bytes = (double)lehr_function_pack_bytes(context);
+    traits->crew = lehr_batch_callback(spec) ? 1 : (int)plan->workers;
+    traits->sweep = axes ? axes : 1;
+    traits->steps = (uint64_t)plan->steps;
+    traits->population.least = plan->chains;
+    traits->anneal.quench = plan->lone || plan->scheduled ? quench : 0;
+    traits->anneal.least_round = (double)plan->workers;
+    if (!plan->lone)
+        traits->recombination.name = "records";
+    if (!plan->lone && !plan->scheduled)
+        traits->temperature.range = LEHR_RANGE_OWN;
+    if (spec->residual_count && context->setup.sign > 0)
+        traits->floor = 0;
+    if (axes == 0)
+        traits->floor = DBL_MAX; /* the only point is the best */
+    traits->costly = true;
+    traits->serial = !spec->thread_safe;
+    traits->reversible = context->setup.sampling;
+    traits->whole = all_whole(spec);
 }
 
 static void *prepare(const lehr_problem *base, const lehr_setup *setup, lehr_traits *traits,
                      lehr_error *error) {
     const lehr_function_problem *problem = (const lehr_function_problem *)base;
-    const lehr_function_spec *spec = &problem->spec;
-    const lehr_space *space = &problem->space;
+    lehr_function_plan plan = {0};
+    if (lehr_function_make_plan(&plan, &problem->space, setup, error) != LEHR_OK)
+        return NULL;
+    size_t state_size = lehr_state_length(&problem->spec) * sizeof(double);
     lehr_function_context *context =
-        lehr_alloc(1, sizeof *context + (spec->n + 1) * sizeof(double));
+        lehr_alloc(1, sizeof *context + sizeof *context->sampled + state_size);
     if (!context) {
         lehr_out_of_memory(error);
         return NULL;
     }
-    context->problem = problem;
-    context->setup = *setup;
-    context->sampled = (double *)(context + 1);
-    context->sampled[spec->n] = INFINITY;
-    context->walk_only = setup->plain || setup->sampling || setup->scheduled ||
-                         setup->exchange == LEHR_EXCHANGE_POPULATION || space->count == 0;
-
-    double n = (double)space->count;
-    traits->state_size = spec->n * sizeof(double);
-    traits->length = spec->n;
-    traits->pack_bytes = (double)lehr_function_pack_bytes(context);
-    traits->sweep = space->count ? space->count : 1;
-    traits->steps = (uint64_t)default_steps(spec, n);
-    if (setup->seconds == 0 && setup->sweeps == 0)
-        traits->population.least =
-            default_chains(spec, n, (double)(setup->steps ? setup->steps : traits->steps));
-    if (!context->walk_only) {
-        traits->recombination.name = "records";
-        traits->temperature.range = LEHR_RANGE_OWN;
-    }
-    traits->anneal.quench = context->walk_only ? 0.1 : 0;
-    if (space->count == 0)
-        traits->anneal.round = 1;
-    if (spec->residuals && setup->sign > 0)
-        traits->floor = 0;
-    if (space->count == 0)
-        traits->floor = DBL_MAX; /* the only point is the best */
-    traits->costly = true;
-    traits->serial = !spec->thread_safe;
-    traits->reversible = setup->sampling;
-    traits->whole = true;
-    for (size_t i = 0; i < spec->n; i++)
-        traits->whole &= spec->kinds[i] & LEHR_VARIABLE_INTEGER;
+    *context = (lehr_function_context){.problem = problem,
+                                       .setup = *setup,
+                                       .plan = plan,
+                                       .best_known = best_known(problem, setup->sign),
+                                       .sampled = (lehr_function_sample *)(context + 1)};
+    context->sampled->score = LEHR_UNSCORED;
+    describe(context, traits);
     return context;
+}
+
+static void report_constraints(const lehr_function_spec *spec, const double *values,
+                               lehr_fields *fields) {
+    size_t count = 0;
+    for (size_t i = 0; i < spec->constraint_count; i++)
+        count += lehr_constraint_violation(spec, i, values[i]) > 0;
+    lehr_add_list(fields, "constraints", LEHR_REAL, values, spec->constraint_count, 0);
+    double *violated = lehr_add_list(fields, "violated", LEHR_INTEGER, NULL, count, 0);
+    for (size_t i = 0; violated && i < spec->constraint_count; i++)
+        if (lehr_constraint_violation(spec, i, values[i]) > 0)
+            *violated++ = (double)i;
 }
 
 static void report(const void *context, const void *best, lehr_fields *fields) {
     const lehr_function_spec *spec = spec_of(context);
-    const double *x = best;
+    const lehr_function_plan *plan = &((const lehr_function_context *)context)->plan;
+    const double *state = best;
     double *sides = lehr_add_list(fields, "at_bound", LEHR_INTEGER, NULL, spec->n, 0);
     for (size_t i = 0; sides && i < spec->n; i++)
-        sides[i] = lehr_function_side(spec, i, x[i]);
+        sides[i] = lehr_function_side(spec, i, state[i]);
+    if (spec->constraint_count)
+        report_constraints(spec, state + spec->n, fields);
+    const char *names[LEHR_MOVE_KINDS];
+    size_t count = 0;
+    for (size_t move = 0; move < LEHR_MOVE_KINDS; move++)
+        if (plan->moves[move])
+            names[count++] = lehr_function_moves[move].name;
+    lehr_add_texts(fields, "moves", names, count);
+    lehr_add_integer(fields, "workers", (int64_t)plan->workers);
 }
 
 static void decode(const void *context, const void *state, double *solution) {
@@ -108,9 +142,10 @@ static void decode(const void *context, const void *state, double *solution) {
 
 static lehr_status encode(const void *context, const double *solution, size_t length, void *state,
                           lehr_error *error) {
-    lehr_status status = lehr_function_check(spec_of(context), solution, length, error);
-    if (status == LEHR_OK)
-        memcpy(state, solution, length * sizeof *solution);
+    const lehr_function_spec *spec = spec_of(context);
+    lehr_status status = lehr_function_check(spec, solution, length, error);
+    for (size_t i = 0; status == LEHR_OK && i < lehr_state_length(spec); i++)
+        ((double *)state)[i] = i < length ? solution[i] : NAN;
     return status;
 }
 
@@ -124,22 +159,19 @@ static lehr_status evaluate(const void *context, const void *state, lehr_score *
 }
 
 static void archive_state(const void *context, void *state, lehr_archive *archive) {
-    lehr_archive_x(archive, spec_of(context), state);
+    lehr_function_archive_state(archive, spec_of(context), state);
+}
+
+static void work(const void *context, const void *input, void *output, lehr_halt halt) {
+    lehr_workload_work(spec_of(context), input, output, halt);
 }
 
 const lehr_model lehr_function_model = {
     .name = "function",
-    .either_sense = true,
-    .tallies = {"calls.gradient", "calls.change", "calls.failed"},
     .destroy = lehr_function_destroy,
     .fingerprint = lehr_function_fingerprint,
-    .score = score,
     .prepare = prepare,
     .release = free,
-    .calibrate = lehr_function_calibrate,
-    .report = report,
-    .encode = encode,
-    .decode = decode,
     .evaluate = evaluate,
     .archive_state = archive_state,
     .pack_new = lehr_function_pack_new,
@@ -149,7 +181,16 @@ const lehr_model lehr_function_model = {
     .measure = lehr_function_measure,
     .get = lehr_function_get,
     .put = lehr_function_put,
-    .absorb = lehr_function_absorb,
     .archive_pack = lehr_function_archive_pack,
-    .workings = 1,
+    .workings = 2,
+    .either_sense = true,
+    .named_moves = true,
+    .tallies = {"calls.gradient", "calls.change", "calls.failed"},
+    .score = score,
+    .encode = encode,
+    .decode = decode,
+    .calibrate = lehr_function_calibrate,
+    .absorb = lehr_function_absorb,
+    .work = work,
+    .report = report,
 };

@@ -1,16 +1,21 @@
 /* A pack is one chain. It runs the default search, or a single Metropolis walk at the engine's
- * temperatures if the user chose those, or wants the states themselves. */
+ * temperatures. */
 #ifndef LEHR_FUNCTION_PACK_H
 #define LEHR_FUNCTION_PACK_H
 
-#include "models/function/problem.h"
+#include "models/function/plan.h"
+
+typedef struct lehr_function_sample {
+    lehr_score score;
+    double state[];
+} lehr_function_sample;
 
 typedef struct lehr_function_context {
     const lehr_function_problem *problem;
     lehr_setup setup;
-    bool walk_only;
-    /* The best x that calibration met, and after it its energy. Chain 0 begins with that record. */
-    double *sampled;
+    lehr_function_plan plan;
+    const double *best_known; /* the x of the best of the user's earlier evaluations, or NULL */
+    lehr_function_sample *sampled; /* the best that calibration met; chain 0 begins with it */
 } lehr_function_context;
 
 size_t lehr_function_pack_bytes(const lehr_function_context *context);

@@ -4,20 +4,28 @@
 
 #include "models/function/bfgs.h"
 #include "models/function/marquardt.h"
+#include "models/function/sqp.h"
+
+typedef enum lehr_method { LEHR_BY_BFGS, LEHR_BY_MARQUARDT, LEHR_BY_SQP } lehr_method;
 
 typedef struct lehr_polish {
+    lehr_method method;
     bool running;
-    bool least_squares;
     lehr_descent descent;
-    lehr_bfgs bfgs;
-    lehr_marquardt marquardt;
+    union {
+        lehr_bfgs bfgs;
+        lehr_marquardt marquardt;
+        lehr_sqp sqp;
+    };
 } lehr_polish;
 
-void lehr_polish_lay_out(lehr_polish *polish, const lehr_probe *probe, lehr_arena *arena);
-/* Begins from descent.point, aiming to beat the record. The caller may then set other aims. */
-void lehr_polish_begin(lehr_polish *polish, const lehr_probe *probe);
-/* Returns whether it has finished, with the minimum in `descent`. */
-bool lehr_polish_advance(lehr_polish *polish, lehr_probe *probe);
-void lehr_polish_archive(lehr_polish *polish, const lehr_space *space, lehr_archive *archive);
+void lehr_polish_lay_out(lehr_polish *polish, const lehr_probe *probe, size_t workers,
+                         lehr_arena *arena);
+/* Begins from a point, aiming to beat the record. The caller may then set another goal. */
+void lehr_polish_begin(lehr_polish *polish, const lehr_probe *probe, const double *point);
+/* Reads its evaluated proposals and makes the next. Returns true instead if it has finished, with
+ * the minimum in `descent`. */
+bool lehr_polish_advance(lehr_polish *polish);
+void lehr_polish_archive(lehr_polish *polish, lehr_archive *archive);
 
 #endif

@@ -1,95 +1,47 @@
 #include "models/function/problem.h"
 
-#include "models/function/algebra.h"
-#include "models/function/space.h"
 #include "support/memory.h"
 
-#include <math.h>
-#include <stdio.h>
+#include <float.h>
 #include <stdlib.h>
-#include <string.h>
 
-enum { MOST_VARIABLES = 100000000 };
-
-typedef struct label {
-    char text[80];
-} label;
-
-static label label_of(const lehr_function_spec *spec, size_t i) {
-    label name;
-    if (spec->names)
-        snprintf(name.text, sizeof name.text, "%s", spec->names[i]);
-    else
-        snprintf(name.text, sizeof name.text, "x[%zu]", i);
-    return name;
+static bool copy_choices(lehr_choices *copy, const lehr_choices *given) {
+    double *values = lehr_alloc(given->count, sizeof *values);
+    if (!values)
+        return false;
+    memcpy(values, given->values, given->count * sizeof *values);
+    lehr_sort(values, given->count);
+    size_t count = 1;
+    for (size_t j = 1; j < given->count; j++)
+        if (values[j] != values[count - 1])
+            values[count++] = values[j];
+    *copy = (lehr_choices){values, count};
+    return true;
 }
 
-static const char *fault_in_bounds(double lower, double upper, int kind) {
-    if (kind & ~(LEHR_VARIABLE_INTEGER | LEHR_VARIABLE_LOG))
-        return "belong to an unknown kind of variable";
-    if (!isfinite(4 * (upper - lower)))
-        return "must be finite, and less than 4e307 apart";
-    if (lower > upper)
-        return "are in the wrong order";
-    if (kind & LEHR_VARIABLE_LOG && lower <= 0)
-        return "must be positive for a logarithmic scale";
-    if (kind & LEHR_VARIABLE_INTEGER && ceil(lower) > floor(upper))
-        return "hold no whole number";
-    if (kind & LEHR_VARIABLE_INTEGER && fmax(-lower, upper) > 1e15)
-        return "must be within 1e15 of zero for an integer";
-    return NULL;
-}
-
-static const char *fault_in_spec(const lehr_function_spec *spec) {
-    if (!spec || !spec->lower || !spec->upper)
-        return "needs lower and upper bounds";
-    bool plain = spec->value || spec->gradient || spec->batch;
-    if (!plain && !spec->residuals)
-        return "needs a callback: value, gradient, batch or residuals";
-    if (spec->residuals && (plain || spec->change))
-        return "given by residuals takes no other callback";
-    if (spec->residuals && spec->residual_count == 0)
-        return "given by residuals needs their count";
-    for (size_t i = 0; spec->names && i < spec->n; i++)
-        if (!spec->names[i])
-            return "with names needs one for every variable";
-    return NULL;
-}
-
-static lehr_status check_spec(const lehr_function_spec *spec, lehr_error *error) {
-    if (spec && (spec->n == 0 || spec->n > MOST_VARIABLES))
-        return lehr_fail(error, LEHR_ERROR_INPUT, "a function has 1 to %d variables, not %zu",
-                         MOST_VARIABLES, spec->n);
-    const char *fault = fault_in_spec(spec);
-    if (fault)
-        return lehr_fail(error, LEHR_ERROR_USAGE, "a function %s", fault);
-    for (size_t i = 0; i < spec->n; i++) {
-        fault = fault_in_bounds(spec->lower[i], spec->upper[i], spec->kinds ? spec->kinds[i] : 0);
-        if (fault)
-            return lehr_fail(error, LEHR_ERROR_INPUT, "the bounds %.15g:%.15g of %s %s",
-                             spec->lower[i], spec->upper[i], label_of(spec, i).text, fault);
-    }
-    return lehr_check_memory(80.0 * (double)spec->n, "the function's box", error);
-}
-
-static bool copy_spec(lehr_function_problem *problem, const lehr_function_spec *given) {
+static bool copy_variables(lehr_function_spec *spec, const lehr_function_spec *given) {
     size_t n = given->n;
     double *lower = lehr_alloc(n, sizeof *lower), *upper = lehr_alloc(n, sizeof *upper);
     int *kinds = lehr_alloc(n, sizeof *kinds);
-    lehr_function_spec *spec = &problem->spec;
-    *spec = *given;
+    lehr_choices *choices = given->choices ? lehr_alloc(n, sizeof *choices) : NULL;
     spec->lower = lower;
     spec->upper = upper;
     spec->kinds = kinds;
-    spec->fingerprint = strdup(given->fingerprint ? given->fingerprint : "");
-    if (given->names)
-        lehr_add_texts(&problem->base.fields, "names", given->names, n);
-    if (!lower || !upper || !kinds || !spec->fingerprint || problem->base.fields.failed)
+    spec->choices = choices;
+    if (!lower || !upper || !kinds || (given->choices && !choices))
         return false;
-    if (given->names)
-        spec->names = problem->base.fields.items[0].texts;
     for (size_t i = 0; i < n; i++) {
         kinds[i] = given->kinds ? given->kinds[i] : 0;
+        if (choices && given->choices[i].count) {
+            if (!copy_choices(&choices[i], &given->choices[i]))
+                return false;
+            kinds[i] &= ~LEHR_VARIABLE_LOG;
+            lower[i] = choices[i].values[0];
+            upper[i] = choices[i].values[choices[i].count - 1];
+            continue;
+        }
+        if (kinds[i] & LEHR_VARIABLE_CATEGORICAL)
+            kinds[i] |= LEHR_VARIABLE_INTEGER;
         bool whole = kinds[i] & LEHR_VARIABLE_INTEGER;
         /* Adding zero turns -0 into 0. */
         lower[i] = (whole ? ceil(given->lower[i]) : given->lower[i]) + 0.0;
@@ -98,14 +50,55 @@ static bool copy_spec(lehr_function_problem *problem, const lehr_function_spec *
     return true;
 }
 
+static double *copy_or_fill(const double *given, size_t count, double otherwise) {
+    double *values = lehr_alloc(count, sizeof *values);
+    for (size_t i = 0; values && i < count; i++)
+        values[i] = given ? given[i] : otherwise;
+    return values;
+}
+
+/* However it ends, the copy holds none of the user's arrays, so that it can be destroyed. */
+static bool copy_spec(lehr_function_problem *problem, const lehr_function_spec *given) {
+    lehr_function_spec *spec = &problem->spec;
+    *spec = *given;
+    if (!lehr_spec_is_fit(given))
+        spec->residual_count = 0;
+    spec->known = NULL;
+    spec->known_count = 0;
+    spec->fingerprint = strdup(given->fingerprint ? given->fingerprint : "");
+    spec->constraint_lower =
+        copy_or_fill(given->constraint_lower, given->constraint_count, -INFINITY);
+    spec->constraint_upper = copy_or_fill(given->constraint_upper, given->constraint_count, 0);
+    if (given->names)
+        lehr_add_texts(&problem->base.fields, "names", given->names, given->n);
+    if (!copy_variables(spec, given) || problem->base.fields.failed)
+        return false;
+    if (given->names)
+        spec->names = problem->base.fields.items[0].texts;
+    return spec->fingerprint && spec->constraint_lower && spec->constraint_upper;
+}
+
+static bool copy_known(lehr_function_problem *problem, const lehr_function_spec *given) {
+    const lehr_function_spec *spec = &problem->spec;
+    problem->known = (lehr_memo){.n = spec->n, .width = lehr_row_width(spec)};
+    for (size_t i = 0; i < given->known_count; i++) {
+        const double *x = given->known + i * (spec->n + problem->known.width);
+        bool inside = lehr_function_check(spec, x, spec->n, NULL) == LEHR_OK;
+        if (inside && !lehr_memo_add(&problem->known, x, x + spec->n))
+            return false;
+    }
+    return true;
+}
+
 lehr_problem *lehr_function(const lehr_function_spec *spec, lehr_error *error) {
-    if (check_spec(spec, error) != LEHR_OK)
+    if (lehr_spec_check(spec, error) != LEHR_OK)
         return NULL;
     lehr_function_problem *problem = lehr_alloc(1, sizeof *problem);
     if (problem) {
         problem->base.model = &lehr_function_model;
         problem->base.maximize = spec->maximize;
-        if (copy_spec(problem, spec) && lehr_space_init(&problem->space, &problem->spec))
+        if (copy_spec(problem, spec) && copy_known(problem, spec) &&
+            lehr_space_init(&problem->space, &problem->spec))
             return &problem->base;
         lehr_problem_free(&problem->base);
     }
@@ -125,19 +118,26 @@ lehr_result *lehr_minimize(lehr_value_fn *value, void *user, size_t n, const dou
 
 void lehr_function_destroy(lehr_problem *base) {
     lehr_function_problem *problem = (lehr_function_problem *)base;
+    const lehr_function_spec *spec = &problem->spec;
     lehr_space_free(&problem->space);
-    free((void *)problem->spec.lower);
-    free((void *)problem->spec.upper);
-    free((void *)problem->spec.kinds);
-    free((void *)problem->spec.fingerprint);
+    lehr_memo_free(&problem->known);
+    for (size_t i = 0; spec->choices && i < spec->n; i++)
+        free((void *)spec->choices[i].values);
+    free((void *)spec->choices);
+    free((void *)spec->lower);
+    free((void *)spec->upper);
+    free((void *)spec->kinds);
+    free((void *)spec->constraint_lower);
+    free((void *)spec->constraint_upper);
+    free((void *)spec->fingerprint);
     free(problem);
 }
 
+/* What a function does not use adds nothing, so that its checkpoints outlast new features. */
 void lehr_function_fingerprint(const lehr_problem *base, lehr_archive *archive) {
     const lehr_function_spec *spec = &((const lehr_function_problem *)base)->spec;
-    /* The callbacks decide which moves there are, and so what a snapshot holds. */
     uint64_t shape[] = {spec->n,
-                        spec->residuals ? spec->residual_count : 0,
+                        spec->residual_count,
                         spec->gradient != NULL,
                         spec->change != NULL,
                         spec->batch != NULL,
@@ -147,55 +147,37 @@ void lehr_function_fingerprint(const lehr_problem *base, lehr_archive *archive) 
     LEHR_ARCHIVE_ARRAY(archive, spec->upper, spec->n);
     LEHR_ARCHIVE_ARRAY(archive, spec->kinds, spec->n);
     LEHR_ARCHIVE_ARRAY(archive, spec->fingerprint, strlen(spec->fingerprint));
-}
-
-lehr_status lehr_function_check(const lehr_function_spec *spec, const double *x, size_t length,
-                                lehr_error *error) {
-    if (length != spec->n)
-        return lehr_fail(error, LEHR_ERROR_INPUT, "%zu values were given for %zu variables", length,
-                         spec->n);
-    for (size_t i = 0; i < length; i++) {
-        if (!(x[i] >= spec->lower[i] && x[i] <= spec->upper[i]))
-            return lehr_fail(error, LEHR_ERROR_INPUT,
-                             "%s = %.15g is outside its bounds %.15g:%.15g", label_of(spec, i).text,
-                             x[i], spec->lower[i], spec->upper[i]);
-        if (spec->kinds[i] & LEHR_VARIABLE_INTEGER && x[i] != floor(x[i]))
-            return lehr_fail(error, LEHR_ERROR_INPUT, "%s = %.15g is not a whole number",
-                             label_of(spec, i).text, x[i]);
+    for (size_t i = 0; i < spec->n; i++)
+        if (lehr_spec_lists(spec, i))
+            LEHR_ARCHIVE_ARRAY(archive, spec->choices[i].values, spec->choices[i].count);
+    if (spec->loss != LEHR_LOSS_SQUARES) {
+        uint32_t loss = spec->loss;
+        LEHR_ARCHIVE(archive, loss);
+        LEHR_ARCHIVE(archive, spec->loss_scale);
     }
-    return LEHR_OK;
+    if (spec->constraint_count) {
+        LEHR_ARCHIVE_ARRAY(archive, spec->constraint_lower, spec->constraint_count);
+        LEHR_ARCHIVE_ARRAY(archive, spec->constraint_upper, spec->constraint_count);
+        LEHR_ARCHIVE(archive, spec->constraint_tolerance);
+    }
 }
 
-void lehr_archive_x(lehr_archive *archive, const lehr_function_spec *spec, double *x) {
+void lehr_function_archive_x(lehr_archive *archive, const lehr_function_spec *spec, double *x) {
     LEHR_ARCHIVE_ARRAY(archive, x, spec->n);
     if (lehr_loading(archive))
         lehr_archive_require(archive, lehr_function_check(spec, x, spec->n, NULL) == LEHR_OK);
 }
 
-/* Rounding in F can put the best point a hair inside the bound that holds it. A bound of 0 has no
- * size of its own to measure that by, so the other's is used, and more strictly. */
-int lehr_function_side(const lehr_function_spec *spec, size_t i, double value) {
-    double lower = spec->lower[i], upper = spec->upper[i], width = upper - lower;
-    if (width == 0)
-        return 0;
-    double bound = value - lower < upper - value ? lower : upper;
-    double slack = bound == 0 ? 1e-14 * (width > LEHR_VAST_WIDTH ? 1 : width)
-                              : 1e-9 * fmin(fabs(bound), width);
-    if (spec->kinds[i] & LEHR_VARIABLE_INTEGER)
-        slack = 0;
-    return fabs(value - bound) > slack ? 0 : bound == lower ? -1 : 1;
+void lehr_function_archive_state(lehr_archive *archive, const lehr_function_spec *spec,
+                                 double *state) {
+    lehr_function_archive_x(archive, spec, state);
+    LEHR_ARCHIVE_ARRAY(archive, state + spec->n, spec->constraint_count);
 }
 
-double lehr_function_value(const lehr_function_spec *spec, const double *x, double *work) {
-    if (spec->value)
-        return spec->value(x, spec->n, spec->user);
-    if (spec->residuals) {
-        spec->residuals(x, spec->n, work, spec->residual_count, spec->user);
-        return lehr_dot(work, work, spec->residual_count);
-    }
-    if (!spec->batch)
-        return spec->gradient(x, spec->n, work, spec->user);
-    double value = NAN;
-    spec->batch(x, 1, spec->n, &value, spec->user);
-    return value;
+/* The polish lands exactly on a bound, and the record does not leave one for the sake of rounding,
+ * so no slack is needed here that would depend on the variable's units. */
+int lehr_function_side(const lehr_function_spec *spec, size_t i, double value) {
+    if (spec->lower[i] == spec->upper[i] || spec->kinds[i] & LEHR_VARIABLE_CATEGORICAL)
+        return 0;
+    return (value == spec->upper[i]) - (value == spec->lower[i]);
 }

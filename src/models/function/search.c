@@ -1,197 +1,295 @@
 #include "models/function/search.h"
 
-#include "support/maths.h"
+#include "models/function/moves.h"
 
-static bool shapes(const lehr_space *space) {
-    return space->count <= LEHR_COVARIANCE_MOST;
+static const lehr_move *move_of(const lehr_lane *lane) {
+    return &lehr_function_moves[lane->move];
 }
 
-void lehr_search_lay_out(lehr_search *search, const lehr_space *space, lehr_arena *arena) {
-    LEHR_TAKE(arena, search->spare, space->count);
-    lehr_hop_lay_out(&search->hop, space, arena);
-    if (shapes(space))
-        lehr_covariance_lay_out(&search->covariance, space, arena);
+static lehr_proposals *proposals_of(lehr_function_chain *chain, lehr_lane *lane) {
+    if (lane->polish.running)
+        return &lane->polish.descent.proposals;
+    return move_of(lane)->proposals(chain, lane);
 }
 
-void lehr_search_archive(lehr_search *search, const lehr_space *space, lehr_archive *archive) {
-    LEHR_ARCHIVE(archive, search->kind);
-    LEHR_ARCHIVE(archive, search->began);
-    LEHR_ARCHIVE(archive, search->former_record);
-    LEHR_ARCHIVE_ARRAY(archive, search->clocks, LEHR_MOVE_KINDS);
-    LEHR_ARCHIVE_ARRAY(archive, search->records, LEHR_MOVE_KINDS);
-    LEHR_ARCHIVE(archive, search->anneal);
-    LEHR_ARCHIVE(archive, search->sweep);
-    LEHR_ARCHIVE(archive, search->sweeps);
-    LEHR_ARCHIVE(archive, search->temperature);
-    LEHR_ARCHIVE(archive, search->cooling);
-    LEHR_ARCHIVE(archive, search->former_moves);
-    LEHR_ARCHIVE(archive, search->polished);
-    lehr_hop_archive(&search->hop, space, archive);
-    if (shapes(space))
-        lehr_covariance_archive(&search->covariance, space, archive);
-    lehr_archive_require(archive, search->kind < (shapes(space) ? LEHR_MOVE_KINDS : LEHR_SHAPING));
+void lehr_function_search_lay_out(lehr_function_chain *chain, lehr_arena *arena) {
+    const lehr_space *space = chain->probe.space;
+    LEHR_TAKE(arena, chain->spare, space->count);
+    lehr_hop_lay_out(&chain->hop, space, arena);
+    chain->cmaes.workers = chain->plan->workers;
+    chain->cmaes.budget = chain->plan->budget;
+    if (chain->plan->moves[LEHR_CMAES])
+        lehr_cmaes_lay_out(&chain->cmaes, space, arena);
+    chain->workload.capacity = chain->plan->workload;
+    lehr_workload_lay_out(&chain->workload, space->spec, arena);
 }
 
-static void polish_from(lehr_chain *chain, const double *point, double energy) {
-    lehr_descent *descent = &chain->polish.descent;
-    memcpy(descent->point, point, chain->probe.space->count * sizeof *point);
-    lehr_polish_begin(&chain->polish, &chain->probe);
-    /* The record itself is polished to the end. */
-    if (!lehr_improves(chain->probe.record, energy) &&
-        lehr_improves(energy, chain->search.polished))
-        descent->former_record = INFINITY;
-}
-
-/* ---- The walk's anneals. ---- */
-
-/* The first few are quenches, which is all that a separable function needs. Later, every other one
- * is reheated, by a varied amount. */
-static void begin_anneal(lehr_chain *chain) {
-    lehr_search *search = &chain->search;
-    const lehr_probe *probe = &chain->probe;
-    if (probe->record < INFINITY)
-        lehr_walk_put(&chain->walk, probe->space, probe->best, probe->record);
-    double sweeps = 4;
-    if (search->anneal > 0)
-        sweeps = 30 * lehr_exp(0.2 * fmin(search->anneal, 50));
-    search->sweeps = (uint32_t)sweeps;
-    search->temperature = 0;
-    if (search->anneal >= 5 && search->anneal % 2)
-        search->temperature = chain->walk.rise * lehr_log_uniform(&chain->random, 6);
-    search->cooling = lehr_exp(-5 / sweeps);
-    search->former_moves = chain->walk.moves;
-    search->anneal++;
-}
-
-/* Each move returns whether its turn is over, unless it has begun a polish. */
-static bool walk(lehr_chain *chain) {
-    lehr_search *search = &chain->search;
-    lehr_probe *probe = &chain->probe;
-    if (search->sweeps == 0)
-        begin_anneal(chain);
-    bool batched = probe->spec->batch && !probe->spec->change;
-    double temperature = 10 * search->sweep < 9 * search->sweeps ? search->temperature : 0;
-    if (!(batched ? lehr_walk_batch_sweep : lehr_walk_sweep)(&chain->walk, probe, &chain->random,
-                                                             temperature))
-        return false;
-    search->temperature *= search->cooling;
-    chain->walk.calm++;
-    if (++search->sweep < search->sweeps)
-        return probe->spent - search->began >= 32 && search->anneal > 1;
-    search->sweep = search->sweeps = 0;
-    if (chain->walk.moves != search->former_moves || search->polished == INFINITY)
-        polish_from(chain, chain->walk.point, chain->walk.energy);
+/* A slot must name an item that is waiting, and no slot may be left without its derivatives. */
+static bool slots_are_sound(lehr_function_chain *chain) {
+    const lehr_workload *workload = &chain->workload;
+    for (size_t i = workload->taken; i < workload->count; i++) {
+        lehr_slot slot = workload->slots[i];
+        if (slot.lane >= chain->plan->lanes)
+            return false;
+        const lehr_proposals *proposals = proposals_of(chain, &chain->lanes[slot.lane]);
+        if (slot.item >= proposals->count ||
+            (proposals->derivatives && lehr_batch_callback(chain->probe.spec)))
+            return false;
+    }
     return true;
 }
 
-static bool shape(lehr_chain *chain) {
-    lehr_covariance *covariance = &chain->search.covariance;
-    if (!lehr_covariance_advance(covariance, &chain->probe, &chain->random))
-        return false;
-    const double *outcome = lehr_covariance_outcome(covariance, chain->probe.space);
-    if (outcome)
-        polish_from(chain, outcome, covariance->ranks[0].energy);
-    return true;
+static void archive_lane(lehr_function_chain *chain, lehr_lane *lane, lehr_archive *archive) {
+    LEHR_ARCHIVE(archive, lane->move);
+    LEHR_ARCHIVE(archive, lane->cost);
+    LEHR_ARCHIVE(archive, lane->charged);
+    lehr_kick_archive(&lane->kick, chain->probe.space, archive);
+    lehr_archive_require(archive, lane->move < LEHR_MOVE_KINDS && chain->plan->moves[lane->move]);
 }
 
-static bool hop(lehr_chain *chain) {
-    return lehr_hop_leave(&chain->search.hop, &chain->polish, &chain->probe, &chain->random);
-}
-
-static bool polish(lehr_chain *chain) {
-    lehr_search *search = &chain->search;
-    const lehr_descent *descent = &chain->polish.descent;
-    if (!lehr_polish_advance(&chain->polish, &chain->probe))
-        return false;
-    if (!lehr_improves(chain->probe.record, descent->energy))
-        search->polished = descent->energy;
-    if (search->kind == LEHR_HOPPING)
-        lehr_hop_land(&search->hop, descent, &chain->probe);
-    else if (descent->energy < INFINITY)
-        lehr_hop_offer(&search->hop, chain->probe.space, descent->point);
-    return true;
+void lehr_function_search_archive(lehr_function_chain *chain, lehr_archive *archive) {
+    const lehr_space *space = chain->probe.space;
+    LEHR_ARCHIVE(archive, chain->anneal.index);
+    LEHR_ARCHIVE(archive, chain->anneal.sweep);
+    LEHR_ARCHIVE(archive, chain->anneal.sweeps);
+    LEHR_ARCHIVE(archive, chain->anneal.temperature);
+    LEHR_ARCHIVE(archive, chain->anneal.cooling);
+    LEHR_ARCHIVE(archive, chain->anneal.former_moves);
+    lehr_hop_archive(&chain->hop, space, archive);
+    if (chain->plan->moves[LEHR_CMAES])
+        lehr_cmaes_archive(&chain->cmaes, space, archive);
+    for (size_t i = 0; i < chain->plan->lanes; i++)
+        archive_lane(chain, &chain->lanes[i], archive);
+    lehr_workload_archive(&chain->workload, space->spec, archive);
+    LEHR_ARCHIVE(archive, chain->leader);
+    lehr_archive_score(archive, &chain->credited);
+    LEHR_ARCHIVE_ARRAY(archive, chain->clocks, LEHR_MOVE_KINDS);
+    LEHR_ARCHIVE_ARRAY(archive, chain->records, LEHR_MOVE_KINDS);
+    LEHR_ARCHIVE(archive, chain->polished);
+    lehr_verdict_archive(&chain->verdict, archive);
+    if (lehr_archive_require(archive, chain->leader < chain->plan->lanes))
+        lehr_archive_require(archive, slots_are_sound(chain));
 }
 
 /* ---- Turns. ---- */
 
-/* Whether the walk holds the record and still finds better basins along single axes. */
-static bool leaping(const lehr_chain *chain) {
-    return chain->walk.calm < 40 && chain->search.temperature == 0 &&
-           !lehr_improves(chain->probe.record, chain->walk.energy);
+static void hop_to_record(lehr_function_chain *chain) {
+    const lehr_probe *probe = &chain->probe;
+    lehr_space_to_point(probe->space, probe->best, chain->spare);
+    lehr_hop_put(&chain->hop, probe->space, chain->spare, lehr_valid_energy(probe->record));
 }
 
-/* Hops gain most from a fast polish, and the covariance is slow to learn in many dimensions. A
- * record's credit fades as the run outgrows the time that it took. */
-static double share(const lehr_chain *chain, uint32_t kind) {
-    const lehr_probe *probe = &chain->probe;
-    double n = (double)probe->space->count, base = 0.15;
-    if (kind == LEHR_HOPPING)
-        base = chain->polish.least_squares ? 8 : probe->spec->gradient ? 1 + n / 8 : 1.4;
-    else if (kind == LEHR_SHAPING)
-        base = fmin(1, 15 / n);
-    else if (leaping(chain))
-        base = 4;
-    double credit = (double)chain->search.records[kind] / (double)probe->spent;
-    return base * (1 + (kind == LEHR_WALKING ? 10 : 4) * credit * credit);
+static bool progresses(lehr_score score, lehr_score former) {
+    const double clearly_less = 0.99;
+    if (score.violation != former.violation)
+        return score.violation < clearly_less * former.violation;
+    return lehr_improves(score.energy, former.energy);
 }
 
-static void hop_to_record(lehr_chain *chain) {
-    const lehr_probe *probe = &chain->probe;
-    lehr_space_to_point(probe->space, probe->best, chain->search.spare);
-    lehr_hop_put(&chain->search.hop, probe->space, chain->search.spare, probe->record);
-}
-
-static void next_turn(lehr_chain *chain) {
-    lehr_search *search = &chain->search;
-    const lehr_probe *probe = &chain->probe;
-    if (lehr_improves(probe->record, search->former_record)) {
-        search->records[search->kind] = probe->spent;
-        if (search->kind != LEHR_HOPPING)
+/* Gives the lane's move credit for a new record, and charges it for its evaluations. Hops pay for
+ * every polish, since one would cost a move with a small share many turns. */
+static void account(lehr_function_chain *chain, lehr_lane *lane, bool polishing) {
+    if (lane == &chain->lanes[chain->leader] && progresses(chain->probe.record, chain->credited)) {
+        chain->credited = chain->probe.record;
+        chain->records[lane->move] = chain->probe.asked;
+        if (lane->move != LEHR_HOP)
             hop_to_record(chain);
     }
-    search->clocks[search->kind] +=
-        (double)(probe->spent - search->began) / share(chain, search->kind);
-    search->began = probe->spent;
-    search->former_record = probe->record;
-    for (uint32_t kind = 0; kind < (shapes(probe->space) ? LEHR_MOVE_KINDS : LEHR_SHAPING); kind++)
-        if (search->clocks[kind] < search->clocks[search->kind])
-            search->kind = kind;
+    if (lane->cost == lane->charged)
+        return;
+    uint32_t payer = polishing && chain->plan->moves[LEHR_HOP] && 1 ? LEHR_HOP : lane->move;
+    chain->clocks[payer] +=
+        (double)(lane->cost - lane->charged) / lehr_function_moves[payer].share(chain);
+    lane->charged = lane->cost;
 }
 
-void lehr_search_begin(lehr_chain *chain, bool given) {
-    lehr_search *search = &chain->search;
-    search->former_record = search->polished = INFINITY;
-    lehr_hop_init(&search->hop);
-    /* A head start lets the walk finish a separable function before the others warm up. */
-    search->clocks[LEHR_WALKING] = -(double)(chain->probe.space->count * chain->probe.space->count);
-    if (given)
-        polish_from(chain, chain->walk.point, chain->probe.record);
+static void end_turn(lehr_function_chain *chain, lehr_lane *lane) {
+    lane->cost = lane->charged = 0;
+    for (uint32_t move = 0; chain->plan->lanes == 1 && move < LEHR_MOVE_KINDS; move++)
+        if (chain->plan->moves[move] && chain->clocks[move] < chain->clocks[lane->move])
+            lane->move = move;
 }
 
-void lehr_search_advance(lehr_chain *chain) {
-    while (!chain->probe.stopped) {
-        bool over = chain->polish.running                ? polish(chain)
-                    : chain->search.kind == LEHR_SHAPING ? shape(chain)
-                    : chain->search.kind == LEHR_HOPPING ? hop(chain)
-                                                         : walk(chain);
-        if (over && !chain->polish.running)
-            next_turn(chain);
+static bool advance_polish(lehr_function_chain *chain, lehr_lane *lane) {
+    lehr_descent *descent = &lane->polish.descent;
+    descent->leading = lane == &chain->lanes[chain->leader];
+    /* Another lane may have set a record since this descent began. */
+    if (!descent->leading)
+        descent->goal.record = fmin(descent->goal.record, lehr_valid_energy(chain->probe.record));
+    if (!lehr_polish_advance(&lane->polish))
+        return false;
+    if (!lehr_improves(lehr_valid_energy(chain->probe.record), descent->energy))
+        chain->polished = descent->energy;
+    move_of(lane)->land(chain, lane);
+    bool fresh = lane->move == LEHR_HOP && lane->kick.kind == LEHR_AFRESH;
+    if (chain->plan->ends && lane->polish.method == LEHR_BY_MARQUARDT &&
+        lehr_verdict_add(&chain->verdict, &lane->polish, fresh, chain->probe.spent))
+        lehr_probe_stop(&chain->probe, LEHR_CONVERGED);
+    return true;
+}
+
+/* Takes a lane whose proposals have all been evaluated one stage further. */
+static void advance_lane(lehr_function_chain *chain, lehr_lane *lane) {
+    bool polishing = lane->polish.running;
+    bool over = polishing ? advance_polish(chain, lane) : move_of(lane)->advance(chain, lane);
+    if (over || lane->polish.running != polishing)
+        account(chain, lane, polishing);
+    if (over)
+        end_turn(chain, lane);
+}
+
+/* ---- Rounds. ---- */
+
+/* A polish of the record comes first, and then the moves that are furthest behind their shares. */
+static double lateness(const lehr_function_chain *chain, size_t i) {
+    const lehr_lane *lane = &chain->lanes[i];
+    return i == chain->leader && lane->polish.running ? -INFINITY : chain->clocks[lane->move];
+}
+
+static void note_author(lehr_function_chain *chain, size_t lane, lehr_score former) {
+    chain->lanes[lane].cost++;
+    if (progresses(chain->probe.record, former))
+        chain->leader = (uint32_t)lane;
+}
+
+/* Adds a lane's waiting proposals to the workload, which has room for `most` in all. Points that
+ * were seen before are settled on the way. Returns whether the lane now waits for the round. */
+static bool enlist(lehr_function_chain *chain, size_t lane, size_t most) {
+    lehr_proposals *proposals = proposals_of(chain, &chain->lanes[lane]);
+    for (uint32_t i = proposals->next; i < proposals->count && chain->workload.count < most; i++) {
+        if (!isnan(proposals->items[i].score.energy))
+            continue;
+        lehr_score former = chain->probe.record;
+        if (lehr_probe_recall(&chain->probe, proposals, i))
+            note_author(chain, lane, former);
+        else
+            lehr_workload_add(&chain->workload, &chain->probe, (lehr_slot){(uint32_t)lane, i},
+                              proposals->derivatives);
+    }
+    return lehr_proposals_waiting(proposals);
+}
+
+/* A lane that keeps to known points is left for the next round after this many stages. */
+enum { MOST_FREE_STAGES = 64 };
+
+static void fill_round(lehr_function_chain *chain) {
+    const lehr_probe *probe = &chain->probe;
+    size_t most =
+        (size_t)fmin((double)chain->workload.capacity, (double)(probe->limit - probe->spent));
+    size_t enough = most < chain->plan->workers ? most : chain->plan->workers;
+    bool visited[LEHR_MOST_LANES] = {0};
+    for (size_t visits = 0; visits < chain->plan->lanes && chain->workload.count < enough;
+         visits++) {
+        size_t next = 0;
+        while (visited[next])
+            next++;
+        for (size_t i = next + 1; i < chain->plan->lanes; i++)
+            if (!visited[i] && lateness(chain, i) < lateness(chain, next))
+                next = i;
+        visited[next] = true;
+        for (int stages = 0; stages < MOST_FREE_STAGES && !probe->stopped; stages++) {
+            if (enlist(chain, next, most))
+                break;
+            advance_lane(chain, &chain->lanes[next]);
+        }
     }
 }
 
-void lehr_search_receive(lehr_chain *chain, const double *x, double energy, bool adopt) {
-    lehr_search *search = &chain->search;
-    const lehr_space *space = chain->probe.space;
-    lehr_space_to_point(space, x, search->spare);
-    lehr_hop_offer(&search->hop, space, search->spare);
-    if (!adopt)
-        return;
-    if (lehr_improves(energy, chain->probe.record))
-        lehr_hop_put(&search->hop, space, search->spare, energy);
-    lehr_probe_set_record(&chain->probe, x, energy);
-    search->former_record = energy;
+static void finish_round(lehr_function_chain *chain) {
+    lehr_workload *workload = &chain->workload;
+    lehr_probe *probe = &chain->probe;
+    while (workload->count && probe->spent < probe->limit) {
+        if (!lehr_workload_evaluate(workload, probe)) {
+            lehr_probe_stop(probe, LEHR_HALTED);
+            return;
+        }
+        size_t lane = workload->slots[workload->taken].lane;
+        lehr_score former = probe->record;
+        lehr_workload_take(workload, probe, proposals_of(chain, &chain->lanes[lane]));
+        note_author(chain, lane, former);
+    }
+    for (size_t i = 0; chain->plan->lanes > 1 && i < chain->plan->lanes; i++)
+        account(chain, &chain->lanes[i], chain->lanes[i].polish.running);
 }
 
-double lehr_search_temperature(const lehr_search *search) {
-    return fmax(search->temperature, lehr_hop_temperature(&search->hop));
+/* A batch callback gives no derivatives, and is slower than `change`. */
+static bool needs_round(const lehr_function_chain *chain, const lehr_proposals *proposals) {
+    if (!chain->workload.capacity || proposals->by_change)
+        return false;
+    return !proposals->derivatives || !lehr_batch_callback(chain->probe.spec);
+}
+
+static void advance_only_lane(lehr_function_chain *chain) {
+    lehr_probe *probe = &chain->probe;
+    lehr_lane *lane = chain->lanes;
+    lehr_proposals *proposals = proposals_of(chain, lane);
+    if (!lehr_proposals_waiting(proposals)) {
+        advance_lane(chain, lane);
+    } else if (needs_round(chain, proposals)) {
+        enlist(
+            chain, 0,
+            (size_t)fmin((double)chain->workload.capacity, (double)(probe->limit - probe->spent)));
+        finish_round(chain);
+    } else {
+        uint64_t asked = probe->asked;
+        lehr_probe_evaluate(probe, proposals);
+        lane->cost += probe->asked - asked;
+    }
+}
+
+void lehr_function_search_advance(lehr_function_chain *chain) {
+    if (chain->workload.count)
+        finish_round(chain);
+    while (!chain->probe.stopped) {
+        if (chain->plan->lanes == 1) {
+            advance_only_lane(chain);
+        } else {
+            fill_round(chain);
+            finish_round(chain);
+        }
+    }
+}
+
+/* ---- The start, and other chains. ---- */
+
+/* The walk and CMA-ES have a lane each, and hops the rest. */
+static void assign_lanes(lehr_function_chain *chain) {
+    size_t next = 0;
+    for (uint32_t move = 0; move < LEHR_MOVE_KINDS && next < chain->plan->lanes; move++)
+        if (chain->plan->moves[move])
+            chain->lanes[next++].move = move;
+    while (next < chain->plan->lanes)
+        chain->lanes[next++].move = LEHR_HOP;
+}
+
+void lehr_function_search_begin(lehr_function_chain *chain, bool given) {
+    const lehr_probe *probe = &chain->probe;
+    chain->credited = LEHR_UNSCORED;
+    chain->polished = chain->verdict.energy = INFINITY;
+    lehr_hop_init(&chain->hop);
+    assign_lanes(chain);
+    /* A head start lets the walk finish a separable function before the others warm up. */
+    double n = (double)probe->space->count;
+    chain->clocks[LEHR_WALK] = -n * fmin(n, 1e9);
+    if (given) {
+        lehr_space_to_point(probe->space, probe->best, chain->spare);
+        lehr_polish_from(chain, chain->lanes, chain->spare, probe->record);
+    }
+}
+
+void lehr_function_search_receive(lehr_function_chain *chain, const double *state, lehr_score score,
+                                  bool adopt) {
+    const lehr_space *space = chain->probe.space;
+    lehr_space_to_point(space, state, chain->spare);
+    lehr_hop_offer(&chain->hop, space, chain->spare);
+    if (!adopt)
+        return;
+    if (progresses(score, chain->probe.record))
+        lehr_hop_put(&chain->hop, space, chain->spare, lehr_valid_energy(score));
+    lehr_probe_set_record(&chain->probe, state, score);
+    chain->credited = score;
+}
+
+double lehr_function_search_temperature(const lehr_function_chain *chain) {
+    return fmax(chain->anneal.temperature, lehr_hop_temperature(&chain->hop));
 }

@@ -6,34 +6,73 @@
 #include <stdlib.h>
 #include <string.h>
 
-static double coordinate(int kind, double value) {
-    if (kind & LEHR_VARIABLE_VAST)
-        return copysign(lehr_log(1 + fabs(value)), value);
-    return kind & LEHR_VARIABLE_LOG ? lehr_log(value) : value;
+static const double VAST_WIDTH = 1e10;
+
+/* ln(1 + x) and e^t - 1, by Kahan's formulas, which keep the digits of small arguments. */
+static double log_one_plus(double x) {
+    double u = 1 + x;
+    return u == 1 ? x : lehr_log(u) * (x / (u - 1));
+}
+
+static double exp_minus_one(double t) {
+    double u = lehr_exp(t);
+    if (t > 1)
+        return u - 1;
+    return u == 1 ? t : (u - 1) * (t / lehr_log(u));
+}
+
+static double coordinate(const lehr_function_spec *spec, const lehr_axis *axis, double value) {
+    if (axis->kind & LEHR_VARIABLE_LISTED)
+        return (double)lehr_choices_place(&spec->choices[axis->variable], value);
+    if (axis->kind & LEHR_VARIABLE_VAST)
+        return copysign(log_one_plus(fabs(value)), value);
+    return axis->kind & LEHR_VARIABLE_LOG ? lehr_log(value) : value;
+}
+
+size_t lehr_choices_place(const lehr_choices *choices, double value) {
+    size_t low = 0, high = choices->count - 1;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (choices->values[middle] < value)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static bool unbounded(int kind, double lower, double upper) {
+    return !kind && lower <= 1 && upper >= -1 && upper - lower > VAST_WIDTH;
 }
 
 static lehr_axis axis_of(const lehr_function_spec *spec, size_t i) {
-    lehr_axis axis = {.variable = (uint32_t)i, .kind = spec->kinds[i]};
-    if (!axis.kind && spec->lower[i] <= 1 && spec->upper[i] >= -1 &&
-        spec->upper[i] - spec->lower[i] > LEHR_VAST_WIDTH)
+    lehr_axis axis = {.variable = (uint32_t)i, .kind = spec->kinds[i], .finest = 1};
+    if (spec->choices && spec->choices[i].count) {
+        axis.kind |= LEHR_VARIABLE_LISTED | LEHR_VARIABLE_INTEGER;
+        axis.width = (double)spec->choices[i].count;
+        axis.low = -0.5;
+        axis.high = axis.width - 0.5;
+        return axis;
+    }
+    if (!spec->residual_count && unbounded(axis.kind, spec->lower[i], spec->upper[i]))
         axis.kind = LEHR_VARIABLE_VAST;
     double margin = axis.kind & LEHR_VARIABLE_INTEGER ? 0.5 : 0;
-    axis.low = coordinate(axis.kind, spec->lower[i] - margin);
-    axis.high = coordinate(axis.kind, spec->upper[i] + margin);
+    axis.low = coordinate(spec, &axis, spec->lower[i] - margin);
+    axis.high = coordinate(spec, &axis, spec->upper[i] + margin);
     axis.width = axis.high - axis.low;
-    axis.finest = margin == 0                     ? 0x1p-60 * axis.width
-                  : axis.kind & LEHR_VARIABLE_LOG ? 1 / spec->upper[i]
-                                                  : 1;
+    if (margin == 0)
+        axis.finest = 0x1p-60 * axis.width;
+    else if (axis.kind & LEHR_VARIABLE_LOG)
+        axis.finest = 1 / spec->upper[i];
     return axis;
 }
 
 static void add_axes(lehr_space *space, int integer) {
     const lehr_function_spec *spec = space->spec;
     for (size_t i = 0; i < spec->n; i++) {
-        if ((spec->kinds[i] & LEHR_VARIABLE_INTEGER) != integer)
-            continue;
         lehr_axis axis = axis_of(spec, i);
-        if (spec->lower[i] < spec->upper[i] && axis.width > 0)
+        bool movable = spec->lower[i] < spec->upper[i] && axis.width > 0;
+        if (movable && (axis.kind & LEHR_VARIABLE_INTEGER) == integer)
             space->axes[space->count++] = axis;
     }
 }
@@ -47,8 +86,11 @@ bool lehr_space_init(lehr_space *space, const lehr_function_spec *spec) {
     space->reals = space->count;
     add_axes(space, LEHR_VARIABLE_INTEGER);
     space->direct = space->count == spec->n;
-    for (size_t k = 0; k < space->count; k++)
-        space->direct &= space->axes[k].kind == 0;
+    for (size_t k = 0; k < space->count; k++) {
+        const lehr_axis *axis = &space->axes[k];
+        space->direct &= axis->kind == 0;
+        space->unbounded |= unbounded(axis->kind, axis->low, axis->high);
+    }
     return true;
 }
 
@@ -60,9 +102,11 @@ double lehr_space_value(const lehr_space *space, const lehr_axis *axis, double t
     double lower = space->spec->lower[axis->variable], upper = space->spec->upper[axis->variable];
     if (t <= axis->low || t >= axis->high)
         return t <= axis->low ? lower : upper;
+    if (axis->kind & LEHR_VARIABLE_LISTED)
+        return space->spec->choices[axis->variable].values[(size_t)rint(t)];
     double value = axis->kind & LEHR_VARIABLE_LOG ? lehr_exp(t) : t;
     if (axis->kind & LEHR_VARIABLE_VAST)
-        value = copysign(lehr_exp(fabs(t)) - 1, t);
+        value = copysign(exp_minus_one(fabs(t)), t);
     return lehr_clamp(axis->kind & LEHR_VARIABLE_INTEGER ? rint(value) + 0.0 : value, lower, upper);
 }
 
@@ -76,8 +120,15 @@ void lehr_space_to_x(const lehr_space *space, const double *point, double *x) {
 void lehr_space_to_point(const lehr_space *space, const double *x, double *point) {
     for (size_t k = 0; k < space->count; k++) {
         const lehr_axis *axis = &space->axes[k];
-        point[k] = lehr_clamp(coordinate(axis->kind, x[axis->variable]), axis->low, axis->high);
+        point[k] =
+            lehr_clamp(coordinate(space->spec, axis, x[axis->variable]), axis->low, axis->high);
     }
+}
+
+double lehr_axis_stretch(const lehr_axis *axis, double x) {
+    if (axis->kind & LEHR_VARIABLE_VAST)
+        return 1 + fabs(x);
+    return axis->kind & LEHR_VARIABLE_LOG ? x : 1;
 }
 
 double lehr_axis_reflect(const lehr_axis *axis, double t) {
@@ -90,11 +141,29 @@ double lehr_axis_reflect(const lehr_axis *axis, double t) {
     return lehr_clamp(t, axis->low, axis->high);
 }
 
-double lehr_axis_draw(const lehr_axis *axis, lehr_random *random, int octaves) {
+/* The depth is 1, 2, 4 ... octaves, each as likely. The parameters of fits stray furthest below
+ * their bounds: a rate or a cross-section may be 2^-64 of a range that was meant to be safe. */
+lehr_prior lehr_prior_draw(const lehr_space *space, lehr_random *random) {
+    enum { DEPTHS = 5, DEPTHS_OF_FIT = 7, UNIFORM_ODDS = 4, UNIFORM_ODDS_OF_FIT = 2 };
+    bool fit = space->spec->residual_count;
+    int octaves = 1 << lehr_random_below(random, fit ? DEPTHS_OF_FIT : DEPTHS);
+    if (space->unbounded && lehr_random_below(random, UNIFORM_ODDS))
+        return (lehr_prior){.octaves = octaves, .about_one = true};
+    if (lehr_random_below(random, fit ? UNIFORM_ODDS_OF_FIT : UNIFORM_ODDS))
+        return LEHR_UNIFORM;
+    return (lehr_prior){.octaves = octaves};
+}
+
+double lehr_axis_draw(const lehr_axis *axis, lehr_random *random, lehr_prior prior) {
     double t = axis->low + axis->width * lehr_random_uniform(random);
-    if (octaves > 0 && !(axis->kind & LEHR_VARIABLE_LOG)) {
-        double origin = lehr_clamp(0, axis->low, axis->high);
-        t = origin + (t - origin) * lehr_log_uniform(random, octaves);
+    if (prior.octaves == 0 || axis->kind & (LEHR_VARIABLE_LOG | LEHR_VARIABLE_CATEGORICAL))
+        return lehr_axis_fold(axis, t);
+    double origin = lehr_clamp(0, axis->low, axis->high);
+    if (!prior.about_one) {
+        t = origin + (t - origin) * lehr_log_uniform(random, prior.octaves);
+    } else if (unbounded(axis->kind, axis->low, axis->high)) {
+        double size = ldexp(lehr_log_uniform(random, 2 * prior.octaves), prior.octaves);
+        t = origin + copysign(size, t - origin);
     }
     return lehr_axis_fold(axis, t);
 }
