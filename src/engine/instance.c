@@ -26,6 +26,9 @@ static lehr_status encode_starts(lehr_instance *instance, const lehr_config *con
     size_t count = config->start_values / length;
     if (count > 1 && instance->traits.costly)
         return lehr_fail(error, LEHR_ERROR_USAGE, "a %s problem takes only one start", model->name);
+    for (size_t i = 0; i < config->start_values && !model->open_starts; i++)
+        if (isnan(config->starts[i]))
+            return lehr_fail(error, LEHR_ERROR_USAGE, "the start's value number %zu is NaN", i + 1);
     instance->starts = lehr_alloc(count, sizeof *instance->starts);
     if (!instance->starts)
         return lehr_out_of_memory(error);

@@ -104,6 +104,7 @@ typedef struct lehr_model {
 
     /* -- The rest is optional. -- */
     bool either_sense; /* the user may reverse the problem's own sense */
+    bool open_starts;  /* `encode` takes NaN for a value that a start leaves open */
     bool named_moves;  /* it follows every choice of setup.moves, not only auto and plain */
     const char *tallies[LEHR_TALLIES]; /* fields that sum slice->tally over the run */
 

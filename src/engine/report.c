@@ -60,19 +60,28 @@ void lehr_complete_finals(lehr_run *run) {
         lehr_survive_error(run);
 }
 
+/* Sorts them. Infeasible ones are left out, unless there are no others. */
+static size_t count_samples(lehr_run *run) {
+    lehr_samples *samples = &run->samples;
+    size_t feasible = 0;
+    lehr_samples_sort(samples);
+    while (feasible < samples->count && lehr_sample_at(samples, feasible).score.violation == 0)
+        feasible++;
+    return feasible ? feasible : samples->count;
+}
+
 /* Together. The best distinct states in order, or every chain's last. */
 static lehr_status add_samples(lehr_run *run, lehr_fields *fields) {
     const lehr_instance *instance = &run->instance;
     const lehr_traits *traits = &instance->traits;
     bool finals = run->config.finals;
-    size_t count = finals ? (size_t)run->ensemble.chains : run->samples.count;
+    size_t count = finals ? (size_t)run->ensemble.chains : count_samples(run);
     size_t length = traits->length;
     double *objectives = lehr_add_list(fields, "samples.objectives", LEHR_REAL, NULL, count, 0);
     double *solutions = lehr_add_list(fields, "samples.solutions", solution_type(run), NULL,
                                       count * length, length);
     /* A whole-numbered running energy is exact, and a costly one is the function's own. */
     bool exact = traits->costly || (traits->integral && traits->tolerance == 0);
-    lehr_samples_sort(&run->samples);
     for (size_t i = 0; i < count; i++) {
         lehr_kept kept = finals ? (lehr_kept){run->best.spare, run->ensemble.chain[i].now}
                                 : lehr_sample_at(&run->samples, i);

@@ -11,6 +11,7 @@
 #include "engine/planner.h"
 #include "engine/samples.h"
 
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): there is one, ordered for reading
 typedef struct lehr_run {
     lehr_alarm alarm;
     lehr_team team;

@@ -55,10 +55,13 @@ lehr_status lehr_value_from_list(lehr_value *value, lehr_kind kind, const double
                                  size_t count) {
     if (!numbers || count == 0 || (count > 1 && !KINDS[kind].list))
         return LEHR_ERROR_USAGE;
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
+        if (kind == LEHR_KIND_LIST && isnan(numbers[i])) /* a value that a start leaves open */
+            continue;
         if (!(numbers[i] >= KINDS[kind].low && numbers[i] <= KINDS[kind].high) ||
             (KINDS[kind].whole && numbers[i] != floor(numbers[i])))
             return LEHR_ERROR_USAGE;
+    }
     if (KINDS[kind].list) {
         if (!(value->list = lehr_alloc(count, sizeof *numbers)))
             return LEHR_ERROR_MEMORY;
