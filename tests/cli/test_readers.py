@@ -117,6 +117,10 @@ def test_edges_give_one_cut_however_they_are_written(lehr, names, header, row):
     assert sum(w for i, j, w in edges if side[names[i]] != side[names[j]]) == 99
 
 
+def test_the_readable_result_names_its_variables(lehr):
+    assert "solution: up=1 down=-1" in lehr("ising", "-", stdin="up up -1\nup down 2\n").stdout
+
+
 def test_edges_that_are_mostly_mirrored_are_not_doubled(lehr):
     edges = weighted_edges()
     text = "".join(f"{i} {j} {w}\n" for i, j, w in edges + [(j, i, w) for i, j, w in edges[1:]])

@@ -28,6 +28,21 @@ static lehr_problem *load_qubo(cli_call *call, lehr_error *error) {
     return load(call, LEHR_QUBO, error);
 }
 
+static void describe(const cli_call *call, const lehr_result *result, const json_t *document,
+                     FILE *out) {
+    (void)call;
+    (void)document;
+    const size_t shown = 24;
+    const lehr_field *names = lehr_result_field(result, "names");
+    fputs("solution:", out);
+    for (size_t i = 0; i < result->length && i < shown; i++)
+        fprintf(out, " %s%s%.0f", names ? names->texts[i] : "", names ? "=" : "",
+                result->solution[i]);
+    if (result->length > shown)
+        fprintf(out, " ... (--json or --output gives all %zu)", result->length);
+    fputc('\n', out);
+}
+
 static const lehr_option_info graph_flags[] = {
     {"format", "gset|qubist|dimacs|edges|coo|matrix|mtx", "The file's format, if it does not show"},
     {"columns", "FROM,TO,WEIGHT", "Which columns of a table to use, by name or number"},
@@ -55,7 +70,8 @@ const cli_command cli_spin_commands[] = {
                 "or a spreadsheet writes it. The solution is each vertex's side, 0 or 1.",
      .flags = graph_flags,
      .objective = "cut",
-     .load = load_maxcut},
+     .load = load_maxcut,
+     .describe = describe},
     {.name = "ising",
      .operands = "FILE",
      .least = 1,
@@ -65,7 +81,8 @@ const cli_command cli_spin_commands[] = {
                 "from 1 after\na line \"spins entries\". The graphs of lehr maxcut are read too.",
      .flags = graph_flags,
      .objective = "energy",
-     .load = load_ising},
+     .load = load_ising,
+     .describe = describe},
     {.name = "qubo",
      .operands = "FILE",
      .least = 1,
@@ -77,6 +94,7 @@ const cli_command cli_spin_commands[] = {
          "square matrix, which are minimised; or MQLib's or the OR-Library's, which are maximised.",
      .flags = qubo_flags,
      .objective = "energy",
-     .load = load_qubo},
+     .load = load_qubo,
+     .describe = describe},
     {0},
 };

@@ -110,31 +110,40 @@ bool lehr_read_dimacs(lehr_graph_reader *reader) {
     return !scanner->status && lehr_settle_base(reader) && lehr_fold_repeats(reader);
 }
 
-/* The count of rows, then each on a line. */
+/* Reads a line as row i, and counts its values. */
+static bool read_dense_row(lehr_graph_reader *reader, int64_t i, int64_t *count) {
+    lehr_scanner *scanner = reader->scanner;
+    lehr_blank_separators(scanner);
+    *count = 0;
+    for (double value; *count < LEHR_MOST_SPINS && lehr_line_goes_on(scanner); ++*count)
+        if (!lehr_scan_real(scanner, "a value", &value) ||
+            (value != 0 && !lehr_add_term(reader, i, *count, value)))
+            return false;
+    return true;
+}
+
+/* A row on each line: after their count, or in brackets as Python prints them. */
 bool lehr_read_dense(lehr_graph_reader *reader) {
     lehr_scanner *scanner = reader->scanner;
-    int64_t size;
-    lehr_blank_separators(scanner);
-    if (!lehr_scan_integer(scanner, "a count of rows", 0, LEHR_MOST_SPINS, &size) ||
-        !lehr_end_line(reader, "the count of rows"))
+    bool bracketed = *scanner->at == '[';
+    int64_t size, count;
+    if (bracketed ? !read_dense_row(reader, 0, &size)
+                  : !lehr_scan_integer(scanner, "a count of rows", 0, LEHR_MOST_SPINS, &size) ||
+                        !lehr_end_line(reader, "the count of rows"))
         return false;
     reader->edges->nodes = size;
     reader->edges->base = 1;
     reader->edges->weighted = true;
-    for (int64_t i = 0; i < size; i++) {
+    for (int64_t i = bracketed; i < size; i++) {
         if (!lehr_next_data_line(reader))
             return lehr_cut_short(reader, i * size, size * size);
-        lehr_blank_separators(scanner);
-        int64_t j = 0;
-        for (double value; lehr_line_goes_on(scanner); j++)
-            if (!lehr_scan_real(scanner, "a value", &value) ||
-                (value != 0 && j < size && !lehr_add_term(reader, i, j, value)))
-                return false;
-        if (j != size)
+        if (!read_dense_row(reader, i, &count))
+            return false;
+        if (count != size)
             return lehr_scan_fail(scanner,
-                                  "the first line, \"%" PRId64 "\", announces a matrix with that "
-                                  "many values a row, but this row has %" PRId64,
-                                  size, j);
+                                  "the first line announces a matrix with %" PRId64
+                                  " values a row, but this row has %" PRId64,
+                                  size, count);
     }
     return lehr_end_entries(reader, size * size) && lehr_fold_triangles(reader, false);
 }

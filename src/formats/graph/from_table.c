@@ -118,9 +118,24 @@ static bool is_matrix(const lehr_graph_reader *reader, const lehr_table *table) 
            !lehr_table_is_unlabelled(table);
 }
 
+/* Three headings above three rows may name a model's variables, unless they speak of entries. */
+static bool may_be_small_model(const lehr_graph_reader *reader, const lehr_table *table) {
+    static const char *const WORDS[] = {"i", "u", "row", "node", "spin", "from", "source", NULL};
+    return (reader->purpose == LEHR_FOR_ISING || reader->purpose == LEHR_FOR_QUBO) &&
+           !reader->certain && !reader->reading.columns && table->column_count == 3 &&
+           lehr_table_squareness(table) != LEHR_NOT_SQUARE && lehr_table_rows(table) == 3 &&
+           table->named && !lehr_table_heads_weight(table) &&
+           lehr_likeness_to(lehr_table_name(table, 0), WORDS) == LEHR_UNLIKE;
+}
+
 bool lehr_graph_from_table(lehr_graph_reader *reader, const lehr_table *table) {
     lehr_add_fields(&reader->edges->fields, &table->fields);
-    return is_matrix(reader, table) ? read_matrix(reader, table) : read_rows(reader, table);
+    if (is_matrix(reader, table))
+        return read_matrix(reader, table);
+    if (may_be_small_model(reader, table))
+        return lehr_scan_fail(reader->scanner, "these three rows may be a matrix or three entries: "
+                                               "say which with --format matrix or --format coo");
+    return read_rows(reader, table);
 }
 
 /* Whether a name in the header is in the first two columns too. */

@@ -26,6 +26,12 @@ static bool add_name(lehr_graph_reader *reader, const char *name, int32_t *node)
         return lehr_scan_out_of_memory(reader->scanner);
     if (*node < known)
         return true;
+    size_t length = strlen(name);
+    if (!reader->certain && (name[length - 1] == ':' || strspn(name, "<->") == length))
+        return lehr_scan_fail(
+            reader->scanner,
+            "expected one edge a line, as two nodes and perhaps a weight, but found \"%.40s\"",
+            name);
     double number;
     if (lehr_parse_number(name, &number) && isfinite(number)) {
         reader->numeric_names++;
@@ -72,7 +78,8 @@ bool lehr_add_edge(lehr_graph_reader *reader, const char *from, const char *to, 
 
 static int32_t last_node(const lehr_edges *edges) {
     int32_t last = -1;
-    for (const lehr_term *term = edges->terms; term < edges->terms + edges->count; term++) {
+    for (size_t k = 0; k < edges->count; k++) {
+        const lehr_term *term = &edges->terms[k];
         last = term->i > last ? term->i : last;
         last = term->j > last ? term->j : last;
     }

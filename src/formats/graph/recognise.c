@@ -71,9 +71,16 @@ static bool is_problem_line(const line *first) {
            first->words >= 4 && !strchr(first->text, '{');
 }
 
+/* As Python and NumPy print a matrix, or a list of entries. */
+static bool is_nested_list(const line *first) {
+    return strncmp(first->text, "[[", 2) == 0;
+}
+
 /* Numbers with commas between them, as in "1,2,0.5" or "[1, 2]", need no table. "1 2 0,5" and
  * "(0, 0) (0, 1)" are something else. */
 static bool has_commas(const line *first) {
+    if (is_nested_list(first))
+        return true;
     const char *at = first->text + strspn(first->text, "[(");
     if (*at < '0' || *at > '9' || strstr(at, ",,")) /* only a table tells which cell is empty */
         return false;
@@ -125,6 +132,8 @@ static bool recognise_numbers(lehr_graph_reader *reader, const preview *start) {
         bool problems = start->count > 1 && lines[1].words == 2 &&
                         (start->count == 2 || lines[2].words == 3 || lines[0].values[0] != 2);
         reader->format = qubo && problems ? LEHR_FORMAT_ORLIB : LEHR_FORMAT_MATRIX;
+    } else if (is_nested_list(lines) && lines[0].words > WIDEST_ENTRY) {
+        reader->format = LEHR_FORMAT_MATRIX;
     } else if (is_small_square(start)) {
         return settle_small_square(reader, start);
     } else if (lines[0].words == 2 && has_suffix(path, ".sparse")) {
@@ -152,7 +161,7 @@ static bool is_plain_list(const lehr_graph_reader *reader, const preview *start)
     if (lehr_wants_table(&reader->reading) || (reader->commas && start->lettered))
         return false;
     if (reader->format == LEHR_FORMAT_MATRIX)
-        return first->words == 1 && first->numbers == 1;
+        return is_nested_list(first) || (first->words == 1 && first->numbers == 1);
     if (!reader->commas && *first->text == '(' && strchr(first->text, ' '))
         return true;
     bool decimal_commas = false;

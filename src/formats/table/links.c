@@ -132,10 +132,13 @@ lehr_status lehr_table_links(const lehr_table *table, const lehr_choices *choice
     if (status)
         return status;
     bool ends_chosen = columns->from != LEHR_NO_COLUMN;
-    bool crowded = need == LEHR_WEIGHT_IGNORED && !table->named && table->column_count > 3;
+    /* More than an edge and its weight may be a node and its neighbours. */
+    bool crowded =
+        need == LEHR_WEIGHT_IGNORED && !table->named &&
+        (table->column_count > 3 || (table->column_count == 3 && !lehr_table_is_numeric(table, 2)));
     if (!ends_chosen && !find_headed_ends(table, columns) &&
-        !find_first_two(table, true, columns) &&
-        (crowded || !find_first_two(table, false, columns)))
+        (crowded ||
+         (!find_first_two(table, true, columns) && !find_first_two(table, false, columns))))
         return ask_for_columns(table, "expected two columns of nodes, or a square matrix",
                                "FROM,TO", error);
     if (need == LEHR_WEIGHT_IGNORED)

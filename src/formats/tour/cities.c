@@ -5,6 +5,7 @@
 #include "formats/tour/city_table.h"
 #include "support/memory.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -188,12 +189,31 @@ static lehr_problem *scan_tsplib(lehr_scanner *scanner, const lehr_reading *read
     return problem;
 }
 
+/* Takes a first line that holds a whole number alone, as the count of the rows; or gives 0. */
+static int64_t scan_count(lehr_scanner *scanner) {
+    char line[16];
+    size_t offset = 0;
+    int64_t count = 0;
+    lehr_scan_peek(scanner, &offset, line, sizeof line);
+    size_t digits = strspn(line, "0123456789");
+    if (digits > 0 && *line != '0' && strlen(line) + 1 < sizeof line &&
+        !line[digits + strspn(line + digits, " \t")] && lehr_scan_line(scanner) &&
+        lehr_scan_integer(scanner, "a count of rows", 1, LEHR_MAX_CITIES, &count))
+        scanner->at = "";
+    return count;
+}
+
 static lehr_problem *scan_table(lehr_scanner *scanner, const lehr_reading *reading,
                                 lehr_city_format format) {
+    int64_t count = scan_count(scanner);
     lehr_table *table = lehr_table_scan(scanner, reading, ',');
     lehr_problem *problem = NULL;
     if (table && !lehr_settle_matrix_header(table))
         lehr_scan_out_of_memory(scanner);
+    else if (table && count > 0 && (size_t)count != lehr_table_rows(table))
+        lehr_scan_fail(scanner,
+                       "the first line says that there are %" PRId64 " rows, but %zu follow", count,
+                       lehr_table_rows(table));
     else if (table)
         problem = lehr_cities_from_table(scanner, table, format, reading->columns, false);
     lehr_table_free(table);

@@ -26,6 +26,24 @@ static lehr_problem *make_problem(lehr_city_table *cities, double *distances, si
     return problem;
 }
 
+/* A graph's matrix has 0 or -1 where there is no edge, which as a cost would be the best trip. A
+ * few zeros are just cities in one place. */
+static void check_free_trips(lehr_city_table *cities, const lehr_matrix *matrix) {
+    size_t size = matrix->size, zeros = 0, minus_ones = 0, negatives = 0;
+    for (size_t k = 0; k < size * size; k++) {
+        zeros += matrix->values[k] == 0;
+        minus_ones += matrix->values[k] == -1;
+        negatives += matrix->values[k] < 0;
+    }
+    bool marked = minus_ones > 0 && minus_ones == negatives;
+    if (cities->format == LEHR_CITIES_UNKNOWN &&
+        (marked || (size > 2 && zeros - size >= size * (size - 1) / 4)))
+        lehr_scan_fail(cities->scanner,
+                       "the matrix has trips that cost %d: write inf where there is no way, or "
+                       "give --format matrix if that is their cost",
+                       marked ? -1 : 0);
+}
+
 lehr_problem *lehr_cities_from_matrix(lehr_city_table *cities) {
     lehr_matrix matrix;
     lehr_problem *problem = NULL;
@@ -33,15 +51,16 @@ lehr_problem *lehr_cities_from_matrix(lehr_city_table *cities) {
                     lehr_table_matrix(cities->table, false, true, &matrix, cities->scanner->error));
     if (cities->choices.count > 0)
         lehr_scan_fail(cities->scanner, "a matrix has no use for --columns");
-    if (cities->scanner->status) {
-        free(matrix.values);
-    } else {
-        double *values = matrix.values;
-        for (size_t i = 0, size = matrix.size; matrix.halved && i < size; i++)
-            for (size_t j = 0; j < i; j++)
-                values[j * size + i] = values[i * size + j] += values[j * size + i];
+    double *values = matrix.values;
+    for (size_t i = 0, size = matrix.size; matrix.halved && i < size; i++)
+        for (size_t j = 0; j < i; j++)
+            values[j * size + i] = values[i * size + j] += values[j * size + i];
+    if (!cities->scanner->status)
+        check_free_trips(cities, &matrix);
+    if (cities->scanner->status)
+        free(values);
+    else
         problem = make_problem(cities, values, matrix.size, &matrix.names, NULL);
-    }
     lehr_names_free(&matrix.names);
     return problem;
 }

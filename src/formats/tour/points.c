@@ -66,8 +66,8 @@ static void find_headed_axes(columns *found) {
 /* Takes the columns that have roles, and lists those without in `axis`. */
 static bool take_choices(columns *found) {
     const lehr_choices *choices = &found->cities->choices;
-    for (const lehr_choice *choice = choices->items; choice < choices->items + choices->count;
-         choice++) {
+    for (size_t k = 0; k < choices->count; k++) {
+        const lehr_choice *choice = &choices->items[k];
         role r = 0;
         while (r < ROLES && lehr_likeness_to(choice->role, role_words[r]) != LEHR_IS_WORD)
             r++;

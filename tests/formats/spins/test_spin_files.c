@@ -101,6 +101,7 @@ TEST(each_qubo_format_has_its_convention) {
 
 TEST(a_qubo_may_be_dense_and_keeps_its_constants) {
     static const char *const texts[] = {
+        "[[ 1 -5]\n [ 0  2]]\n",
         "2\n1 -2.5\n-2.5 2\n",
         "c scale : 0.5\nc offset : -2\np qubo 0 2 2 1\n0 0 1\n1 1 2\n0 1 -5\n",
         "# vartype=BINARY\n0 1 1\n1 1 1\n1 1 -3\n",
@@ -115,6 +116,8 @@ TEST(a_qubo_may_be_dense_and_keeps_its_constants) {
     };
     for (size_t k = 0; k < sizeof texts / sizeof *texts; k++)
         assert_reads((sample){LEHR_QUBO, "q", NULL, texts[k]}, 0, 2, "min", -2);
+    const char *nested = "[[-5, 2, 4, 0],\n [2, -3, 1, 0],\n [4, 1, -8, 5],\n [0, 0, 5, -6]]\n";
+    assert_reads((sample){LEHR_QUBO, "q", NULL, nested}, 0, 4, "min", -11);
 }
 
 TEST(a_large_list_is_refused_only_if_most_of_it_is_mirrored) {
@@ -199,6 +202,7 @@ TEST(bad_files_get_their_line_and_cause) {
         {{LEHR_MAXCUT, "g", NULL, "#N/A,1,7\n1,2,3\n2,3,4\n3,4,1\n"}, "found \"#N/A\""},
         {{LEHR_MAXCUT, "g", NULL, "0,,7\n1,2,3\n2,3,4\n3,4,1\n"}, "g:1: column 2 is empty"},
         {{LEHR_QUBO, "q", NULL, "n/a,2,4,0\n2,-3,1,0\n4,1,-8,5\n0,0,5,-6\n"}, "holds \"n/a\""},
+        {{LEHR_QUBO, "q", NULL, "x1,x2,x3\n1,2,3\n2,1,1\n3,1,-7\n"}, "--format matrix"},
         {{LEHR_QUBO, "q", NULL, ",a,b\na,1,2\nb,,3\n"}, "one triangle of the matrix is empty"},
 #endif
         {{LEHR_MAXCUT, "g", NULL, "3 1\n1 2 nan\n"}, "found \"nan\""},

@@ -136,6 +136,8 @@ TEST(bad_graphs_are_refused) {
         {"1 2\n2 three\n", "bad:2: expected a node's number, found \"three\""},
 #ifdef LEHR_HAVE_CSV
         {"from,to\nn/a,2\n2,3\n", "bad:2: expected a node's number, found \"n/a\""},
+        {"a -> b\nb -> c\nc -> a\n", "--columns FROM,TO"},
+        {"1: 2 3\n2: 1 3\n3: 1 2\n4: 1 2\n", "found \"1:\""},
         {"1 2 3 4\n2 3 4 5\n", "--columns FROM,TO"},
         {"0 1 0 0\n0 0 1 0\n0 0 0 1\n1 0 0 0\n", "an arc from 1 to 2 but none back"},
 #endif
@@ -194,6 +196,8 @@ TEST(tables_of_cities_are_read_by_their_headings) {
         "-,0.3,0.5\n0.3,-,0.4\n0.5,0.4,-\n",
         ",0.3,0.5\n0.3,,0.4\n0.5,0.4,\n",
         "x,y,z\n0,0,0\n0.3,0,0\n0.3,0.4,0\n",
+        "3\n0 0\n0.3 0\n0.3 0.4\n",
+        "3\n0 0.3 0.5\n0.3 0 0.4\n0.5 0.4 0\n",
         "A,B,0.3\nB,C,0.4\nA,C,0.5\n",
         "from,to,km\n3,1,0.5\n1,2,0.3\n2,3,0.4\n1,3,9\n2,1,9\n3,2,inf\n",
         "x,y,z\n0,0,0\n0,0.3,0\n0,0.3,0.4\n",
@@ -257,6 +261,9 @@ TEST(unclear_tables_are_refused) {
         {"x,y,z\n0,1,2\n1,0,3\n2,3,0\n", "--format xy or --format matrix"},
         {"A,B,3\nB,A,4\nB,C,5\nC,A,6\n", "bad:3: other legs are listed both ways"},
         {"A,B,3\nB,C,4\nC,A,5\nC,b,6\n", "bad:4: column 2 holds \"b\", which no other leg has"},
+        {"4\n0 0\n3 0\n3 4\n", "there are 4 rows, but 3 follow"},
+        {"0 1 0 3\n1 0 4 0\n0 4 0 6\n3 0 6 0\n", "trips that cost 0"},
+        {"0 1 -1 3\n1 0 4 7\n-1 4 0 6\n3 7 6 0\n", "trips that cost -1"},
         {"A,B,3\nA,B,4\nB,C,5\nC,A,6\n", "bad:2: column 3 holds \"4\", but an earlier row"},
         {",A,B,C\nA,0,1,\nB,1,0,2\nC,3,2,0\n", "or inf where there is no way"},
         {",A,B,C\nA,0,1,3\nB,1,0,2\nD,3,2,0\n", "no column of the matrix has that heading"},
