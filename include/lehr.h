@@ -11,6 +11,7 @@
 #include "lehr/custom.h"
 #include "lehr/function.h"
 #include "lehr/network.h"
+#include "lehr/optimizer.h"
 #include "lehr/queens.h"
 #include "lehr/random.h"
 #include "lehr/spins.h"

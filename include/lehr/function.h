@@ -103,6 +103,15 @@ typedef struct lehr_function_spec {
      */
     const double *known;
     size_t known_count;
+
+    /* A CSV file to which every evaluation is added as it is made. Those that it holds already are
+     * `known`, and not even the result's own is made again. `change` then goes unused. A run
+     * fails, with its best so far, if the file cannot be written. */
+    const char *log_file;
+    /* For the log: per variable NULL, or the words for its values from 0 on, ending in NULL. */
+    const char *const *const *labels;
+    /* A digest of the function's code, or 0. A checkpoint or log of another revision is refused. */
+    uint64_t revision;
 } lehr_function_spec;
 
 /* The result has "at_bound" (per variable: -1 on its lower bound, 1 on its upper, else 0), the

@@ -74,6 +74,8 @@ module lehr_functions
         type(c_funptr) :: constraint_jacobian = c_null_funptr
         type(c_ptr) :: known = c_null_ptr
         integer(c_size_t) :: known_count = 0
+        type(c_ptr) :: log_file = c_null_ptr, labels = c_null_ptr
+        integer(c_int64_t) :: revision = 0
     end type
 
     interface

@@ -6,8 +6,12 @@
 #include <float.h>
 #include <stdlib.h>
 
+static const lehr_function_problem *problem_of(const void *context) {
+    return ((const lehr_function_context *)context)->problem;
+}
+
 static const lehr_function_spec *spec_of(const void *context) {
-    return &((const lehr_function_context *)context)->problem->spec;
+    return &problem_of(context)->spec;
 }
 
 /* By the stated tolerance, which the search's own scores may be stricter than. */
@@ -16,12 +20,13 @@ static lehr_score score_of(const lehr_function_spec *spec, const double *row, do
                         .violation = lehr_row_violation(spec, row)};
 }
 
-static lehr_status score_at(const lehr_function_spec *spec, const double *x, double sign,
+static lehr_status score_at(const lehr_function_problem *problem, const double *x, double sign,
                             lehr_score *score, lehr_error *error) {
+    const lehr_function_spec *spec = &problem->spec;
     double *row = lehr_alloc(lehr_row_room(spec), sizeof *row);
     if (!row)
         return lehr_out_of_memory(error);
-    lehr_call(spec, x, row);
+    lehr_logged_call(problem->journal, spec, x, row);
     *score = score_of(spec, row, sign);
     free(row);
     return LEHR_OK;
@@ -29,9 +34,9 @@ static lehr_status score_at(const lehr_function_spec *spec, const double *x, dou
 
 static lehr_status score(const lehr_problem *problem, const double *solution, size_t length,
                          lehr_score *result, lehr_error *error) {
-    const lehr_function_spec *spec = &((const lehr_function_problem *)problem)->spec;
-    lehr_status status = lehr_function_check(spec, solution, length, error);
-    return status == LEHR_OK ? score_at(spec, solution, 1, result, error) : status;
+    const lehr_function_problem *function = (const lehr_function_problem *)problem;
+    lehr_status status = lehr_function_check(&function->spec, solution, length, error);
+    return status == LEHR_OK ? score_at(function, solution, 1, result, error) : status;
 }
 
 static const double *best_known(const lehr_function_problem *problem, double sign) {
@@ -152,7 +157,7 @@ static lehr_status encode(const void *context, const double *solution, size_t le
 static lehr_status evaluate(const void *context, const void *state, lehr_score *result,
                             lehr_error *error) {
     double sign = ((const lehr_function_context *)context)->setup.sign;
-    lehr_status status = score_at(spec_of(context), state, sign, result, error);
+    lehr_status status = score_at(problem_of(context), state, sign, result, error);
     if (status == LEHR_OK && isnan(result->energy))
         result->energy = INFINITY;
     return status;
@@ -163,7 +168,7 @@ static void archive_state(const void *context, void *state, lehr_archive *archiv
 }
 
 static void work(const void *context, const void *input, void *output, lehr_halt halt) {
-    lehr_workload_work(spec_of(context), input, output, halt);
+    lehr_workload_work(problem_of(context), input, output, halt);
 }
 
 const lehr_model lehr_function_model = {

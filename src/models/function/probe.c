@@ -17,6 +17,7 @@ void lehr_probe_lay_out(lehr_probe *probe, const lehr_function_problem *problem,
     probe->space = &problem->space;
     probe->spec = spec;
     probe->known = &problem->known;
+    probe->journal = problem->journal;
     probe->sign = setup->sign;
     probe->check = setup->check;
     /* A sampler's steps are its clock, so there a repeat must count. */
@@ -158,6 +159,8 @@ static inline void keep(lehr_probe *probe, const double *row) {
     lehr_memo *memo = &probe->memo;
     spend(probe);
     probe->repeats = 0;
+    if (probe->journal && lehr_journal_check(probe->journal, probe->slice->error) != LEHR_OK)
+        lehr_probe_stop(probe, LEHR_FAILED);
     if (!probe->memoizes || memo->count * (memo->n + memo->width) >= MOST_MEMO_VALUES)
         return;
     if (!lehr_memo_add(memo, probe->x, row)) {
@@ -191,7 +194,7 @@ static lehr_score judge_again(lehr_probe *probe) {
 static inline lehr_score evaluate_loaded(lehr_probe *probe) {
     if (probe->recalls && recall(probe))
         return judge_again(probe);
-    lehr_call(probe->spec, probe->x, probe->row);
+    lehr_logged_call(probe->journal, probe->spec, probe->x, probe->row);
     keep(probe, probe->row);
     return judge(probe, probe->row);
 }
@@ -338,7 +341,7 @@ void lehr_probe_evaluate(lehr_probe *probe, lehr_proposals *proposals) {
         if (base != loaded)
             lehr_probe_load(probe, loaded = base);
         if (proposals->derivatives) {
-            lehr_call_derivatives(probe->spec, probe->x, probe->row);
+            lehr_logged_call_derivatives(probe->journal, probe->spec, probe->x, probe->row);
             settle_loaded(probe, proposals, i, probe->row);
             continue;
         }

@@ -24,6 +24,7 @@ typedef struct lehr_probe {
     const lehr_space *space;
     const lehr_function_spec *spec;
     const lehr_memo *known;
+    lehr_journal *journal;
     double sign;
     bool check;
 

@@ -65,6 +65,10 @@ static bool copy_spec(lehr_function_problem *problem, const lehr_function_spec *
         spec->residual_count = 0;
     spec->known = NULL;
     spec->known_count = 0;
+    spec->log_file = NULL;
+    spec->labels = NULL;
+    if (given->log_file)
+        spec->change = NULL;
     spec->fingerprint = strdup(given->fingerprint ? given->fingerprint : "");
     spec->constraint_lower =
         copy_or_fill(given->constraint_lower, given->constraint_count, -INFINITY);
@@ -78,11 +82,10 @@ static bool copy_spec(lehr_function_problem *problem, const lehr_function_spec *
     return spec->fingerprint && spec->constraint_lower && spec->constraint_upper;
 }
 
-static bool copy_known(lehr_function_problem *problem, const lehr_function_spec *given) {
+static bool add_known(lehr_function_problem *problem, const double *entries, size_t count) {
     const lehr_function_spec *spec = &problem->spec;
-    problem->known = (lehr_memo){.n = spec->n, .width = lehr_row_width(spec)};
-    for (size_t i = 0; i < given->known_count; i++) {
-        const double *x = given->known + i * (spec->n + problem->known.width);
+    for (size_t i = 0; i < count; i++) {
+        const double *x = entries + i * (spec->n + problem->known.width);
         bool inside = lehr_function_check(spec, x, spec->n, NULL) == LEHR_OK;
         if (inside && !lehr_memo_add(&problem->known, x, x + spec->n))
             return false;
@@ -90,19 +93,35 @@ static bool copy_known(lehr_function_problem *problem, const lehr_function_spec 
     return true;
 }
 
+static lehr_status build(lehr_function_problem *problem, const lehr_function_spec *given,
+                         lehr_error *error) {
+    problem->base.model = &lehr_function_model;
+    problem->base.maximize = given->maximize;
+    if (!copy_spec(problem, given) || !lehr_space_init(&problem->space, &problem->spec))
+        return lehr_out_of_memory(error);
+    problem->known = (lehr_memo){.n = given->n, .width = lehr_row_width(&problem->spec)};
+    if (!add_known(problem, given->known, given->known_count))
+        return lehr_out_of_memory(error);
+    if (!given->log_file)
+        return LEHR_OK;
+    problem->journal = lehr_journal_open(given, problem->known.width, error);
+    if (!problem->journal)
+        return LEHR_ERROR_INPUT;
+    const lehr_memo *logged = lehr_journal_rows(problem->journal);
+    return add_known(problem, logged->entries, logged->count) ? LEHR_OK : lehr_out_of_memory(error);
+}
+
 lehr_problem *lehr_function(const lehr_function_spec *spec, lehr_error *error) {
     if (lehr_spec_check(spec, error) != LEHR_OK)
         return NULL;
     lehr_function_problem *problem = lehr_alloc(1, sizeof *problem);
-    if (problem) {
-        problem->base.model = &lehr_function_model;
-        problem->base.maximize = spec->maximize;
-        if (copy_spec(problem, spec) && copy_known(problem, spec) &&
-            lehr_space_init(&problem->space, &problem->spec))
-            return &problem->base;
-        lehr_problem_free(&problem->base);
+    if (!problem) {
+        lehr_out_of_memory(error);
+        return NULL;
     }
-    lehr_out_of_memory(error);
+    if (build(problem, spec, error) == LEHR_OK)
+        return &problem->base;
+    lehr_problem_free(&problem->base);
     return NULL;
 }
 
@@ -121,6 +140,7 @@ void lehr_function_destroy(lehr_problem *base) {
     const lehr_function_spec *spec = &problem->spec;
     lehr_space_free(&problem->space);
     lehr_memo_free(&problem->known);
+    lehr_journal_close(problem->journal);
     for (size_t i = 0; spec->choices && i < spec->n; i++)
         free((void *)spec->choices[i].values);
     free((void *)spec->choices);
@@ -150,6 +170,8 @@ void lehr_function_fingerprint(const lehr_problem *base, lehr_archive *archive) 
     for (size_t i = 0; i < spec->n; i++)
         if (lehr_spec_lists(spec, i))
             LEHR_ARCHIVE_ARRAY(archive, spec->choices[i].values, spec->choices[i].count);
+    if (spec->revision && archive->version > 1)
+        LEHR_ARCHIVE(archive, spec->revision);
     if (spec->loss != LEHR_LOSS_SQUARES) {
         uint32_t loss = spec->loss;
         LEHR_ARCHIVE(archive, loss);

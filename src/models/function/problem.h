@@ -4,7 +4,7 @@
 
 #include "engine/model.h"
 #include "models/function/calls.h"
-#include "models/function/memo.h"
+#include "models/function/journal.h"
 #include "models/function/space.h"
 #include "models/function/spec.h"
 
@@ -14,7 +14,8 @@ typedef struct lehr_function_problem {
      * base.fields. residual_count is 0 unless it is a fit. */
     lehr_function_spec spec;
     lehr_space space;
-    lehr_memo known; /* the user's earlier evaluations, as far as they lie in the box */
+    lehr_memo known;       /* the user's earlier evaluations, as far as they lie in the box */
+    lehr_journal *journal; /* or NULL */
 } lehr_function_problem;
 
 extern const lehr_model lehr_function_model;

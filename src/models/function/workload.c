@@ -62,15 +62,16 @@ void lehr_workload_add(lehr_workload *workload, const lehr_probe *probe, lehr_sl
     workload->slots[workload->count++] = slot;
 }
 
-void lehr_workload_work(const lehr_function_spec *spec, const double *input, double *output,
+void lehr_workload_work(const lehr_function_problem *problem, const double *input, double *output,
                         lehr_halt halt) {
+    const lehr_function_spec *spec = &problem->spec;
     output[0] = !lehr_halted(halt);
     if (output[0] == 0)
         return;
     if (input[spec->n] != 0 && lehr_has_derivatives(spec))
-        lehr_call_derivatives(spec, input, output + 1);
+        lehr_logged_call_derivatives(problem->journal, spec, input, output + 1);
     else
-        lehr_call(spec, input, output + 1);
+        lehr_logged_call(problem->journal, spec, input, output + 1);
 }
 
 bool lehr_workload_evaluate(lehr_workload *workload, const lehr_probe *probe) {
@@ -81,7 +82,8 @@ bool lehr_workload_evaluate(lehr_workload *workload, const lehr_probe *probe) {
         count++;
     double *inputs = input_of(workload, spec, first), *outputs = output_of(workload, spec, first);
     if (count > 0 && lehr_batch_callback(spec)) {
-        lehr_call_batch(spec, inputs, count, outputs + 1, output_length(spec));
+        lehr_logged_call_batch(probe->journal, spec, inputs, count, outputs + 1,
+                               output_length(spec));
         for (size_t slot = first; slot < first + count; slot++)
             *output_of(workload, spec, slot) = true;
     } else if (count > 0) {

@@ -34,7 +34,7 @@ bool lehr_workload_evaluate(lehr_workload *workload, const lehr_probe *probe);
 void lehr_workload_take(lehr_workload *workload, lehr_probe *probe, lehr_proposals *proposals);
 
 /* One slot, on any thread or rank. */
-void lehr_workload_work(const lehr_function_spec *spec, const double *input, double *output,
+void lehr_workload_work(const lehr_function_problem *problem, const double *input, double *output,
                         lehr_halt halt);
 
 #endif
