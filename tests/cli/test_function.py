@@ -129,5 +129,7 @@ def test_a_plugin_may_give_a_gradient(lehr, plugin):
     result = lehr.json("minimize", *plugin, "./model.so:energy", "--gradient=slopes")
     assert result["calls"]["gradient"] > 0
     assert result["objective"] < 1e-20
+    bounded = ["./model.so:energy", "--gradient=slopes", "--subject-to=x1 + x2 >= 1.1"]
+    assert lehr.json("minimize", *plugin, *bounded)["objective"] == pytest.approx(0.5, abs=1e-5)
     assert "is data" in lehr("minimize", *plugin, "model.so:datum", status=2).stderr
     assert "no function 'enrgy'" in lehr("minimize", *plugin, "model.so:enrgy", status=2).stderr

@@ -95,6 +95,8 @@ def test_says_which_parameters_have_no_standard_error(lehr):
         (LINE.replace("6.2", ""), ["y = a + b*x"], ":4"),
         ("x,y\n1,2.1\n2,3.9\n3,6.2\nTotal,12.2\n", ["y = a + b"], ":5"),
         ("x,y\n1,\n,2\n", ["y = a + b*x", "--skip-missing"], "every row has a missing cell"),
+        (LINE, ["y = a + b*x", "--loss=huber"], "goes with --loss-scale"),
+        (LINE, ["y = a + b*x", "--loss=l2", "--loss-scale=1"], "choose squares"),
         ("1,2\n3,4\n", ["y = a + b*x"], "c1 to c2"),
     ],
 )

@@ -164,11 +164,11 @@ def test_standard_errors_show_the_right_derivative_of_every_operation(lehr):
     for formula in SLOPES:
         at_best, ahead = (re.sub(r"\bp\b", repr(p), formula) for p in (best, best + step))
         equation = f"({at_best}) + noise = {formula}"
-        flags = ["--var=p=0.6:0.61", "--steps=40", "--seed=1"]
+        flags = ["--var=p=0.60369:0.60372", "--steps=40", "--seed=1"]
         result = lehr.json("fit", "-", equation, *flags, stdin=table(x=xs, noise=noise))
         slopes = over_rows(lehr, f"(({ahead}) - ({at_best}))/{step}", 1, x=xs)
         expected = result["fit"]["residual_deviation"] / np.linalg.norm(slopes)
-        assert result["solution"] == pytest.approx([best], abs=1e-6), formula
+        assert result["solution"] == pytest.approx([best], abs=1e-7), formula
         assert result["standard_errors"] == pytest.approx([expected], rel=1e-3), formula
 
 

@@ -107,3 +107,85 @@ def test_a_second_ctrl_c_leaves_no_program_running(lehr, program, tmp_path, monk
     with lehr.start(*command) as run:
         assert (tmp_path / "pipe").read_text() == ""
         assert run.wait() == -signal.SIGINT
+
+
+@pytest.mark.parametrize("name", ["out.txt", "./out.txt", "data/out.txt", "../{folder}/out.txt"])
+@pytest.mark.parametrize("start", ["./model", "sh model", "env ./model", "sh -c '{body}' -"])
+def test_no_run_can_write_a_file_of_the_users(lehr, tmp_path, start, name):
+    body = 'echo 1 >>"$1"; wc -l <"$1"'
+    (tmp_path / "model").write_text(f"#!/bin/sh\n{body}\n")
+    (tmp_path / "model").chmod(0o755)
+    (tmp_path / "data").mkdir()
+    name = name.format(folder=tmp_path.name)
+    (tmp_path / name).write_text("mine\n")
+    command = f"--command={start.format(body=body)} {name}"
+    assert lehr.json("maximize", command, *BOX, "--steps=4")["objective"] == 2
+    assert (tmp_path / name).read_text() == "mine\n"
+
+
+def test_a_folder_is_copied_and_a_script_stays_beside_its_modules(lehr, tmp_path):
+    (tmp_path / "mesh/fine").mkdir(parents=True)
+    (tmp_path / "mesh/fine/size").write_text("7\n")
+    (tmp_path / "helper").write_text('cat "$1/fine/size"; rm -r "$1"')
+    (tmp_path / "model").write_text('. "$(dirname "$0")/helper"')
+    assert lehr.json("minimize", "--command=sh -e model mesh", *BOX, "--steps=3")["objective"] == 7
+    assert (tmp_path / "mesh/fine/size").exists()
+
+
+def test_values_go_into_arguments(lehr):
+    command = """awk -v a={a} 'BEGIN { printf "%.17g", (a - 0.3)^2 + ({b} - 2)^2 }'"""
+    result = lehr.json("minimize", "--command", command, *BOX, "--steps=60")
+    assert result["solution"] == pytest.approx([0.3, 2], abs=1e-5)
+
+
+def test_values_go_into_templates_and_runs_are_kept(lehr, tmp_path):
+    (tmp_path / "deck.in").write_text('{"a": {a}, "b": [{b:8.3f}], "c": "${a} {c} {a:%n}"}')
+    (tmp_path / "job").write_text("#!/bin/sh\necho oops >&2; echo {a}")
+    (tmp_path / "job").chmod(0o755)
+    flags = ["--template=deck.in:input/deck", "--template=job", "--keep-runs=runs", "--steps=8"]
+    for _ in range(2):
+        lehr("minimize", "--command=./job", *BOX, *flags, "--threads=4")
+    folders = sorted((tmp_path / "runs").iterdir())
+    assert [folder.name for folder in folders] == [f"{i:06}" for i in range(1, 17)]
+    for folder in folders:
+        a, b = (folder / "lehr.stdin").read_text().split()
+        expected = f'{{"a": {a}, "b": [{float(b):8.3f}], "c": "${{a}} {{c}} {{a:%n}}"}}'
+        assert (folder / "input/deck").read_text() == expected
+        assert (folder / "lehr.stdout").read_text() == a + "\n"
+        assert (folder / "lehr.stderr").read_text() == "oops\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "flag", "message"),
+    [
+        ("{a} {B}", "deck", "{B} names no --var, and no {b}"),
+        ("a b", "deck", "no place for a value"),
+        ("{a} {b}", "deck:../deck", "no name within a run's folder"),
+        ("{a} {b}", "absent", "cannot read absent"),
+    ],
+)
+def test_refuses_a_template_that_would_not_work(lehr, tmp_path, text, flag, message):
+    (tmp_path / "deck").write_text(text)
+    assert message in lehr("minimize", "--command=true", "--template", flag, *BOX, status=2).stderr
+
+
+def test_one_search_keeps_all_workers_busy(lehr, program, tmp_path):
+    """Each run counts those under way."""
+    (tmp_path / "busy").mkdir()
+    body = 'touch "$HERE/busy/$$"; sleep 0.1; ls "$HERE/busy" | wc -l >>"$HERE/log"\n'
+    command = program(f'{body}sleep 0.05; rm "$HERE/busy/$$"\n{BOWL}')
+    result = lehr.json(*command, "--workers=6", "--steps=30")
+    assert (result["chains"], result["threads"]) == (1, 6)
+    assert 2 < max(map(int, (tmp_path / "log").read_text().split())) <= 6
+
+
+def test_threads_change_no_result(lehr, program):
+    one, four = (lehr.json(*program(BOWL), "--steps=40", f"--threads={n}") for n in (1, 4))
+    assert one["solution"] == four["solution"]
+
+
+def test_a_checkpoint_belongs_to_the_programs_code(lehr, program):
+    flags = ["--steps=4", "--checkpoint=run.lehr"]
+    lehr(*program("echo 1"), *flags)
+    lehr(*program("echo 1"), *flags)
+    assert "problem" in lehr(*program("echo 2"), *flags, status=2).stderr

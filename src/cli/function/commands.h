@@ -5,6 +5,8 @@
 #include "cli/command.h"
 
 lehr_problem *cli_minimize_load(cli_call *call, lehr_error *error);
+lehr_status cli_minimize_finish(cli_call *call, const lehr_result *result, json_t *document,
+                                lehr_error *error);
 void cli_minimize_describe(const cli_call *call, const lehr_result *result, const json_t *document,
                            FILE *out);
 void cli_minimize_release(cli_call *call);

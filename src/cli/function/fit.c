@@ -1,6 +1,7 @@
 #include "cli/function/fit.h"
 
 #include "cli/function/failure.h"
+#include "cli/function/flags.h"
 #include "cli/function/formula/evaluate.h"
 #include "cli/reading.h"
 
@@ -22,6 +23,38 @@ static void residuals(const double *x, size_t n, double *values, size_t m, void 
     residuals_and_jacobian(x, n, values, NULL, m, user);
 }
 
+static void constraint_values(const double *x, size_t n, double *values, size_t m, void *user) {
+    (void)n, (void)m;
+    const fit *self = user;
+    cli_constraints_evaluate(&self->constraints, x, values);
+}
+
+static void constraint_jacobian(const double *x, size_t n, double *values, double *jacobian,
+                                size_t m, void *user) {
+    (void)n, (void)m;
+    const fit *self = user;
+    cli_constraints_differentiate(&self->constraints, x, values, jacobian);
+}
+
+static lehr_status read_loss(fit *self, lehr_function_spec *spec, lehr_error *error) {
+    static const char *const NAMES[] = {
+        [LEHR_LOSS_SQUARES] = "squares", [LEHR_LOSS_SOFT_L1] = "soft_l1",
+        [LEHR_LOSS_HUBER] = "huber",     [LEHR_LOSS_CAUCHY] = "cauchy",
+        [LEHR_LOSS_ARCTAN] = "arctan",
+    };
+    const char *name = cli_flag(self->call, "loss");
+    for (spec->loss = LEHR_LOSS_SQUARES; name && strcmp(name, NAMES[spec->loss]) != 0; spec->loss++)
+        if (spec->loss == LEHR_LOSS_ARCTAN)
+            return lehr_fail(error, LEHR_ERROR_USAGE,
+                             "--loss %s: choose squares, soft_l1, huber, cauchy or arctan", name);
+    self->robust = spec->loss != LEHR_LOSS_SQUARES;
+    if (self->robust != (cli_flag(self->call, "loss_scale") != NULL))
+        return lehr_fail(
+            error, LEHR_ERROR_USAGE,
+            "a robust --loss goes with --loss-scale, the size of an ordinary residual");
+    return cli_positive_flag(self->call, "loss_scale", &spec->loss_scale, error);
+}
+
 static lehr_status read_table(fit *self, lehr_error *error) {
     lehr_reading reading = cli_reading(self->call);
     self->table = lehr_table_read_as(self->call->operands[0], &reading, error);
@@ -32,10 +65,14 @@ static lehr_status read_table(fit *self, lehr_error *error) {
 }
 
 static lehr_status describe_fit(fit *self, lehr_function_spec *spec, lehr_error *error) {
-    const cli_call *call = self->call;
+    cli_call *call = self->call;
     if (cli_flag(call, "maximize"))
         return lehr_fail(error, LEHR_ERROR_USAGE, "a fit cannot be maximised");
     lehr_status status = cli_variables_read(&self->variables, call, spec, error);
+    if (status == LEHR_OK)
+        status = cli_constraints_read(&self->constraints, call, &self->variables, spec, error);
+    if (status == LEHR_OK)
+        status = read_loss(self, spec, error);
     if (status == LEHR_OK)
         status = read_table(self, error);
     if (status == LEHR_OK)
@@ -51,6 +88,10 @@ static lehr_status describe_fit(fit *self, lehr_function_spec *spec, lehr_error 
     spec->residuals = residuals;
     spec->jacobian = residuals_and_jacobian;
     spec->residual_count = self->rows;
+    if (self->constraints.count) {
+        spec->constraints = constraint_values;
+        spec->constraint_jacobian = constraint_jacobian;
+    }
     spec->user = self;
     spec->fingerprint = self->fingerprint;
     spec->thread_safe = true;
@@ -82,6 +123,7 @@ void cli_fit_release(cli_call *call) {
     for (int side = 0; side < SIDES; side++)
         cli_formula_free(&self->sides[side]);
     cli_formula_free(&self->residual);
+    cli_constraints_free(&self->constraints);
     cli_variables_free(&self->variables);
     lehr_table_free(self->table);
     free(self->columns);

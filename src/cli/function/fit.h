@@ -3,8 +3,7 @@
 #define LEHR_CLI_FIT_H
 
 #include "cli/function/commands.h"
-#include "cli/function/formula/formula.h"
-#include "cli/function/variables.h"
+#include "cli/function/constraints.h"
 
 enum { LEFT, RIGHT, SIDES };
 
@@ -17,6 +16,7 @@ typedef struct fit_column {
 typedef struct fit {
     cli_call *call;
     cli_variables variables;
+    cli_constraints constraints;
     lehr_table *table;
     fit_column *columns; /* by their place in the table */
     size_t rows;         /* those in use */
@@ -27,6 +27,7 @@ typedef struct fit {
     cli_formula residual;
     char *fingerprint;
     const lehr_problem *problem;
+    bool robust;
     double *errors;
 } fit;
 

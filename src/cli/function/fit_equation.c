@@ -36,10 +36,15 @@ static lehr_status resolve(cli_formula *formula, const char *name, bool reserved
                            cli_term *term, lehr_error *reason) {
     const scope *where = user;
     fit *self = where->fit;
-    if (cli_variables_resolve(formula, name, reserved, &self->variables, term, reason) == LEHR_OK)
-        return LEHR_OK;
     lehr_error absence = {0};
     size_t place = find_column(self->table, name, &absence);
+    bool declared = cli_variables_find(&self->variables, name) < self->variables.count;
+    if (declared || place == LEHR_NO_COLUMN) {
+        lehr_status status =
+            cli_variables_resolve(formula, name, reserved, &self->variables, term, reason);
+        if (status != LEHR_ERROR_USAGE)
+            return status;
+    }
     if (place == LEHR_NO_COLUMN || (reserved && !is_spelt(self->table, place, name)))
         return lehr_fail(reason, LEHR_ERROR_USAGE, "is not declared with --var, and %s",
                          absence.message);

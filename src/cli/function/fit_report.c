@@ -8,15 +8,30 @@
 
 enum { MOST_PLOTTED = 2000 };
 
-/* An even sample of the rows' values. */
-static json_t *sample(const fit *self, const double *values) {
+/* Every `stride`th of `count` values. */
+static json_t *list_of(const double *values, size_t count, size_t stride) {
     json_t *list = json_array();
-    for (size_t row = 0; row < self->rows; row += (self->rows - 1) / MOST_PLOTTED + 1)
-        if (json_array_append_new(list, cli_real(values[row])) != 0) {
+    for (size_t i = 0; i < count; i += stride)
+        if (json_array_append_new(list, cli_real(values[i])) != 0) {
             json_decref(list);
             return NULL;
         }
     return list;
+}
+
+static json_t *matrix_of(const double *values, size_t n) {
+    json_t *rows = json_array();
+    for (size_t i = 0; i < n; i++)
+        if (json_array_append_new(rows, list_of(values + i * n, n, 1)) != 0) {
+            json_decref(rows);
+            return NULL;
+        }
+    return rows;
+}
+
+/* An even sample of the rows' values. */
+static json_t *sample(const fit *self, const double *values) {
+    return list_of(values, self->rows, (self->rows - 1) / MOST_PLOTTED + 1);
 }
 
 static json_t *sample_side(const fit *self, int side, const double *x) {
@@ -56,7 +71,8 @@ static json_t *input(const fit *self) {
 }
 
 static json_t *summary(const fit *self, const lehr_result *result, int64_t freedom) {
-    double deviation = freedom > 0 ? sqrt(result->objective / (double)freedom) : NAN;
+    double deviation =
+        freedom > 0 && !self->robust ? sqrt(result->objective / (double)freedom) : NAN;
     // clang-format off
     return json_pack("{ss sI sI sI so so so so}",
         "equation", self->call->operands[1],
@@ -70,26 +86,36 @@ static json_t *summary(const fit *self, const lehr_result *result, int64_t freed
     // clang-format on
 }
 
+static lehr_status report(fit *self, const lehr_result *result, double *covariance,
+                          json_t *document, lehr_error *error) {
+    size_t n = self->variables.count;
+    int64_t freedom;
+    lehr_status status =
+        lehr_fit_covariance(self->problem, result->solution, covariance, &freedom, error);
+    if (status != LEHR_OK)
+        return status;
+    for (size_t i = 0; i < n; i++)
+        self->errors[i] = sqrt(covariance[i * n + i]);
+    if (json_object_set_new(document, "standard_errors", list_of(self->errors, n, 1)) != 0 ||
+        json_object_set_new(document, "covariance", matrix_of(covariance, n)) != 0 ||
+        json_object_set_new(document, "input", input(self)) != 0 ||
+        json_object_set_new(document, "fit", summary(self, result, freedom)) != 0)
+        return cli_out_of_memory(error);
+    return cli_variables_report(&self->variables, result, document, error);
+}
+
 lehr_status cli_fit_finish(cli_call *call, const lehr_result *result, json_t *document,
                            lehr_error *error) {
     fit *self = call->data;
-    const double *x = result->solution;
+    size_t n = self->variables.count;
     if (!self->errors)
-        self->errors = calloc(self->variables.count, sizeof *self->errors);
-    if (!self->errors)
-        return cli_out_of_memory(error);
-    int64_t freedom;
-    lehr_status status = lehr_standard_errors(self->problem, x, self->errors, &freedom, error);
-    if (status != LEHR_OK)
-        return status;
-    json_t *errors = json_array();
-    bool failed = false;
-    for (size_t i = 0; i < self->variables.count; i++)
-        failed |= json_array_append_new(errors, cli_real(self->errors[i])) != 0;
-    failed |= json_object_set_new(document, "standard_errors", errors) != 0;
-    failed |= json_object_set_new(document, "input", input(self)) != 0;
-    failed |= json_object_set_new(document, "fit", summary(self, result, freedom)) != 0;
-    return failed ? cli_out_of_memory(error) : LEHR_OK;
+        self->errors = calloc(n, sizeof *self->errors);
+    double *covariance = calloc(n * n, sizeof *covariance);
+    lehr_status status = self->errors && covariance
+                             ? report(self, result, covariance, document, error)
+                             : cli_out_of_memory(error);
+    free(covariance);
+    return status;
 }
 
 void cli_fit_describe(const cli_call *call, const lehr_result *result, const json_t *document,
@@ -97,6 +123,7 @@ void cli_fit_describe(const cli_call *call, const lehr_result *result, const jso
     const fit *self = call->data;
     const json_t *known = json_object_get(document, "fit");
     cli_variables_print(&self->variables, result, known ? self->errors : NULL, out);
+    cli_constraints_print(&self->constraints, result, out);
     if (!known)
         return;
     fprintf(out, "%zu rows", self->rows);
@@ -107,6 +134,8 @@ void cli_fit_describe(const cli_call *call, const lehr_result *result, const jso
     const json_t *deviation = json_object_get(known, "residual_deviation");
     if (json_is_real(deviation))
         fprintf(out, ", residual standard deviation %.6g", json_real_value(deviation));
+    if (self->robust)
+        fprintf(out, ", each square softened by the %s loss", cli_flag(call, "loss"));
     fputc('\n', out);
 }
 

@@ -1,4 +1,5 @@
 /* Which of a table's rows a fit uses, and with what weights. */
+#include "cli/function/digest.h"
 #include "cli/function/failure.h"
 #include "cli/function/fit.h"
 #include "cli/function/formula/evaluate.h"
@@ -104,15 +105,8 @@ static void drop_weightless_rows(fit *self) {
     self->rows = kept;
 }
 
-/* FNV-1a, over the bits of the values. */
-static unsigned long long digest(const double *values, size_t count) {
-    uint64_t hash = UINT64_C(0xcbf29ce484222325), bits;
-    for (size_t i = 0; i < count; i++) {
-        memcpy(&bits, &values[i], sizeof bits);
-        for (int shift = 0; shift < 64; shift += 8)
-            hash = (hash ^ (bits >> shift & 0xff)) * UINT64_C(0x100000001b3);
-    }
-    return hash;
+static cli_digest digest(const double *values, size_t count) {
+    return cli_digest_bytes(CLI_EMPTY_DIGEST, values, count * sizeof *values);
 }
 
 static lehr_status name_fit(fit *self, lehr_error *error) {
@@ -127,6 +121,7 @@ static lehr_status name_fit(fit *self, lehr_error *error) {
                     digest(self->columns[place].values, self->rows));
     if (self->roots)
         fprintf(text, "\n%llx", digest(self->roots, self->rows));
+    cli_constraints_fingerprint(&self->constraints, text);
     return fclose(text) == 0 ? LEHR_OK : cli_out_of_memory(error);
 }
 

@@ -3,7 +3,6 @@
 #include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <limits.h>
 #include <math.h>
 #include <signal.h>
@@ -36,17 +35,17 @@ void cli_end_programs(void) {
     }
 }
 
-/* The streams are nameless files, so that neither side can block on a pipe. */
-static bool open_streams(const char *folder, FILE **streams, const double *x, size_t n) {
-    char path[PATH_MAX + 16];
-    snprintf(path, sizeof path, "%s/stream", folder);
+/* The streams are files, so that neither side can block on a pipe. */
+static bool open_streams(const cli_process *process, FILE **streams) {
+    static const char *const NAMES[STREAMS] = {"stdin", "stdout", "stderr"};
     for (int i = 0; i < STREAMS; i++) {
+        char path[PATH_MAX + 16];
+        snprintf(path, sizeof path, "%s/lehr.%s", process->folder, NAMES[i]);
         streams[i] = fopen(path, "w+xe");
-        if (!streams[i] || unlink(path) != 0)
+        if (!streams[i] || (!process->keeps_streams && unlink(path) != 0))
             return false;
     }
-    for (size_t i = 0; i < n; i++)
-        fprintf(streams[0], "%.17g%c", x[i], i + 1 < n ? ' ' : '\n');
+    fputs(process->input, streams[0]);
     return fflush(streams[0]) == 0 && fseek(streams[0], 0, SEEK_SET) == 0;
 }
 
@@ -100,9 +99,9 @@ static bool ends_in_time(pid_t child, double timeout) {
     }
 }
 
-static void finish(cli_process *process, pid_t child, double timeout) {
+static void finish(cli_process *process, pid_t child) {
     replace_running(0, child);
-    process->timed_out = !ends_in_time(child, timeout);
+    process->timed_out = !ends_in_time(child, process->timeout);
     kill(-child, SIGKILL);
     replace_running(child, 0);
     int status = 0;
@@ -122,44 +121,44 @@ static void read_tail(FILE *stream, char *text, size_t size) {
     text[length > 0 ? length : 0] = 0;
 }
 
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk) {
-    (void)status, (void)type, (void)walk;
-    remove(path);
-    return 0;
+static lehr_status start(const cli_process *process, FILE **streams, pid_t *child,
+                         lehr_error *error) {
+    /* A script made from a template is busy while another thread's child holds it open, which
+     * lasts from that child's fork to its exec. */
+    enum { MOST_TRIES = 1000, PAUSE_NANOSECONDS = 1000000 };
+    int code = spawn(child, process->words, process->folder, streams);
+    for (int tries = 1; code == ETXTBSY && tries < MOST_TRIES; tries++) {
+        nanosleep(&(struct timespec){.tv_nsec = PAUSE_NANOSECONDS}, NULL);
+        code = spawn(child, process->words, process->folder, streams);
+    }
+    if (code == 0)
+        return LEHR_OK;
+    const char *name = process->words[0], *remedy = "";
+    if (code == ENOEXEC)
+        remedy = " (a script needs a #! line)";
+    else if (code == ENOENT && !strchr(name, '/'))
+        remedy = " (put ./ before a program in this folder)";
+    bool users = code == ENOENT || code == EACCES || code == ENOEXEC;
+    return lehr_fail(error, users ? LEHR_ERROR_USAGE : LEHR_ERROR_SYSTEM, "cannot run %s: %s%s",
+                     name, strerror(code), remedy);
 }
 
-lehr_status cli_process_run(cli_process *process, char *const *words, const double *x, size_t n,
-                            double timeout, lehr_error *error) {
-    const char *parent = getenv("TMPDIR");
-    parent = parent && *parent ? parent : "/tmp";
-    char folder[PATH_MAX];
-    snprintf(folder, sizeof folder, "%s/lehr-XXXXXX", parent);
-    if (!mkdtemp(folder))
-        return lehr_fail(error, LEHR_ERROR_SYSTEM, "cannot make a scratch folder in %s: %s", parent,
-                         strerror(errno));
+lehr_status cli_process_run(cli_process *process, lehr_error *error) {
     FILE *streams[STREAMS] = {0};
-    lehr_status status = LEHR_OK;
     pid_t child = 0;
-    int code;
-    if (!open_streams(folder, streams, x, n)) {
-        status =
-            lehr_fail(error, LEHR_ERROR_SYSTEM, "cannot write in %s: %s", folder, strerror(errno));
-    } else if ((code = spawn(&child, words, folder, streams)) != 0) {
-        bool users = code == ENOENT || code == EACCES || code == ENOEXEC;
-        status = lehr_fail(error, users ? LEHR_ERROR_USAGE : LEHR_ERROR_SYSTEM,
-                           "cannot run %s: %s%s", words[0], strerror(code),
-                           code == ENOEXEC ? " (a script needs a #! line)"
-                           : code == ENOENT && !strchr(words[0], '/')
-                               ? " (put ./ before a program in this folder)"
-                               : "");
-    } else {
-        finish(process, child, timeout);
-        read_tail(streams[1], process->output, sizeof process->output);
+    lehr_status status;
+    if (open_streams(process, streams))
+        status = start(process, streams, &child, error);
+    else
+        status = lehr_fail(error, LEHR_ERROR_SYSTEM, "cannot write in %s: %s", process->folder,
+                           strerror(errno));
+    if (child && status == LEHR_OK) {
+        finish(process, child);
+        read_tail(streams[1], process->output, process->output_room);
         read_tail(streams[2], process->errors, sizeof process->errors);
     }
     for (int i = 0; i < STREAMS; i++)
         if (streams[i])
             fclose(streams[i]);
-    nftw(folder, remove_entry, 16, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
     return status;
 }

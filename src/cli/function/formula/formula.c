@@ -101,7 +101,7 @@ static cli_term fold(cli_formula *formula, cli_operation operation, cli_term a, 
 /* The operation that raises to this power without calling pow, or else OP_POW. */
 static cli_operation power_for(const cli_formula *formula, cli_term exponent) {
     static const cli_operation POWERS[] = {OP_SQUARE, OP_CUBE, OP_FOURTH};
-    if (exponent >= 0 || cli_formula_leaf(formula, exponent)->kind != LEAF_CONSTANT)
+    if (!cli_term_is_constant(formula, exponent))
         return OP_POW;
     for (int power = 2; power <= 4; power++)
         if (cli_formula_leaf(formula, exponent)->constant == power)

@@ -80,6 +80,10 @@ static inline bool cli_term_depends(const cli_formula *formula, cli_term term) {
                     : formula->steps[term].depends;
 }
 
+static inline bool cli_term_is_constant(const cli_formula *formula, cli_term term) {
+    return term < 0 && cli_formula_leaf(formula, term)->kind == LEAF_CONSTANT;
+}
+
 bool cli_formula_uses(const cli_formula *formula, size_t variable);
 
 #endif

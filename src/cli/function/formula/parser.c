@@ -348,13 +348,18 @@ lehr_status cli_parse_formula(cli_formula *formula, const cli_source *source, le
     return status;
 }
 
-size_t cli_find_relation(const char *text, size_t from, size_t *length) {
+size_t cli_find_outside_brackets(const char *text, size_t from, const char *signs) {
     size_t at = from;
-    for (int depth = 0; text[at] && (depth > 0 || !strchr("<>=", text[at])); at++) {
-        if (depth <= 0 && text[at] == '!' && text[at + 1] == '=')
-            break;
+    for (int depth = 0; text[at] && (depth > 0 || !strchr(signs, text[at])); at++)
         depth += (strchr("([", text[at]) != NULL) - (strchr(")]", text[at]) != NULL);
-    }
-    *length = text[at] ? 1 + (text[at + 1] == '=') : 0;
     return at;
+}
+
+size_t cli_find_relation(const char *text, size_t from, size_t *length) {
+    size_t at = cli_find_outside_brackets(text, from, "<>=");
+    *length = text[at] ? 1 + (text[at + 1] == '=') : 0;
+    if (text[at] != '=' || at == from || text[at - 1] != '!')
+        return at;
+    *length = 2;
+    return at - 1;
 }

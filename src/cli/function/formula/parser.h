@@ -26,8 +26,9 @@ lehr_status cli_parse_term(cli_formula *formula, const cli_source *source, cli_t
 /* Makes it the whole formula. */
 lehr_status cli_parse_formula(cli_formula *formula, const cli_source *source, lehr_error *error);
 
-/* Where the next `=` or comparison outside brackets stands, from text[from] on; or else where the
- * text ends. Sets *length to its length. */
+/* Where the next of these signs stands outside brackets, from text[from] on; or else the end. */
+size_t cli_find_outside_brackets(const char *text, size_t from, const char *signs);
+/* Where the next `=` or comparison stands, in the same way. Sets *length to its length. */
 size_t cli_find_relation(const char *text, size_t from, size_t *length);
 
 /* Fails with the message, and the text around `at` with a caret under it. */
