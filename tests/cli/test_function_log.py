@@ -108,7 +108,7 @@ def test_a_full_disk_loses_no_answer(lehr, tmp_path):
         text=True,
         check=False,
     )
-    assert "x = 1" in done.stdout or "x = 0.9999" in done.stdout
+    assert (done.returncode, done.stdout[:8]) == (1, "minimum:")
     assert "cannot write the log log.csv" in done.stderr
     lehr(*BOWL, "--steps=50")
     assert all(row["function"] for row in rows_of(tmp_path / "log.csv"))

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { N = 2, MOST_CALLS = 2000 };
+enum { N = 2, FORMS = 5, MOST_CALLS = 2000 };
 
 /* Every point at which a callback was called. */
 typedef struct calls {
@@ -75,14 +75,14 @@ static double solve(lehr_function_spec spec, double bound, calls *made, const ch
 }
 
 TEST(keeps_every_evaluation_and_repeats_none_in_any_form) {
-    const lehr_function_spec *forms[] = {
+    const lehr_function_spec *forms[FORMS] = {
         &(lehr_function_spec){.value = value},
         &(lehr_function_spec){.batch = batch},
         &(lehr_function_spec){.constrained = constrained, .constraint_count = 1},
         &(lehr_function_spec){.residuals = residuals, .residual_count = 2},
         &(lehr_function_spec){.value = value, .gradient = gradient},
     };
-    for (size_t i = 0; i < sizeof forms / sizeof *forms; i++) {
+    for (size_t i = 0; i < FORMS; i++) {
         lehr_function_spec spec = *forms[i];
         spec.log_file = scratch_file("log.csv", "");
         calls made = {0};
