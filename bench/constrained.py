@@ -196,7 +196,7 @@ def higher(bench: Bench) -> None:
 
 def scale(bench: Bench) -> None:
     table = bench.table("Reading and setting up", "variables", "entries", "seconds", "MB")
-    for variables in (10**4, 10**5, 10**6):
+    for variables in (250_000, 500_000, 1_000_000):
         path = generate.write_covering(scratch() / "covering.lp", variables)
         command = [LEHR, "solve", path, "--steps", "1000", "--threads", str(THREADS), "--quiet"]
         start = time.monotonic()

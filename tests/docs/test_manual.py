@@ -19,6 +19,7 @@ PROGRAMS = [
 OUTPUTS = {
     "partition.c": r"the heaps differ by 2\n",
     "cut.c": r"cut 4 after \S+ s, with sides( [01]){5}\n",
+    "knapsack.c": r"value 18, feasible\n",
     "from_gsl.c": r"-0.998 at x = 1.05\n",
     "timetable.c": r"feasible, with 1?\d back-to-back exams\n",
     "vector.cpp": r"0 1 2 3 4 5 6 7 8 9 \n",

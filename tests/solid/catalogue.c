@@ -114,11 +114,43 @@ static lehr_problem *network(lehr_error *error) {
         &training, error);
 }
 
+static lehr_problem *constrained(lehr_error *error) {
+    return lehr_constrained_read(EXAMPLE("projects.lp"), NULL, error);
+}
+
+static lehr_problem *clauses(lehr_error *error) {
+    lehr_builder *builder = lehr_builder_new();
+    lehr_builder_variables(builder, SIZE, NULL, NULL, NULL, NULL);
+    for (int32_t v = 0; v < SIZE; v++) {
+        int32_t literals[] = {v, LEHR_NOT((5 * v + 1) % SIZE), (7 * v + 2) % SIZE};
+        lehr_builder_clause(builder, literals, 3, v % 2 ? INFINITY : (double)v);
+        lehr_builder_clause(builder, (int32_t[]){LEHR_NOT(v)}, 1, v - 3);
+    }
+    return lehr_builder_finish(builder, false, error);
+}
+
+static lehr_problem *unconstrained(lehr_error *error) {
+    lehr_builder *builder = lehr_builder_new();
+    lehr_builder_variables(builder, SIZE, NULL, NULL, NULL, NULL);
+    for (int32_t i = 0; i < CELLS; i++)
+        lehr_builder_clause(builder, (int32_t[]){i / SIZE, LEHR_NOT(i % SIZE)}, 2, i * i % 7 - 2);
+    return lehr_builder_finish(builder, false, error);
+}
+
 const catalogued CATALOGUE[] = {
-    {"custom", custom, 2000},    {"maxcut", maxcut, 2e4},
-    {"qubo", qubo, 5000},        {"tsp", tsp, 100},
-    {"atsp", atsp, 100},         {"capitals", capitals, 50},
-    {"hamilton", hamilton, 500}, {"qap", qap, 5000},
-    {"queens", queens, 500},     {"function", function, 1500},
-    {"fit", fit, 500},           {"network", network, 1000},
+    {"custom", custom, 2000},
+    {"maxcut", maxcut, 2e4},
+    {"qubo", qubo, 5000},
+    {"tsp", tsp, 100},
+    {"atsp", atsp, 100},
+    {"capitals", capitals, 50},
+    {"hamilton", hamilton, 500},
+    {"qap", qap, 5000},
+    {"queens", queens, 500},
+    {"function", function, 1500},
+    {"fit", fit, 500},
+    {"network", network, 1000},
+    {"constrained", constrained, 2e4},
+    {"clauses", clauses, 2e4},
+    {"unconstrained", unconstrained, 5000},
 };

@@ -100,7 +100,7 @@ lehr_status lehr_hand_over_if_qubo(lehr_constrained *problem, lehr_error *error)
         return LEHR_OK;
     lehr_error cause = {0};
     lehr_problem *qubo = as_qubo(problem, &cause);
-    hand_over *self = qubo ? lehr_alloc(1, sizeof *self) : NULL;
+    hand_over *self = qubo && !qubo->fields.failed ? lehr_alloc(1, sizeof *self) : NULL;
     if (!self) {
         lehr_problem_free(qubo);
         /* A QUBO beyond the spin model's limits stays with the general search. */
