@@ -172,7 +172,7 @@ def test_an_impossible_model_gives_its_least_violation(lehr):
 def test_the_summary_names_what_is_not_zero(lehr, examples):
     text = lehr("solve", examples / "projects.lp").stdout
     assert text.startswith("objective: 23.5\nfeasible: yes\nsolution: 4 of 5 variables are not 0\n")
-    assert "  clinic=1  depot=1  ferry=1  buses=3\n" in text
+    assert "  clinic=1  depot=1  ferry=1  buses=3\nstructure: " in text
 
 
 def test_a_sol_file_is_written_scored_and_started_from(lehr, examples):

@@ -5,6 +5,7 @@ import os
 import random
 import subprocess
 
+import constrained_instances
 import instances
 import pytest
 from outcomes import course
@@ -19,6 +20,11 @@ JOBS = {
     "hamilton": lambda path: ["hamilton", instances.cubic(path, 20000), "--steps=1e5"],
     "qap": lambda path: ["qap", instances.assignment(path, 40), "--steps=3e7"],
     "queens": lambda path: ["queens", 3, "--steps=1e7"],
+    "solve": lambda path: [
+        "solve",
+        constrained_instances.roster().write_lp(path.with_suffix(".lp")),
+        "--steps=4e7",
+    ],
     "minimize": lambda path: [
         "minimize",
         RASTRIGIN,

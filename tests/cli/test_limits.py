@@ -51,6 +51,12 @@ def test_a_header(lehr, name, size):
     check_refused(lehr, kind, "-", stdin=text.replace("SIZE", str(size)))
 
 
+@pytest.mark.parametrize("size", [10**8 - 1, 2**31 - 5, 10**30])
+@pytest.mark.parametrize("text", ["p cnf SIZE 1\n1 0\n", "SIZE 0\n"])
+def test_a_formula(lehr, text, size):
+    check_refused(lehr, "solve", "-", "--format=cnf", stdin=text.replace("SIZE", str(size)))
+
+
 @pytest.mark.parametrize("index", [10**8 - 1, 10**9])
 def test_an_index(lehr, index):
     check_refused(lehr, "ising", "-", stdin=f"# vartype=SPIN\n0 {index} 1\n")

@@ -1,6 +1,7 @@
 /* lehr solve. */
 #include "cli/command.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
@@ -93,6 +94,20 @@ static void print_values(const lehr_result *result, FILE *out) {
     fputs(nonzero > SHOWN_VALUES ? "\n  ... (--sol or --json gives them all)\n" : "\n", out);
 }
 
+static void print_structure(const lehr_result *result, FILE *out) {
+    static const char PREFIX[] = "structure.";
+    const char *separator = "structure: ";
+    for (size_t i = 0; i < result->field_count; i++) {
+        const lehr_field *field = &result->fields[i];
+        if (strncmp(field->name, PREFIX, strlen(PREFIX)) != 0 || field->integer == 0)
+            continue;
+        fprintf(out, "%s%s %" PRId64, separator, field->name + strlen(PREFIX), field->integer);
+        separator = ", ";
+    }
+    if (*separator == ',')
+        fputc('\n', out);
+}
+
 static void describe(const cli_call *call, const lehr_result *result, const json_t *document,
                      FILE *out) {
     (void)document;
@@ -100,6 +115,7 @@ static void describe(const cli_call *call, const lehr_result *result, const json
     if (!result->feasible)
         fputs("No feasible solution was found. One may still exist.\n", out);
     print_values(result, out);
+    print_structure(result, out);
 }
 
 static const lehr_option_info flags[] = {
