@@ -25,6 +25,7 @@ small_models = files('models/constrained/small_models.c')
 unit_tests += {
   'builder': files('models/constrained/test_builder.c'),
   'quadratic': files('models/constrained/test_quadratic.c') + small_models,
+  'real_polish': files('models/constrained/test_polish.c') + small_models,
   'presolve': files('models/constrained/test_presolve.c') + small_models,
 }
 

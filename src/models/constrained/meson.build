@@ -1,4 +1,5 @@
 library_sources += files('assemble.c', 'builder.c', 'problem.c', 'quadratic.c')
+subdir('polish')
 subdir('presolve')
 library_sources += files(
   'annealer.c',

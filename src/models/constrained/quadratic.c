@@ -110,6 +110,7 @@ lehr_status lehr_hand_over_if_qubo(lehr_constrained *problem, lehr_error *error)
     *self = (hand_over){*qubo->model, qubo};
     self->table.name = general->name;
     self->table.either_sense = general->either_sense;
+    self->table.open_starts = true;
     self->table.fingerprint = general->fingerprint;
     self->table.score = general->score;
     self->table.destroy = destroy;
