@@ -250,6 +250,7 @@ const lehr_model lehr_constrained_model = {
     .put = put,
     .archive_pack = archive_pack,
     .workings = 1,
+    .open_starts = true,
     .score = score,
     .encode = encode,
     .decode = decode,
