@@ -131,6 +131,15 @@ TEST(unbounded_integers_in_a_one_hot_row_become_binary) {
     lehr_problem_free(&problem->base);
 }
 
+TEST(a_large_coefficient_is_cut_to_what_its_row_needs) {
+    lehr_constrained *problem =
+        model_of("a.lp", "max 2x+3z-7y\nst x+z-1000y<=0\nx+1.5z<=45\n2.5x+z<=50\nbin y\nend");
+    lehr_presolved *presolved = presolve(problem, false);
+    assert_near(presolved->problem->coefficient[2], -(20 + 30), 1e-9);
+    lehr_presolved_free(presolved);
+    lehr_problem_free(&problem->base);
+}
+
 TEST(an_infeasible_model_or_a_halt_leaves_the_original) {
     lehr_constrained *problem = model_of("a.lp", "min a\nst a=1\na+b>=2\nb+c<=0\nbin a b c\nend");
     lehr_presolved *presolved = presolve(problem, false);
@@ -151,6 +160,7 @@ int main(void) {
         cmocka_unit_test(an_optimum_always_remains),
         cmocka_unit_test(each_reduction_takes_what_it_should),
         cmocka_unit_test(unbounded_integers_in_a_one_hot_row_become_binary),
+        cmocka_unit_test(a_large_coefficient_is_cut_to_what_its_row_needs),
         cmocka_unit_test(an_infeasible_model_or_a_halt_leaves_the_original),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -4,8 +4,8 @@
 /* An implied bound beyond this is of no use to a search, and would only cost sums their digits. */
 static const double LARGEST_BOUND = 1e12;
 
-/* Applies `coefficient x <= limit`, where the limit may be off by `allowance`. A real variable is
- * only given a bound that it lacked, or that ends the row: other bounds would creep for ever. */
+/* Applies `coefficient x <= limit`, where the limit may be off by `allowance`. A variable that is
+ * `alone` in its row takes any bound, which ends the row. */
 static void limit_term(lehr_draft *draft, int32_t variable, double coefficient, double limit,
                        double allowance, bool alone) {
     lehr_constrained *model = &draft->model;
@@ -19,7 +19,8 @@ static void limit_term(lehr_draft *draft, int32_t variable, double coefficient, 
     double implied = model->integer[variable] ? floor((limit + allowance) / size) : limit / size;
     if (fabs(implied) > LARGEST_BOUND || !(implied < old))
         return;
-    if (!model->integer[variable] && isfinite(old) && implied > opposite && !alone)
+    if (!model->integer[variable] && !alone &&
+        !lehr_is_real_cut(old - opposite, implied - opposite))
         return;
     implied = fmax(implied, opposite);
     draft->changes += implied < old;

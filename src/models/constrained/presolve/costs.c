@@ -15,7 +15,7 @@ static void make_integer(lehr_draft *draft, int32_t v) {
 }
 
 /* A variable need not go further against its cost than any row can ask. If none asks anything, that
- * fixes it. A real one keeps a bound that it has otherwise, or bounds would creep for ever. */
+ * fixes it. */
 static void cut_dear_side(lehr_draft *draft, int32_t v) {
     const lehr_draft_variable *variable = &draft->variable[v];
     bool integer = draft->model.integer[v];
@@ -23,11 +23,11 @@ static void cut_dear_side(lehr_draft *draft, int32_t v) {
     double high = fmax(*lower, integer ? ceil(variable->enough) : variable->enough) + 0;
     double low = fmin(*upper, integer ? floor(variable->little_enough) : variable->little_enough);
     if (variable->cost >= 0 && isfinite(high) && high < *upper &&
-        (integer || isinf(*upper) || high == *lower)) {
+        (integer || lehr_is_real_cut(*upper - *lower, high - *lower))) {
         *upper = high;
         draft->changes++;
     } else if (variable->cost <= 0 && isfinite(low) && low > *lower &&
-               (integer || isinf(*lower) || low == *upper)) {
+               (integer || lehr_is_real_cut(*upper - *lower, *upper - low))) {
         *lower = low + 0;
         draft->changes++;
     }

@@ -92,6 +92,13 @@ static inline bool lehr_is_fixed(const lehr_constrained *model, int32_t variable
     return model->lower[variable] == model->upper[variable];
 }
 
+/* Whether a real variable's range, cut from `old` to `width`, is worth the change. Small cuts could
+ * follow one another for ever. */
+static inline bool lehr_is_real_cut(double old, double width) {
+    const double largest_share = 0.8;
+    return width <= largest_share * old;
+}
+
 static inline size_t lehr_row_length(const lehr_constrained *model, int32_t row) {
     return model->first_entry[row + 1] - model->first_entry[row];
 }
