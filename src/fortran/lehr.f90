@@ -8,11 +8,13 @@ module lehr
     use lehr_settings, only: lehr_options
     use lehr_states, only: lehr_state, lehr_simple_state, lehr_incremental_state, lehr_step
     use lehr_results, only: lehr_result
-    use lehr_functions, only: lehr_minimize, lehr_fit, lehr_objective
+    use lehr_callbacks, only: lehr_objective, lehr_constraints
+    use lehr_functions, only: lehr_minimize, lehr_minimize_constrained, lehr_fit, lehr_choices
     use lehr_moves, only: lehr_anneal
     use lehr_spins, only: lehr_maxcut, lehr_ising, lehr_qubo
     use lehr_permutations, only: lehr_tsp, lehr_tsp_matrix, lehr_hamilton, lehr_qap, lehr_queens
     use lehr_networks, only: lehr_train, lehr_predict
+    use lehr_models, only: lehr_model, lehr_solve
     implicit none
     public
 end module

@@ -4,6 +4,10 @@ module lehr_c
     implicit none
     public
 
+    ! As constants, since to compute them would set off the caller's floating-point traps.
+    real(c_double), parameter :: infinity = transfer(shiftl(2047_c_int64_t, 52), 1.0_c_double)
+    real(c_double), parameter :: nan = transfer(shiftl(4095_c_int64_t, 51), 1.0_c_double)
+
     enum, bind(c)
         enumerator :: lehr_ok, lehr_error_usage, lehr_error_input, lehr_error_memory, &
             lehr_error_system, lehr_error_objective
@@ -15,6 +19,10 @@ module lehr_c
     type, bind(c) :: c_error
         integer(c_int) :: status = lehr_ok
         character(kind=c_char) :: message(1020)
+    end type
+
+    type :: c_string
+        character(kind=c_char), allocatable :: letters(:)
     end type
 
     type, bind(c) :: lehr_progress
@@ -43,6 +51,11 @@ module lehr_c
         type(c_ptr) :: fields
         integer(c_size_t) :: field_count
     end type
+
+    ! Checks values here, so that the message counts from 1 as the caller does.
+    interface require_finite
+        module procedure require_finite_list, require_finite_matrix
+    end interface
 
     interface
         type(c_ptr) function c_options_new() bind(c, name='lehr_options_new')
@@ -140,6 +153,44 @@ contains
         if (found == wanted) return
         write (message, '(a, " must be ", i0, ", not ", i0)') name, wanted, found
         call fail(error, lehr_error_usage, message)
+    end subroutine
+
+    subroutine require_finite_list(error, name, values)
+        type(c_error), intent(inout) :: error
+        character(*), intent(in) :: name
+        real(c_double), intent(in) :: values(:)
+        integer :: k
+        do k = 1, size(values)
+            if (abs(values(k)) < infinity) cycle
+            call refuse_value(error, name, [k], values(k))
+            return
+        end do
+    end subroutine
+
+    subroutine require_finite_matrix(error, name, values)
+        type(c_error), intent(inout) :: error
+        character(*), intent(in) :: name
+        real(c_double), intent(in) :: values(:, :)
+        integer :: i, j
+        do j = 1, size(values, 2)
+            do i = 1, size(values, 1)
+                if (abs(values(i, j)) < infinity) cycle
+                call refuse_value(error, name, [i, j], values(i, j))
+                return
+            end do
+        end do
+    end subroutine
+
+    subroutine refuse_value(error, name, place, value)
+        type(c_error), intent(inout) :: error
+        character(*), intent(in) :: name
+        integer, intent(in) :: place(:)
+        real(c_double), intent(in) :: value
+        character(200) :: subscripts, message
+        write (subscripts, '(*(i0, :, ", "))') place
+        write (message, '(a, "(", a, ") is ", g0, ", which is not finite")') &
+            name, trim(subscripts), value
+        call fail(error, lehr_error_input, message)
     end subroutine
 
     ! Checks pairs here, so that the message counts from 1 as the caller does.

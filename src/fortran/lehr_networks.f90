@@ -6,6 +6,7 @@ module lehr_networks
     use lehr_settings, only: lehr_options
     use lehr_results, only: lehr_result, copy_failure
     use lehr_solving, only: solve_and_free
+    use lehr_files, only: read_table, c_table_free
     implicit none
     private
     public :: lehr_train, lehr_predict
@@ -27,10 +28,6 @@ module lehr_networks
         type(c_ptr) :: texts = c_null_ptr, names = c_null_ptr, label = c_null_ptr
     end type
 
-    type :: c_string
-        character(kind=c_char), allocatable :: letters(:)
-    end type
-
     ! What a c_field points to.
     type :: strings
         type(c_string) :: name
@@ -48,11 +45,10 @@ module lehr_networks
             type(c_training), intent(in) :: training
             type(c_error), intent(inout) :: error
         end function
-        type(c_ptr) function c_network_read(path, label, ignore, ignored, training, error) &
-            bind(c, name='lehr_network_read')
+        type(c_ptr) function c_network_table(table, label, ignore, ignored, training, error) &
+            bind(c, name='lehr_network_table')
             import
-            character(kind=c_char), intent(in) :: path(*)
-            type(c_ptr), value :: label, ignore
+            type(c_ptr), value :: table, label, ignore
             integer(c_size_t), value :: ignored
             type(c_training), intent(in) :: training
             type(c_error), intent(inout) :: error
@@ -91,6 +87,12 @@ contains
         real(real64), intent(in), optional :: holdout, decay
         type(c_examples) :: examples
         type(c_error) :: error
+        type(ieee_status_type) :: callers
+        call ieee_get_status(callers)
+        call ieee_set_halting_mode(ieee_all, .false.)
+        call require_finite(error, 'features', features)
+        call require_finite(error, 'labels', labels)
+        call ieee_set_status(callers)
         call require_size(error, 'size(labels)', size(labels), size(features, 2))
         examples = c_examples(size(features, 2), size(features, 1), c_loc(features), c_loc(labels))
         call train(error, options, hidden, activation, weights, task, holdout, decay, found, &
@@ -122,9 +124,10 @@ contains
         integer(c_int32_t), allocatable, target :: units(:)
         type(c_string), target :: words(4)
         type(c_training) :: training
-        type(c_ptr) :: problem
+        type(lehr_options) :: rest
+        type(c_ptr) :: table, problem
         type(ieee_status_type) :: callers
-        call ieee_get_status(callers) ! the default decay is NaN
+        call ieee_get_status(callers)
         call ieee_set_halting_mode(ieee_all, .false.)
         training = c_training_defaults()
         if (present(hidden)) then
@@ -142,13 +145,17 @@ contains
         if (present(holdout)) training%holdout = holdout
         if (present(decay)) training%decay = decay
         problem = c_null_ptr
+        if (present(options)) rest = options
         if (present(path)) then
-            problem = c_network_read(trim(path)//c_null_char, address_of(words(4)%letters), &
-                                     c_null_ptr, 0_c_size_t, training, error)
+            table = read_table(path, rest, error)
+            if (c_associated(table)) &
+                problem = c_network_table(table, address_of(words(4)%letters), c_null_ptr, &
+                                          0_c_size_t, training, error)
+            call c_table_free(table)
         else if (error%status == lehr_ok) then
             problem = c_network(examples, training, error)
         end if
-        call solve_and_free(problem, error, options, found)
+        call solve_and_free(problem, error, rest, found)
         call ieee_set_status(callers)
     end subroutine
 
@@ -163,12 +170,16 @@ contains
         type(c_ptr) :: predictor
         logical, allocatable :: is_classes(:)
         integer :: k
+        type(ieee_status_type) :: callers
+        call ieee_get_status(callers)
+        call ieee_set_halting_mode(ieee_all, .false.)
         allocate (kept(size(trained%fields)), fields(size(trained%fields)))
         do k = 1, size(fields)
             call point_at(trained, k, kept(k), fields(k))
         end do
         is_classes = [(trained%fields(k)%name == 'network.classes', k=1, size(fields))]
         predictor = c_predictor_new(fields, size(fields, kind=c_size_t), error)
+        call require_finite(error, 'features', features)
         found%message = ''
         found%stop = ''
         allocate (found%x(size(features, 2)), found%solution(0), found%fields(0))
@@ -178,6 +189,7 @@ contains
         if (error%status /= lehr_ok) call copy_failure(error, found)
         if (any(fields%type == field_text .and. is_classes)) found%x = found%x + 1
         call c_predictor_free(predictor)
+        call ieee_set_status(callers)
     end function
 
     subroutine point_at(trained, k, kept, field)

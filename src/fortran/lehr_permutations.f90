@@ -1,10 +1,12 @@
 ! Tours, cycles, assignments and queens. Solutions count from 1, or as their file does.
 module lehr_permutations
+    use, intrinsic :: ieee_exceptions
     use, intrinsic :: iso_fortran_env, only: real64
     use lehr_c
     use lehr_settings, only: lehr_options
     use lehr_results, only: lehr_result
     use lehr_solving, only: solve_and_free
+    use lehr_files, only: solve_file, tsp, hamilton, qap
     implicit none
     private
     public :: lehr_tsp, lehr_tsp_matrix, lehr_hamilton, lehr_qap, lehr_queens
@@ -18,17 +20,6 @@ module lehr_permutations
     interface lehr_qap
         module procedure qap_matrices, qap_file
     end interface
-
-    abstract interface
-        type(c_ptr) function reader(path, format, error) bind(c)
-            import
-            character(kind=c_char), intent(in) :: path(*)
-            character(kind=c_char), intent(in), optional :: format(*)
-            type(c_error), intent(inout) :: error
-        end function
-    end interface
-    procedure(reader), bind(c, name='lehr_tsp_read') :: c_tsp_read
-    procedure(reader), bind(c, name='lehr_hamilton_read') :: c_hamilton_read
 
     interface
         type(c_ptr) function c_tsp_coordinates(coordinates, cities, dimensions, metric, error) &
@@ -65,11 +56,6 @@ module lehr_permutations
             integer(c_size_t), value :: n
             type(c_error), intent(inout) :: error
         end function
-        type(c_ptr) function c_qap_read(path, error) bind(c, name='lehr_qap_read')
-            import
-            character(kind=c_char), intent(in) :: path(*)
-            type(c_error), intent(inout) :: error
-        end function
         type(c_ptr) function c_queens(n, first, error) bind(c, name='lehr_queens')
             import
             integer(c_size_t), value :: n
@@ -90,10 +76,17 @@ contains
         character(kind=c_char), allocatable :: named(:)
         type(c_error) :: error
         type(c_ptr) :: problem
+        type(ieee_status_type) :: callers
+        call ieee_get_status(callers)
+        call ieee_set_halting_mode(ieee_all, .false.)
         call to_c(metric, named)
-        problem = c_tsp_coordinates(coordinates, size(coordinates, 2, c_size_t), &
-                                    size(coordinates, 1, c_size_t), named, error)
+        call require_finite(error, 'coordinates', coordinates)
+        problem = c_null_ptr
+        if (error%status == lehr_ok) &
+            problem = c_tsp_coordinates(coordinates, size(coordinates, 2, c_size_t), &
+                                        size(coordinates, 1, c_size_t), named, error)
         call solve_tour(problem, size(coordinates, 2), fixed_edges, error, options, found)
+        call ieee_set_status(callers)
     end function
 
     ! distances(i, j) is the cost of going from i to j.
@@ -103,11 +96,23 @@ contains
         integer, intent(in), optional :: fixed_edges(:, :)
         type(c_error) :: error
         type(c_ptr) :: problem
+        type(ieee_status_type) :: callers
+        integer :: i, j
+        call ieee_get_status(callers)
+        call ieee_set_halting_mode(ieee_all, .false.)
         call require_size(error, 'size(distances, 2)', size(distances, 2), size(distances, 1))
+        do j = 1, size(distances, 2)
+            do i = 1, size(distances, 1)
+                if (i == j .or. distances(i, j) > -infinity) cycle ! infinity forbids an edge
+                call refuse_value(error, 'distances', [i, j], distances(i, j))
+            end do
+            if (error%status /= lehr_ok) exit
+        end do
         problem = c_null_ptr
         if (error%status == lehr_ok) &
             problem = c_tsp_matrix(transpose(distances), size(distances, 1, c_size_t), error)
         call solve_tour(problem, size(distances, 1), fixed_edges, error, options, found)
+        call ieee_set_status(callers)
     end function
 
     type(lehr_result) function hamilton_edges(n, edges, options, fixed_edges) result(found)
@@ -142,22 +147,14 @@ contains
         character(*), intent(in) :: path
         type(lehr_options), intent(in), optional :: options
         character(*), intent(in), optional :: format
-        character(kind=c_char), allocatable :: named(:)
-        type(c_error) :: error
-        call to_c(format, named)
-        call solve_and_free(c_tsp_read(trim(path)//c_null_char, named, error), error, options, &
-                            found, 0)
+        call solve_file(tsp, path, format, options, found)
     end function
 
     type(lehr_result) function hamilton_file(path, options, format) result(found)
         character(*), intent(in) :: path
         type(lehr_options), intent(in), optional :: options
         character(*), intent(in), optional :: format
-        character(kind=c_char), allocatable :: named(:)
-        type(c_error) :: error
-        call to_c(format, named)
-        call solve_and_free(c_hamilton_read(trim(path)//c_null_char, named, error), error, &
-                            options, found, 0)
+        call solve_file(hamilton, path, format, options, found)
     end function
 
     ! Minimises sum(flow * distance(p, p)) over permutations p.
@@ -166,20 +163,25 @@ contains
         type(lehr_options), intent(in), optional :: options
         type(c_error) :: error
         type(c_ptr) :: problem
+        type(ieee_status_type) :: callers
+        call ieee_get_status(callers)
+        call ieee_set_halting_mode(ieee_all, .false.)
         call require_size(error, 'size(flow, 2)', size(flow, 2), size(flow, 1))
         call require_size(error, 'size(distance, 1)', size(distance, 1), size(flow, 1))
         call require_size(error, 'size(distance, 2)', size(distance, 2), size(flow, 1))
+        call require_finite(error, 'flow', flow)
+        call require_finite(error, 'distance', distance)
         problem = c_null_ptr
         if (error%status == lehr_ok) &
             problem = c_qap(transpose(flow), transpose(distance), size(flow, 1, c_size_t), error)
         call solve_and_free(problem, error, options, found, 1)
+        call ieee_set_status(callers)
     end function
 
     type(lehr_result) function qap_file(path, options) result(found)
         character(*), intent(in) :: path
         type(lehr_options), intent(in), optional :: options
-        type(c_error) :: error
-        call solve_and_free(c_qap_read(trim(path)//c_null_char, error), error, options, found, 0)
+        call solve_file(qap, path, options=options, found=found)
     end function
 
     ! The solution is each row's column.

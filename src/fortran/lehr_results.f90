@@ -5,9 +5,7 @@ module lehr_results
     use lehr_states, only: lehr_state, box
     implicit none
     private
-    public :: lehr_result, copy_result, copy_failure
-
-    real(real64), parameter :: nan = transfer(shiftl(4095_int64, 51), 1.0_real64)
+    public :: lehr_result, copy_result, copy_error, copy_failure
 
     type :: word
         character(:), allocatable :: text
@@ -26,7 +24,7 @@ module lehr_results
         real(real64), allocatable :: x(:)        ! the best point of a function
         integer, allocatable :: solution(:)      ! or the best spins, tour, assignment or board
         class(lehr_state), allocatable :: state  ! or the best state of your own
-        real(real64), allocatable :: standard_errors(:) ! of a fit
+        real(real64), allocatable :: standard_errors(:), covariance(:, :) ! of a fit
         logical :: feasible = .false.
         character(:), allocatable :: stop
         integer(int64) :: steps = 0, seed = 0
@@ -142,13 +140,20 @@ contains
         call move_alloc(best%state, to%state)
     end subroutine
 
-    subroutine copy_failure(error, to)
+    ! For a failure that has left a best solution.
+    subroutine copy_error(error, to)
         type(c_error), target, intent(in) :: error
-        type(lehr_result), intent(out) :: to
+        type(lehr_result), intent(inout) :: to
         type(c_ptr) :: address
         address = c_loc(error%message) ! as an argument, gfortran would pass a length with it
         to%status = error%status
         call from_c(address, to%message)
+    end subroutine
+
+    subroutine copy_failure(error, to)
+        type(c_error), target, intent(in) :: error
+        type(lehr_result), intent(out) :: to
+        call copy_error(error, to)
         to%objective = nan
         to%stop = ''
         allocate (to%x(0), to%solution(0), to%fields(0))

@@ -4,11 +4,12 @@ module lehr_settings
     use lehr_c
     implicit none
     private
-    public :: lehr_options, apply
+    public :: lehr_options, apply, take
 
     type :: setting
         character(:), allocatable :: name, text
         real(real64), allocatable :: numbers(:)
+        logical :: taken = .false.
     end type
 
     type :: lehr_options
@@ -83,7 +84,11 @@ contains
         class(lehr_options), intent(inout) :: self
         character(*), intent(in) :: name
         logical, intent(in) :: value
-        call self%set(name, merge('on ', 'off', value))
+        if (name == 'header') then
+            call self%set(name, merge('yes', 'no ', value))
+        else
+            call self%set(name, merge('on ', 'off', value))
+        end if
     end subroutine
 
     subroutine set_int32(self, name, value)
@@ -117,6 +122,22 @@ contains
         call self%set(name, [value])
     end subroutine
 
+    ! Removes a setting that is not for the solve itself. `terminated` is its text, if it is there.
+    subroutine take(options, name, terminated)
+        type(lehr_options), intent(inout) :: options
+        character(*), intent(in) :: name
+        character(kind=c_char), allocatable, intent(out) :: terminated(:)
+        integer :: k
+        if (.not. allocated(options%settings)) return
+        do k = 1, size(options%settings)
+            associate (given => options%settings(k))
+                if (given%name /= name .or. .not. allocated(given%text)) cycle
+                call to_c(given%text, terminated)
+                given%taken = .true.
+            end associate
+        end do
+    end subroutine
+
     logical(c_bool) function report(progress, user) bind(c, name='')
         type(lehr_progress), intent(in) :: progress
         type(c_ptr), value :: user
@@ -146,6 +167,7 @@ contains
             call c_set_schedule(handle, c_funloc(temperature), c_loc(options))
         if (.not. allocated(options%settings)) return
         do k = 1, size(options%settings)
+            if (options%settings(k)%taken) cycle
             associate (given => options%settings(k))
                 if (allocated(given%text)) then
                     status = c_set(handle, given%name//c_null_char, given%text//c_null_char, error)

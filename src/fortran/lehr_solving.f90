@@ -1,9 +1,13 @@
 ! The one solve that every problem goes through.
+!
+! The library reckons with infinities and NaN, which -ffpe-trap would take for faults, so whatever
+! gives it reals masks the traps first. Each procedure must do so itself, because Fortran restores
+! them when it returns.
 module lehr_solving
     use, intrinsic :: ieee_exceptions
     use lehr_c
     use lehr_settings, only: lehr_options, apply
-    use lehr_results, only: lehr_result, copy_result, copy_failure
+    use lehr_results, only: lehr_result, copy_result, copy_error, copy_failure
     implicit none
     private
     public :: solve, solve_and_free
@@ -20,9 +24,9 @@ contains
         integer, intent(in), optional :: shift
         type(c_ptr) :: handle, address
         type(c_result), pointer :: answer
+        type(c_error) :: copying
         type(ieee_status_type) :: callers
         integer :: start_shift
-        ! The library reckons with infinities and NaN, which -ffpe-trap would take for faults.
         call ieee_get_status(callers)
         call ieee_set_halting_mode(ieee_all, .false.)
         start_shift = 0
@@ -35,9 +39,12 @@ contains
         if (error%status == lehr_ok) address = c_solve(problem, handle, error)
         if (c_associated(address)) then
             call c_f_pointer(address, answer)
-            call copy_result(answer, found, error, shift)
+            call copy_result(answer, found, copying, shift)
+            if (error%status /= lehr_ok) call copy_error(error, found)
+            if (copying%status /= lehr_ok) call copy_failure(copying, found)
+        else
+            call copy_failure(error, found)
         end if
-        if (error%status /= lehr_ok) call copy_failure(error, found)
         call c_result_free(address)
         call c_options_free(handle)
         call ieee_set_status(callers)

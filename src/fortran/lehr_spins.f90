@@ -1,10 +1,12 @@
 ! Max-Cut, Ising and QUBO, from pairs, from a matrix or from a file.
 module lehr_spins
+    use, intrinsic :: ieee_exceptions
     use, intrinsic :: iso_fortran_env, only: real64
     use lehr_c
     use lehr_settings, only: lehr_options
     use lehr_results, only: lehr_result
     use lehr_solving, only: solve_and_free
+    use lehr_files, only: solve_file, maxcut, ising, qubo
     implicit none
     private
     public :: lehr_maxcut, lehr_ising, lehr_qubo
@@ -18,10 +20,6 @@ module lehr_spins
     interface lehr_qubo
         module procedure qubo_entries, qubo_matrix, qubo_file
     end interface
-
-    enum, bind(c)
-        enumerator :: maxcut, ising, qubo
-    end enum
 
     abstract interface
         type(c_ptr) function constructor(n, linear, count, rows, columns, values, offset, error) &
@@ -47,14 +45,6 @@ module lehr_spins
             real(c_double), intent(in), optional :: weights(*)
             type(c_error), intent(inout) :: error
         end function
-        type(c_ptr) function c_read(kind, path, format, number, error) &
-            bind(c, name='lehr_read_spins')
-            import
-            integer(c_int), value :: kind, number
-            character(kind=c_char), intent(in) :: path(*)
-            character(kind=c_char), intent(in), optional :: format(*)
-            type(c_error), intent(inout) :: error
-        end function
     end interface
 
 contains
@@ -66,14 +56,19 @@ contains
         type(lehr_options), intent(in), optional :: options
         type(c_error) :: error
         type(c_ptr) :: problem
+        type(ieee_status_type) :: callers
+        call ieee_get_status(callers)
+        call ieee_set_halting_mode(ieee_all, .false.)
         call require_pairs(error, 'edges', edges, n)
         if (present(weights)) &
             call require_size(error, 'size(weights)', size(weights), size(edges, 2))
+        if (present(weights)) call require_finite(error, 'weights', weights)
         problem = c_null_ptr
         if (error%status == lehr_ok) &
             problem = c_maxcut(int(n, c_size_t), size(edges, 2, c_size_t), edges(1, :) - 1, &
                                edges(2, :) - 1, weights, error)
         call solve_and_free(problem, error, options, found, 0)
+        call ieee_set_status(callers)
     end function
 
     ! Minimises offset + sum(linear * s) + sum(values * s(pairs(1, :)) * s(pairs(2, :))).
@@ -101,13 +96,18 @@ contains
         integer, allocatable :: pairs(:, :)
         logical, allocatable :: kept(:, :)
         type(c_error) :: error
+        type(ieee_status_type) :: callers
         integer :: i, j, k
         call require_size(error, 'size(q, 2)', size(q, 2), size(q, 1))
+        call ieee_get_status(callers)
+        call ieee_set_halting_mode(ieee_all, .false.)
+        call require_finite(error, 'q', q)
+        call ieee_set_status(callers)
         if (error%status /= lehr_ok) then
             call solve_and_free(c_null_ptr, error, options, found)
             return
         end if
-        kept = .not. abs(q) <= 0 ! NaN too, which the library refuses
+        kept = abs(q) > 0
         allocate (pairs(2, count(kept)))
         k = 0
         do j = 1, size(q, 2)
@@ -130,30 +130,36 @@ contains
         type(c_error) :: error
         type(c_ptr) :: problem
         real(real64) :: constant
+        type(ieee_status_type) :: callers
+        call ieee_get_status(callers)
+        call ieee_set_halting_mode(ieee_all, .false.)
         constant = 0
         if (present(offset)) constant = offset
         call require_pairs(error, 'pairs', pairs, n)
         call require_size(error, 'size(values)', size(values), size(pairs, 2))
         if (present(linear)) call require_size(error, 'size(linear)', size(linear), n)
+        call require_finite(error, 'values', values)
+        if (present(linear)) call require_finite(error, 'linear', linear)
         problem = c_null_ptr
         if (error%status == lehr_ok) &
             problem = construct(int(n, c_size_t), linear, size(values, kind=c_size_t), &
                                 pairs(1, :) - 1, pairs(2, :) - 1, values, constant, error)
         call solve_and_free(problem, error, options, found, 0)
+        call ieee_set_status(callers)
     end subroutine
 
     type(lehr_result) function maxcut_file(path, options, format) result(found)
         character(*), intent(in) :: path
         type(lehr_options), intent(in), optional :: options
         character(*), intent(in), optional :: format
-        call from_file(maxcut, path, format, 0, options, found)
+        call solve_file(maxcut, path, format, options, found)
     end function
 
     type(lehr_result) function ising_file(path, options, format) result(found)
         character(*), intent(in) :: path
         type(lehr_options), intent(in), optional :: options
         character(*), intent(in), optional :: format
-        call from_file(ising, path, format, 0, options, found)
+        call solve_file(ising, path, format, options, found)
     end function
 
     ! `problem` picks one of those in an OR-Library file.
@@ -162,22 +168,6 @@ contains
         type(lehr_options), intent(in), optional :: options
         character(*), intent(in), optional :: format
         integer, intent(in), optional :: problem
-        integer :: number
-        number = 0
-        if (present(problem)) number = problem
-        call from_file(qubo, path, format, number, options, found)
+        call solve_file(qubo, path, format, options, found, problem)
     end function
-
-    subroutine from_file(kind, path, format, number, options, found)
-        integer(c_int), intent(in) :: kind, number
-        character(*), intent(in) :: path
-        character(*), intent(in), optional :: format
-        type(lehr_options), intent(in), optional :: options
-        type(lehr_result), intent(out) :: found
-        character(kind=c_char), allocatable :: named(:)
-        type(c_error) :: error
-        call to_c(format, named)
-        call solve_and_free(c_read(kind, trim(path)//c_null_char, named, number, error), error, &
-                            options, found, 0)
-    end subroutine
 end module

@@ -5,11 +5,14 @@ fortran_modules = [
   'lehr_states',
   'lehr_results',
   'lehr_solving',
+  'lehr_files',
+  'lehr_callbacks',
   'lehr_functions',
   'lehr_moves',
   'lehr_spins',
   'lehr_permutations',
   'lehr_networks',
+  'lehr_models',
   'lehr',
 ]
 fortran_sources = []

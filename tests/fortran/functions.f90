@@ -37,6 +37,27 @@ contains
         residuals = y - x(1) - x(2)*t
     end subroutine
 
+    subroutine line_slopes(x, residuals, jacobian)
+        real(real64), intent(in) :: x(:)
+        real(real64), intent(out) :: residuals(:), jacobian(:, :)
+        call line(x, residuals)
+        jacobian(:, 1) = -1
+        jacobian(:, 2) = -t
+    end subroutine
+
+    subroutine sums(x, values)
+        real(real64), intent(in) :: x(:)
+        real(real64), intent(out) :: values(:)
+        values = [x(1) + x(2), x(3)]
+    end subroutine
+
+    subroutine bowl_and_sums(x, value, values)
+        real(real64), intent(in) :: x(:)
+        real(real64), intent(out) :: value, values(:)
+        value = bowl(x)
+        call sums(x, values)
+    end subroutine
+
     logical function impatient(progress)
         type(lehr_progress), intent(in) :: progress
         impatient = progress%steps > 0 .and. progress%fraction < 1
@@ -77,6 +98,47 @@ contains
         call check_objective(found, 1.8d0, 'the sum of squares')
         call check(all(abs(found%x - [0.7d0, 2.2d0]) < 1d-6), 'the line')
         call check(all(abs(found%standard_errors**2 - [0.63d0, 0.18d0]) < 1d-6), 'its errors')
+        found = lehr_fit(line, 4, low(:2), high(:2), brief(500), jacobian=line_slopes)
+        call check(abs(found%covariance(1, 2) + 0.27d0) < 1d-6, 'its covariance')
+        call check(found%number('calls.gradient') > 0, 'the Jacobian is used')
+        ! Only the third residual is beyond the scale, so the other three balance its pull of 0.5.
+        found = lehr_fit(line, 4, low(:2), high(:2), brief(500), loss='huber', loss_scale=0.5d0)
+        call check(all(abs(found%x - [11, 32]/14d0) < 1d-4), 'a robust line'//found%message)
+        call check_failure(lehr_fit(line, 4, low(:2), high(:2), loss='l1'), &
+                           lehr_error_usage, 'huber')
+    end subroutine
+
+    subroutine constraints_and_lists()
+        type(lehr_result) :: found
+        type(lehr_constraints) :: limits
+        type(lehr_choices) :: lists(3)
+        limits = lehr_constraints(2, sums, lower=[0.6d0, -9d0], upper=[0.6d0, 0d0])
+        found = lehr_minimize(bowl, low, high, brief(2000), constraints=limits)
+        call check(found%feasible .and. all(abs(found%x - [2d0, -1.4d0, 0d0]) < 1d-3), 'both bind')
+        call check(all(abs(found%numbers('constraints') - [0.6d0, 0d0]) < 1d-5), 'their values')
+        found = lehr_minimize_constrained(bowl_and_sums, low, high, lehr_constraints(2), &
+                                          brief(2000))
+        call check(abs(found%objective - 0.25d0) < 1d-5, 'both at most 0'//found%message)
+        limits%count = 3
+        call check_failure(lehr_minimize(bowl, low, high, constraints=limits), lehr_error_usage, &
+                           'size(constraints%lower)')
+        lists(2)%values = [4d0, -2.5d0, -2d0]
+        found = lehr_minimize(bowl, low, high, brief(2000), choices=lists, &
+                              categorical=[.true., .false., .false.])
+        call check_objective(found, 0.01d0, 'a list and a category')
+    end subroutine
+
+    subroutine a_log()
+        type(lehr_result) :: found
+        type(lehr_options) :: options
+        options = brief(50)
+        call options%set('log', 'bowl.csv')
+        call options%set('workers', 4)
+        calls = 0
+        found = lehr_minimize(bowl, [0d0, 0d0, 0d0], [1d0, 1d0, 1d0], options, whole=low < 0)
+        found = lehr_minimize(bowl, [0d0, 0d0, 0d0], [1d0, 1d0, 1d0], options, whole=low < 0)
+        call check_objective(found, 6.01d0, 'a logged corner')
+        call check(calls <= 8, 'nothing is evaluated twice')
     end subroutine
 
     subroutine options_and_fields()
@@ -123,6 +185,8 @@ program functions
     use function_cases
     call procedures_and_objects()
     call a_fit()
+    call constraints_and_lists()
+    call a_log()
     call options_and_fields()
     call mistakes()
 end program

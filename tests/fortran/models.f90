@@ -99,6 +99,74 @@ contains
         call check(found%text('network.classes', nint(predicted%x(1))) == 'big', 'words')
     end subroutine
 
+    subroutine reading_options()
+        type(lehr_options) :: options
+        integer :: unit
+        open (newunit=unit, file='corners.txt')
+        write (unit, '(a)') 'a|b|c', '0|7|0', '3|7|4', '3|8|0', '0|9|4'
+        close (unit)
+        call options%set('separator', '|')
+        call options%set('header', .true.)
+        call options%set('columns', 'x=a,y=c')
+        call check_objective(lehr_tsp('corners.txt', options), 14d0, 'chosen columns')
+        call check_failure(lehr_queens(4, options), lehr_error_usage, 'separator')
+    end subroutine
+
+    subroutine a_model_with_constraints()
+        type(lehr_model) :: model, faulty
+        type(lehr_result) :: found
+        integer :: unit
+        model%maximize = .true.
+        call model%add_variables(4, names=['tent ', 'stove', 'rope ', 'lamp '])
+        call model%add_rows(1, upper=[10d0])
+        call model%add_terms([10d0, 13d0, 7d0, 8d0], [1, 2, 3, 4])
+        call model%add_terms([4d0, 6d0, 3d0, 5d0], [1, 2, 3, 4], rows=[1, 1, 1, 1])
+        call check_objective(lehr_solve(model, brief(5000)), 23d0, 'a knapsack')
+        call model%add_clause([-1, -2])
+        call model%add_variables(1, lower=[-2d0], upper=[3d0])
+        call model%add_terms([-1d0, 2d0], reshape([5, 5, 5, -1], [2, 2]))
+        found = lehr_solve(model, brief(20000))
+        call check_objective(found, 21d0, 'a clause and products')
+        call check(all(found%x == [0, 1, 1, 0, 1]), 'its values')
+        call check(found%text('names', 3) == 'rope' .and. found%text('names', 5) == 'x5', 'names')
+        faulty = model
+        call faulty%add_terms([1d0], [6])
+        call check_failure(lehr_solve(faulty), lehr_error_input, 'no variable 6')
+        call model%add_rows(1, lower=[4d0])
+        call model%add_terms([1d0], [5], [2])
+        found = lehr_solve(model, brief(5000))
+        call check(.not. found%feasible .and. found%text('violated') == 'r2', 'a broken row')
+        open (newunit=unit, file='pair.lp')
+        write (unit, '(a)') 'max', 'a + 2 b', 'st', 'a + b <= 1', 'bin', 'a b', 'end'
+        close (unit)
+        call check_objective(lehr_solve('pair.lp', brief(1000)), 2d0, 'an LP file')
+    end subroutine
+
+    ! This program traps on invalid operations, which any comparison with this NaN is.
+    subroutine signalling_nans()
+        real(real64), parameter :: nan = transfer(shiftl(8189_int64, 50), 1d0)
+        real(real64) :: values(5), matrix(4, 4)
+        type(lehr_model) :: model
+        values = weights
+        values(2) = nan
+        matrix = 1
+        matrix(1, 2) = nan
+        call check_failure(lehr_qubo(matrix), lehr_error_input, 'q(1, 2) is NaN')
+        call check_failure(lehr_qubo(5, ring, values), lehr_error_input, 'values(2)')
+        call check_failure(lehr_ising(5, ring, weights, values), lehr_error_input, 'linear(2)')
+        call check_failure(lehr_maxcut(5, ring, values), lehr_error_input, 'weights(2)')
+        call check_failure(lehr_tsp(matrix(:2, :)), lehr_error_input, 'coordinates(1, 2)')
+        call check_failure(lehr_tsp_matrix(matrix), lehr_error_input, 'distances(1, 2)')
+        call check_failure(lehr_qap(matrix, matrix), lehr_error_input, 'flow(1, 2)')
+        call check_failure(lehr_train(matrix, weights(:4)), lehr_error_input, 'features(1, 2)')
+        call check_failure(lehr_predict(lehr_train(reshape(weights, [4, 4], weights), &
+                                                   weights(:4), brief(100)), matrix), &
+                           lehr_error_input, 'features(1, 2)')
+        call model%add_variables(5, upper=weights)
+        call model%add_terms(values, ring(1, :))
+        call check_failure(lehr_solve(model), lehr_error_input, 'not finite')
+    end subroutine
+
     subroutine mistakes()
         call check_failure(lehr_maxcut(5, ring - 1), lehr_error_input, 'edges(:, 1) is 0 and 2')
         call check_failure(lehr_maxcut(5, transpose(ring)), lehr_error_usage, 'must be 2, not 5')
@@ -117,5 +185,8 @@ program models
     call assignment_and_queens()
     call a_network()
     call files()
+    call reading_options()
+    call a_model_with_constraints()
+    call signalling_nans()
     call mistakes()
 end program

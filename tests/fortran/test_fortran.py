@@ -35,7 +35,7 @@ def test_program(name, modules, build):
 def test_the_types_have_the_layout_of_the_headers(modules):
     declared = (modules / "declared.h").read_text()
     types = dict(re.findall(r"^typedef struct (\w+) \{\n(.*?)^\}", declared, re.M | re.S))
-    assert len(types) == 9
+    assert len(types) == 11
     lines = ["#include <lehr.h>"]
     for name, body in types.items():
         ours, theirs = f"struct f_{name}", re.sub("^c_", "lehr_", name)
@@ -49,7 +49,11 @@ def test_the_types_have_the_layout_of_the_headers(modules):
 
 @pytest.mark.parametrize(
     ("name", "output"),
-    [("minimize", "lowest at  1.000  1.000\n"), ("partition", "the heaps differ by 2\n814 ")],
+    [
+        ("minimize", "lowest at  1.000  1.000\n"),
+        ("partition", "the heaps differ by 2\n814 "),
+        ("rucksack", "take 1 1 0 0\n"),
+    ],
 )
 def test_example(name, output, build, examples, tmp_path):
     source, library = examples / f"{name}.f90", build / "src/fortran/liblehr_fortran.a"

@@ -3,6 +3,7 @@
 import concurrent.futures
 import gc
 import multiprocessing
+import shutil
 import signal
 import subprocess
 import sys
@@ -60,6 +61,30 @@ def test_an_exception_stops_the_run_and_is_raised_again(run):
     assert traceback.extract_tb(caught.tb)[-1].name == "fail"
 
 
+def test_an_exception_leaves_the_best_so_far():
+    values = []
+
+    def failing(x):
+        if len(values) == 50:
+            raise Failure
+        values.append(x @ x)
+        return values[-1]
+
+    with pytest.raises(Failure) as caught:
+        lehr.minimize(failing, {"a": (1, 2), "b": (1, 2)})
+    assert (caught.value.result.fun, caught.value.result.names) == (min(values), ["a", "b"])
+
+
+def test_a_failed_save_leaves_the_best_so_far(tmp_path):
+    (folder := tmp_path / "scratch").mkdir()
+    options = {"checkpoint": folder / "run", "checkpoint_every": 0.2, "time": 60}
+    with pytest.raises(OSError, match="scratch") as caught:
+        lehr.maxcut(GRAPH, progress=lambda now: shutil.rmtree(folder, True), **options)
+    best = caught.value.result
+    assert best.fun == GRAPH[best.x[:, None] != best.x].sum() > 0
+    assert (best.stop, best.success) == ("failed", False)
+
+
 def test_progress_may_cancel():
     seen = []
     result = lehr.maxcut(GRAPH, time=60, progress=lambda now: seen.append(now) or True)
@@ -73,6 +98,7 @@ def test_progress_may_cancel():
         "lehr.tsp(np.random.rand(500, 2), time=60)",
         "lehr.tsp(np.random.rand(500, 2), time=60, checkpoint='saved')",
         "lehr.minimize(sum, [(0, 1)] * 500, time=60)",
+        "lehr.minimize(sum, [(0, 1)] * 500, time=60, checkpoint='saved', fingerprint='sum')",
     ],
 )
 def test_ctrl_c_leaves_the_best_so_far(call, tmp_path):

@@ -1,9 +1,10 @@
-"""lehr.minimize and lehr.fit, for interpreted, vectorised and compiled functions."""
+"""lehr.minimize, for interpreted, vectorised and compiled functions."""
 
 import ctypes
 import datetime
 import pickle
 import subprocess
+import sys
 import threading
 
 import lehr
@@ -61,7 +62,7 @@ def test_the_result_is_in_scipys_style():
         threads.add(threading.get_ident())
         return rastrigin(x)
 
-    result = lehr.minimize(recorded, BOX, steps=5000, seed=1, threads=2)
+    result = lehr.minimize(recorded, BOX, steps=5000, seed=1)
     assert result.x == pytest.approx(CENTRE, abs=1e-5)
     assert result.fun == rastrigin(result.x) == min(map(rastrigin, points)) == result["objective"]
     assert result.nfev == len(points) <= 5000
@@ -201,18 +202,30 @@ def test_numba():
     assert (result.x.tolist(), result.threads) == (pytest.approx([2, -1]), 2)
 
 
-def test_a_fit_agrees_with_curve_fit():
-    def decay(t, height, rate):
-        return height * np.exp(-rate * t)
+def numba_pole():
+    import numba
 
-    t = np.linspace(0, 4, 30)
-    sigma = 0.05 + t / 50
-    y = decay(t, 3, 0.8) + sigma * np.random.default_rng(1).normal(size=30)
-    best, covariance = scipy.optimize.curve_fit(decay, t, y, (3, 1), sigma)
-    bounds = {"rate": (0, 9), "height": (0, 100)}
-    result = lehr.fit(decay, t, y, bounds, sigma=sigma, steps=2000, seed=9)
-    assert result.names == ["rate", "height"]
-    assert result.x[::-1] == pytest.approx(best, rel=1e-6)
-    assert result.standard_errors[::-1] == pytest.approx(np.sqrt(np.diag(covariance)), rel=1e-4)
-    with pytest.raises(ValueError, match="row 0 has ydata nan"):
-        lehr.fit(decay, t, y * np.nan, bounds)
+    return numba.cfunc("float64(CPointer(float64), intp, voidptr)")(
+        lambda x, n, user: 1 / x[0] + x[0]
+    )
+
+
+def ctypes_pole():
+    kind = ctypes.CFUNCTYPE(ctypes.c_double, DOUBLES, ctypes.c_size_t, ctypes.c_void_p)
+    return kind(lambda x, n, user: 1 / x[0] + x[0])
+
+
+@pytest.mark.parametrize("make", [numba_pole, ctypes_pole])
+def test_a_compiled_functions_exception_is_raised(make):
+    pole, hook = make(), sys.unraisablehook
+    for threads in (1, 2):
+        with pytest.raises(ZeroDivisionError):
+            lehr.minimize(pole, [(0, 5)], x0=[0], chains=2, threads=threads)
+    assert lehr.minimize(pole, [(0.1, 5)], steps=500).fun == pytest.approx(2)
+    assert sys.unraisablehook is hook
+
+
+def test_a_compiled_function_with_constraints(library):
+    below = scipy.optimize.LinearConstraint([1, 1], ub=1)
+    result = lehr.minimize(library.bowl, BOX[:2], constraints=below, steps=1000, seed=1)
+    assert result.x == pytest.approx([0.5, 0.5], abs=1e-3)

@@ -28,8 +28,9 @@ held = pytest.mark.parametrize(
         scipy.sparse.csc_matrix,
         scipy.sparse.coo_array,
         scipy.sparse.lil_array,
+        scipy.sparse.dok_array,
     ],
-    ids=["list", "int8", "swapped", "object", "fortran", "strided", "csc", "coo", "lil"],
+    ids=["list", "int8", "swapped", "object", "fortran", "strided", "csc", "coo", "lil", "dok"],
 )
 
 

@@ -2,6 +2,7 @@
 
 import gc
 import json
+import signal
 import weakref
 
 import lehr
@@ -73,6 +74,42 @@ def test_a_wrong_change_is_warned_of_or_caught():
     assert caught[0].filename == __file__
     with pytest.raises(ValueError, match="propose gave a change"):
         lehr.anneal(Wrong(), START, steps=500, seed=1, check=True)
+
+
+@pytest.mark.parametrize("form", [Committing, Undoing])
+@pytest.mark.parametrize("budget", [{}, {"steps": 500}, {"time": 0.1}])
+def test_the_new_value_in_place_of_the_change_is_an_error(form, budget):
+    class Wrong(form):
+        def propose(self, order, step):
+            before = self.evaluate(order)
+            return before + (super().propose(order, step) or 0)
+
+    with pytest.raises(ValueError, match="propose"):
+        lehr.anneal(Wrong(), START, seed=1, **budget)
+
+
+def test_ctrl_c_waits_for_the_end_of_a_move():
+    class Interrupted(Undoing):
+        calls = 0
+
+        def swap(self, order):
+            self.calls += 1
+            i, j = self.pair
+            held, order[i] = order[i], order[j]
+            if self.calls == 2000:
+                signal.raise_signal(signal.SIGINT)
+            order[j] = held
+
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        with pytest.raises(KeyboardInterrupt) as caught:
+            lehr.anneal(Interrupted(), START, time=60, seed=1)
+        assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
+    finally:
+        signal.signal(signal.SIGINT, previous)
+    best = caught.value.result
+    assert sorted(best.x) == list(range(10))
+    assert best.fun == Sorting().evaluate(best.x)
 
 
 def test_constraints_rank_first():

@@ -6,6 +6,7 @@ import sys
 import lehr
 import matplotlib.pyplot as plt
 import numpy as np
+import pandas as pd
 import pytest
 
 
@@ -73,6 +74,49 @@ def test_the_best_of_several_trials_is_loaded(command, examples, tmp_path):
     (tmp_path / "trials.json").write_text(done.stdout, encoding="utf-16")
     cuts = [int(line.split(":")[1].split(",")[0]) for line in done.stdout.splitlines()[:6]]
     assert lehr.load(tmp_path / "trials.json").fun == max(cuts)
+
+
+def test_axes_have_the_users_names_and_no_offsets(command, tmp_path):
+    (tmp_path / "drift.csv").write_text("day,volts\n0,8.53000001\n1,8.53000003\n2,8.53000004\n")
+    command(
+        "fit", "drift.csv", "volts = a + b*day", "--var=a=0:9", "--var=b=-1:1", "--output=f.json"
+    )
+    table = pd.read_csv(tmp_path / "drift.csv")
+    own = lehr.fit(lambda t, a, b: a + b * t, table.day, table.volts, [(0, 9), (-1, 1)], steps=500)
+    for result in own, tmp_path / "f.json":
+        figure = lehr.plot.figure(result, ["fit"])
+        figure.draw_without_rendering()
+        (axes,) = figure.axes
+        assert (axes.get_xlabel(), axes.get_ylabel()) == ("day", "volts")
+        assert axes.yaxis.get_offset_text().get_text() == ""
+
+
+def test_a_long_descent_is_spread_over_the_panel():
+    best = 8.53 + np.append(10.0 ** -np.arange(10), 0)
+    history = {"seconds": np.arange(1, 12), "best": best, "current": best}
+    lehr.plot.energy({"sense": "min", "history": history}, axes := plt.figure().gca())
+    heights = (axes.transData - axes.transAxes).transform(axes.lines[1].get_xydata())[:, 1]
+    assert heights[0] <= 1 and heights[-1] >= 0
+    assert np.diff(heights).max() < -0.04
+
+
+def test_predictions_of_values_and_of_classes():
+    x = np.linspace(-1, 1, 20)[:, None]
+    line = lehr.train(x, 3 * x[:, 0] + 0.25, hidden=(), decay=0, steps=5000, seed=1)
+    training, held_out = panels(line)["predictions"][:2]
+    assert (len(training), len(held_out)) == (16, 4)
+    assert training[:, 1] == pytest.approx(training[:, 0], abs=0.05)
+    sides = lehr.train(x, ["left"] * 7 + ["right"] * 13, holdout=0, decay=0, steps=20000, seed=1)
+    (image,) = lehr.plot.figure(sides, ["predictions"]).axes[0].images
+    assert image.get_array().tolist() == [[7, 0], [0, 13]]
+
+
+def test_feasibility_and_the_times_of_trials():
+    trials = [lehr.queens(300, moves="plain", seed=seed) for seed in range(3)]
+    drawn = panels(trials)
+    assert drawn["feasibility"][0][:, 1].tolist() == trials[0].history.violation.tolist()
+    assert drawn["times"][0][1:-1, 0].tolist() == sorted(trial.best_seconds for trial in trials)
+    assert drawn["times"][0][1:-1, 1] == pytest.approx([1 / 3, 2 / 3, 1])
 
 
 def test_the_module_as_a_command(command, tmp_path):

@@ -147,3 +147,44 @@ def test_unknown_parameters_only_warn():
 def test_mistakes(keywords, error):
     with pytest.raises(error):
         sample(GLASS, **keywords)
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        ["a", (1, 2), 5, frozenset("b"), (1, "c"), 2.5],
+        [frozenset(group) for group in ("ab", "c", "bd", "a", "ce", "e")],
+    ],
+)
+@pytest.mark.parametrize(
+    "keywords", [{}, {"exchange": "best"}, {"initial_states_generator": "tile"}]
+)
+def test_the_order_of_building_does_not_matter(labels, keywords):
+    random = np.random.default_rng(1)
+    terms = [(u, v, random.normal()) for u, v in itertools.combinations(labels, 2)]
+    if "initial_states_generator" in keywords:
+        keywords = {**keywords, "initial_states": dict(zip(labels, [1, -1] * 3, strict=True))}
+    found = []
+    for order in terms, [(v, u, bias) for u, v, bias in reversed(terms)]:
+        bqm = dimod.BQM("SPIN")
+        bqm.add_quadratic_from(order)
+        samples = sample(bqm, (0.1, 0.3), num_reads=20, num_sweeps=3, seed=1, **keywords)
+        found.append(samples.samples(sorted_by=None)[:, labels].tolist())
+    assert found[0] == found[1]
+
+
+def test_time_target_and_exchange_reach_the_search():
+    bqm = dimod.generators.ran_r(1, 16, seed=1)
+    least = dimod.ExactSolver().sample(bqm).first.energy
+    for keywords in (
+        {"target": least},
+        {"exchange": "tempering", "num_sweeps": 300},
+        {"time": "0.2s"},
+    ):
+        samples = sample(bqm, num_reads=2, seed=1, **keywords)
+        assert len(samples) == 2
+        assert samples.first.energy == least
+        assert samples.record.energy.tolist() == bqm.energies(samples).tolist()
+    assert len(sample(bqm, num_reads=30, time=1e-4)) == 30
+    with pytest.raises(ValueError, match="time"):
+        sample(bqm, time="soon")

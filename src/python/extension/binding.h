@@ -9,6 +9,7 @@
 #include <Python.h>
 
 #include <lehr.h>
+#include <stdatomic.h>
 
 /* A problem, and the state of the one solve that it gets. Its callbacks have it as `user`. */
 typedef struct py_problem {
@@ -17,13 +18,21 @@ typedef struct py_problem {
     PyObject *callbacks; /* a tuple, or NULL */
     PyObject *raised;    /* the first exception from a callback, after which no more are made */
     bool interpreted;    /* its steps call Python, so the solve keeps the interpreter lock */
+    size_t batch_width;  /* the values that a batch gives for each point */
     struct py_compiled {
         void *address, *user;
         bool count_first;
     } value, gradient;
+    atomic_bool compiled_failed; /* `raised` is set, for threads without the interpreter lock */
 } py_problem;
 
 #define COUNT(buffer, type) ((size_t)(buffer).len / sizeof(type))
+
+/* The contents of a bytes object, which must outlive it. None has no `buf`. */
+typedef struct py_bytes {
+    const void *buf;
+    Py_ssize_t len;
+} py_bytes;
 
 /* module.c */
 /* Sets the exception that matches the error, and returns NULL. */
@@ -39,8 +48,11 @@ int py_problem_from(PyObject *capsule, void *self);
 
 /* solve.c */
 extern PyMethodDef py_solve_methods[];
+/* From a dict, whose values are text, as bytes, or else buffers of doubles. */
+bool py_set_options(lehr_options *options, PyObject *given);
 /* Keeps the pending exception for the solve to raise, and cancels the run. */
 void py_abandon(py_problem *self);
+bool py_has(const py_problem *self, int callback);
 /* Calls one of the problem's callbacks, with arguments as for Py_BuildValue. NULL on failure. */
 PyObject *py_call(py_problem *self, int callback, const char *format, ...);
 /* Consumes such an answer, and gives its value or NaN. */
@@ -48,10 +60,22 @@ double py_number(py_problem *self, PyObject *answer);
 
 /* fields.c */
 PyObject *py_fields(const lehr_field *fields, size_t count);
+PyObject *py_text_list(const char *const *texts, size_t count);
 /* A writable copy. With NULL values it is left to be filled. */
 PyObject *py_doubles(const double *values, size_t count);
 /* The strings of a tuple, which must outlive them. Free the array with PyMem_Free. */
 const char **py_texts(PyObject *tuple);
+/* A converter for "O&", to a py_bytes. */
+int py_bytes_from(PyObject *given, void *bytes);
+
+/* tables.c: converters for "O&", to a lehr_reading and to a borrowed lehr_table pointer. */
+int py_reading_from(PyObject *given, void *reading);
+int py_table_from(PyObject *capsule, void *table);
+
+/* spec.c */
+/* Fills in all but the callbacks from a dict, which must outlive the spec. */
+bool py_spec_parse(PyObject *described, lehr_function_spec *spec);
+void py_spec_release(lehr_function_spec *spec);
 
 /* step.c */
 extern PyTypeObject py_step_type;
@@ -62,6 +86,7 @@ void py_step_bind(PyObject *object, lehr_step *step);
 PyObject *py_state(const void *state);
 
 extern PyMethodDef py_model_methods[], py_function_methods[], py_move_methods[],
-    py_network_methods[];
+    py_network_methods[], py_constrained_methods[], py_table_methods[], py_label_methods[],
+    py_optimizer_methods[];
 
 #endif

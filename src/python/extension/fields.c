@@ -19,15 +19,20 @@ const char **py_texts(PyObject *tuple) {
     return texts;
 }
 
+int py_bytes_from(PyObject *given, void *bytes) {
+    py_bytes *view = bytes;
+    return PyArg_Parse(given, "z#", (const char **)&view->buf, &view->len);
+}
+
 /* Text may quote a file's name, which need not be UTF-8. */
 static PyObject *text(const char *bytes) {
     return PyUnicode_DecodeUTF8(bytes, (Py_ssize_t)strlen(bytes), "surrogateescape");
 }
 
-static PyObject *text_list(const lehr_field *field) {
-    PyObject *list = PyList_New((Py_ssize_t)field->count);
-    for (size_t i = 0; list && i < field->count; i++) {
-        PyObject *item = text(field->texts[i]);
+PyObject *py_text_list(const char *const *texts, size_t count) {
+    PyObject *list = PyList_New((Py_ssize_t)count);
+    for (size_t i = 0; list && i < count; i++) {
+        PyObject *item = text(texts[i]);
         if (item)
             PyList_SET_ITEM(list, (Py_ssize_t)i, item);
         else
@@ -40,7 +45,7 @@ static PyObject *value_of(const lehr_field *field) {
     static const char *const DTYPES[] = {
         [LEHR_REAL] = "float64", [LEHR_INTEGER] = "int64", [LEHR_FLAG] = "bool"};
     if (field->type == LEHR_TEXT)
-        return field->rank ? text_list(field) : text(field->texts[0]);
+        return field->rank ? py_text_list(field->texts, field->count) : text(field->texts[0]);
     if (field->rank)
         return Py_BuildValue("Nsn", py_doubles(field->numbers, field->count), DTYPES[field->type],
                              (Py_ssize_t)(field->rank == 2 ? field->columns : 0));
@@ -53,8 +58,10 @@ PyObject *py_fields(const lehr_field *fields, size_t count) {
     PyObject *dict = PyDict_New();
     for (size_t i = 0; dict && i < count; i++) {
         PyObject *value = value_of(&fields[i]);
-        if (!value || PyDict_SetItemString(dict, fields[i].name, value))
+        PyObject *name = value ? text(fields[i].name) : NULL;
+        if (!name || PyDict_SetItem(dict, name, value))
             Py_CLEAR(dict);
+        Py_XDECREF(name);
         Py_XDECREF(value);
     }
     return dict;

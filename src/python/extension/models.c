@@ -28,12 +28,14 @@ static PyObject *spins(PyObject *Py_UNUSED(module), PyObject *arguments) {
 
 static PyObject *read_spins(PyObject *Py_UNUSED(module), PyObject *arguments) {
     int kind, number;
-    const char *path, *format;
-    if (!PyArg_ParseTuple(arguments, "iyzi", &kind, &path, &format, &number))
+    const char *path;
+    lehr_reading reading;
+    if (!PyArg_ParseTuple(arguments, "iyO&i", &kind, &path, py_reading_from, &reading, &number))
         return NULL;
     lehr_error error;
     PyThreadState *thread = PyEval_SaveThread();
-    lehr_problem *problem = lehr_read_spins((lehr_spin_kind)kind, path, format, number, &error);
+    lehr_problem *problem =
+        lehr_read_spins_as((lehr_spin_kind)kind, path, &reading, number, &error);
     PyEval_RestoreThread(thread);
     return py_built_in(problem, &error);
 }
@@ -52,6 +54,24 @@ static PyObject *tsp(PyObject *Py_UNUSED(module), PyObject *arguments) {
     return py_built_in(problem, &error);
 }
 
+static PyObject *tsp_table(PyObject *Py_UNUSED(module), PyObject *arguments) {
+    lehr_table *table;
+    lehr_reading reading;
+    if (!PyArg_ParseTuple(arguments, "O&O&", py_table_from, &table, py_reading_from, &reading))
+        return NULL;
+    lehr_error error;
+    return py_built_in(lehr_tsp_table(table, &reading, &error), &error);
+}
+
+static PyObject *tour_names(PyObject *Py_UNUSED(module), PyObject *capsule) {
+    py_problem *self;
+    if (!py_problem_from(capsule, &self))
+        return NULL;
+    size_t count;
+    const char *const *names = lehr_tour_names(self->problem, &count);
+    return names ? py_text_list(names, count) : Py_NewRef(Py_None);
+}
+
 static PyObject *hamilton(PyObject *Py_UNUSED(module), PyObject *arguments) {
     Py_buffer ends;
     Py_ssize_t nodes;
@@ -66,12 +86,14 @@ static PyObject *hamilton(PyObject *Py_UNUSED(module), PyObject *arguments) {
 
 static PyObject *read_tour(PyObject *Py_UNUSED(module), PyObject *arguments) {
     int graph;
-    const char *path, *format;
-    if (!PyArg_ParseTuple(arguments, "pyz", &graph, &path, &format))
+    const char *path;
+    lehr_reading reading;
+    if (!PyArg_ParseTuple(arguments, "pyO&", &graph, &path, py_reading_from, &reading))
         return NULL;
     lehr_error error;
     PyThreadState *thread = PyEval_SaveThread();
-    lehr_problem *problem = (graph ? lehr_hamilton_read : lehr_tsp_read)(path, format, &error);
+    lehr_problem *problem =
+        (graph ? lehr_hamilton_read_as : lehr_tsp_read_as)(path, &reading, &error);
     PyEval_RestoreThread(thread);
     return py_built_in(problem, &error);
 }
@@ -102,11 +124,12 @@ static PyObject *qap(PyObject *Py_UNUSED(module), PyObject *arguments) {
 
 static PyObject *read_qap(PyObject *Py_UNUSED(module), PyObject *arguments) {
     const char *path;
-    if (!PyArg_ParseTuple(arguments, "y", &path))
+    lehr_reading reading;
+    if (!PyArg_ParseTuple(arguments, "yO&", &path, py_reading_from, &reading))
         return NULL;
     lehr_error error;
     PyThreadState *thread = PyEval_SaveThread();
-    lehr_problem *problem = lehr_qap_read(path, &error);
+    lehr_problem *problem = lehr_qap_read_as(path, &reading, &error);
     PyEval_RestoreThread(thread);
     return py_built_in(problem, &error);
 }
@@ -123,6 +146,8 @@ PyMethodDef py_model_methods[] = {
     {"spins", spins, METH_VARARGS, NULL},
     {"read_spins", read_spins, METH_VARARGS, NULL},
     {"tsp", tsp, METH_VARARGS, NULL},
+    {"tsp_table", tsp_table, METH_VARARGS, NULL},
+    {"tour_names", tour_names, METH_O, NULL},
     {"hamilton", hamilton, METH_VARARGS, NULL},
     {"read_tour", read_tour, METH_VARARGS, NULL},
     {"fix_edges", fix_edges, METH_VARARGS, NULL},

@@ -64,6 +64,16 @@ static int add_options(PyObject *module) {
     return failed;
 }
 
+static int add_functions(PyObject *module) {
+    PyMethodDef *tables[] = {py_solve_methods,       py_model_methods, py_function_methods,
+                             py_optimizer_methods,   py_move_methods,  py_network_methods,
+                             py_constrained_methods, py_table_methods, py_label_methods};
+    int failed = 0;
+    for (size_t i = 0; !failed && i < Py_ARRAY_LENGTH(tables); i++)
+        failed = PyModule_AddFunctions(module, tables[i]);
+    return failed;
+}
+
 static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "lehr._core", .m_size = -1};
 
 PyMODINIT_FUNC PyInit__core(void); // NOLINT(bugprone-reserved-identifier): Python's name
@@ -71,16 +81,14 @@ PyMODINIT_FUNC PyInit__core(void); // NOLINT(bugprone-reserved-identifier): Pyth
 PyMODINIT_FUNC PyInit__core(void) {
     PyObject *module = PyModule_Create(&definition);
     if (module &&
-        (PyModule_AddFunctions(module, py_solve_methods) ||
-         PyModule_AddFunctions(module, py_model_methods) ||
-         PyModule_AddFunctions(module, py_function_methods) ||
-         PyModule_AddFunctions(module, py_move_methods) ||
-         PyModule_AddFunctions(module, py_network_methods) ||
-         PyModule_AddType(module, &py_step_type) || add_options(module) ||
+        (add_functions(module) || PyModule_AddType(module, &py_step_type) || add_options(module) ||
          PyModule_AddObjectRef(module, "Problem", (PyObject *)&PyCapsule_Type) ||
+         PyModule_AddObjectRef(module, "Table", (PyObject *)&PyCapsule_Type) ||
+         PyModule_AddObjectRef(module, "Optimizer", (PyObject *)&PyCapsule_Type) ||
          PyModule_AddStringConstant(module, "VERSION", lehr_version()) ||
          PyModule_AddIntMacro(module, LEHR_VARIABLE_INTEGER) ||
          PyModule_AddIntMacro(module, LEHR_VARIABLE_LOG) ||
+         PyModule_AddIntMacro(module, LEHR_VARIABLE_CATEGORICAL) ||
          PyModule_AddIntMacro(module, LEHR_MAXCUT) || PyModule_AddIntMacro(module, LEHR_ISING) ||
          PyModule_AddIntMacro(module, LEHR_QUBO)))
         Py_CLEAR(module);

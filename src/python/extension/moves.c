@@ -118,10 +118,6 @@ static bool load(void *state, const void *bytes, size_t size, void *user) {
     return answer != NULL;
 }
 
-static bool has(const py_problem *self, int callback) {
-    return PyTuple_GET_ITEM(self->callbacks, callback) != Py_None;
-}
-
 static PyObject *custom(PyObject *Py_UNUSED(module), PyObject *arguments) {
     PyObject *methods;
     Py_ssize_t size;
@@ -142,15 +138,15 @@ static PyObject *custom(PyObject *Py_UNUSED(module), PyObject *arguments) {
                                        .create = create,
                                        .copy = copy,
                                        .destroy = destroy,
-                                       .initialize = has(self, INITIAL) ? initialize : NULL,
-                                       .evaluate = has(self, EVALUATE) ? evaluate : NULL,
-                                       .perturb = has(self, PERTURB) ? perturb : NULL,
-                                       .propose = has(self, PROPOSE) ? propose : NULL,
-                                       .commit = has(self, COMMIT) ? commit : NULL,
-                                       .undo = has(self, UNDO) ? undo : NULL,
-                                       .violations = has(self, VIOLATIONS) ? violations : NULL,
-                                       .save = has(self, SAVE) ? save : NULL,
-                                       .load = has(self, LOAD) ? load : NULL,
+                                       .initialize = py_has(self, INITIAL) ? initialize : NULL,
+                                       .evaluate = py_has(self, EVALUATE) ? evaluate : NULL,
+                                       .perturb = py_has(self, PERTURB) ? perturb : NULL,
+                                       .propose = py_has(self, PROPOSE) ? propose : NULL,
+                                       .commit = py_has(self, COMMIT) ? commit : NULL,
+                                       .undo = py_has(self, UNDO) ? undo : NULL,
+                                       .violations = py_has(self, VIOLATIONS) ? violations : NULL,
+                                       .save = py_has(self, SAVE) ? save : NULL,
+                                       .load = py_has(self, LOAD) ? load : NULL,
                                        .size = (size_t)size,
                                        .reversible = reversible,
                                        .fingerprint = fingerprint};

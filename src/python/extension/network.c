@@ -47,17 +47,19 @@ static PyObject *network(PyObject *Py_UNUSED(module), PyObject *arguments) {
     return capsule;
 }
 
-static PyObject *read_network(PyObject *Py_UNUSED(module), PyObject *arguments) {
+static PyObject *network_table(PyObject *Py_UNUSED(module), PyObject *arguments) {
     lehr_training training;
-    const char *path, *label, **ignore;
+    lehr_table *table;
+    const char *label, **ignore;
     PyObject *ignored;
-    if (!PyArg_ParseTuple(arguments, "O&yzO", parse_training, &training, &path, &label, &ignored) ||
+    if (!PyArg_ParseTuple(arguments, "O&O&zO", parse_training, &training, py_table_from, &table,
+                          &label, &ignored) ||
         !(ignore = py_texts(ignored)))
         return NULL;
     size_t count = (size_t)PyTuple_GET_SIZE(ignored);
     lehr_error error;
     PyThreadState *thread = PyEval_SaveThread();
-    lehr_problem *problem = lehr_network_read(path, label, ignore, count, &training, &error);
+    lehr_problem *problem = lehr_network_table(table, label, ignore, count, &training, &error);
     PyEval_RestoreThread(thread);
     PyMem_Free(ignore);
     return py_built_in(problem, &error);
@@ -111,28 +113,26 @@ static PyObject *predict(PyObject *Py_UNUSED(module), PyObject *arguments) {
     return found;
 }
 
-static PyObject *predict_file(PyObject *Py_UNUSED(module), PyObject *arguments) {
+static PyObject *predict_table(PyObject *Py_UNUSED(module), PyObject *arguments) {
     PyObject *pairs;
-    const char *path;
+    lehr_table *table;
     lehr_predictor *predictor;
-    if (!PyArg_ParseTuple(arguments, "O!y", &PyTuple_Type, &pairs, &path) ||
+    if (!PyArg_ParseTuple(arguments, "O!O&", &PyTuple_Type, &pairs, py_table_from, &table) ||
         !(predictor = predictor_of(pairs)))
         return NULL;
     lehr_error error;
-    lehr_table *table = lehr_table_read(path, &error);
-    PyObject *found = table ? py_doubles(NULL, lehr_table_rows(table)) : py_raise(&error);
+    PyObject *found = py_doubles(NULL, lehr_table_rows(table));
     if (found &&
         lehr_predict_table(predictor, table, (double *)PyByteArray_AS_STRING(found), &error))
         Py_SETREF(found, py_raise(&error));
-    lehr_table_free(table);
     lehr_predictor_free(predictor);
     return found;
 }
 
 PyMethodDef py_network_methods[] = {
     {"network", network, METH_VARARGS, NULL},
-    {"read_network", read_network, METH_VARARGS, NULL},
+    {"network_table", network_table, METH_VARARGS, NULL},
     {"predict", predict, METH_VARARGS, NULL},
-    {"predict_file", predict_file, METH_VARARGS, NULL},
+    {"predict_table", predict_table, METH_VARARGS, NULL},
     {0},
 };

@@ -21,6 +21,10 @@ void py_abandon(py_problem *self) {
     lehr_cancel(&self->control);
 }
 
+bool py_has(const py_problem *self, int callback) {
+    return PyTuple_GET_ITEM(self->callbacks, callback) != Py_None;
+}
+
 PyObject *py_call(py_problem *self, int callback, const char *format, ...) {
     va_list values;
     va_start(values, format);
@@ -35,12 +39,19 @@ PyObject *py_call(py_problem *self, int callback, const char *format, ...) {
 }
 
 double py_number(py_problem *self, PyObject *answer) {
-    double value = answer ? PyFloat_AsDouble(answer) : NAN;
+    if (!answer)
+        return NAN;
+    double value = -1;
+    /* NumPy's complex numbers would convert, to their real part. */
+    if (!PyFloat_CheckExact(answer) && PyComplex_Check(answer))
+        PyErr_SetString(PyExc_TypeError, "a value must be real, not complex");
+    else
+        value = PyFloat_AsDouble(answer);
     if (value == -1 && PyErr_Occurred()) {
         py_abandon(self);
         value = NAN;
     }
-    Py_XDECREF(answer);
+    Py_DECREF(answer);
     return value;
 }
 
@@ -85,8 +96,7 @@ static double temperature(double fraction, double hot, double cold, void *user) 
     return value;
 }
 
-/* A value is text, as bytes, or else a buffer of doubles. */
-static bool set_options(lehr_options *options, PyObject *given) {
+bool py_set_options(lehr_options *options, PyObject *given) {
     PyObject *key, *value;
     for (Py_ssize_t at = 0; PyDict_Next(given, &at, &key, &value);) {
         const char *name, *text;
@@ -109,6 +119,10 @@ static bool set_options(lehr_options *options, PyObject *given) {
 static PyObject *outcome(py_problem *self, const lehr_result *result, const lehr_error *error) {
     if (!result && !self->raised)
         return py_raise(error);
+    if (result && result->stop == LEHR_STOP_FAILED) {
+        py_raise(error);
+        keep_exception(self);
+    }
     PyObject *fields = result ? py_fields(result->fields, result->field_count) : Py_NewRef(Py_None);
     if (fields && result && result->state &&
         PyDict_SetItemString(fields, "state", py_state(result->state)))
@@ -136,7 +150,7 @@ static PyObject *solve(PyObject *Py_UNUSED(module), PyObject *arguments) {
         lehr_set_schedule(options, temperature, &run);
 
     PyObject *answer = NULL;
-    if (set_options(options, given)) {
+    if (py_set_options(options, given)) {
         lehr_error error;
         /* To retake the lock at every step would cost 5 ms each time beside a busy thread. */
         PyThreadState *thread = run.self->interpreted ? NULL : PyEval_SaveThread();
@@ -158,6 +172,34 @@ static PyObject *cancel(PyObject *Py_UNUSED(module), PyObject *capsule) {
     Py_RETURN_NONE;
 }
 
+static PyObject *pause_solve(PyObject *Py_UNUSED(module), PyObject *capsule) {
+    py_problem *self;
+    if (!py_problem_from(capsule, &self))
+        return NULL;
+    lehr_pause(&self->control);
+    Py_RETURN_NONE;
+}
+
+static PyObject *problem_fields(PyObject *Py_UNUSED(module), PyObject *capsule) {
+    py_problem *self;
+    if (!py_problem_from(capsule, &self))
+        return NULL;
+    size_t count;
+    const lehr_field *fields = lehr_problem_fields(self->problem, &count);
+    return py_fields(fields, count);
+}
+
+static PyObject *parse_time(PyObject *Py_UNUSED(module), PyObject *given) {
+    const char *text;
+    double seconds;
+    if (!PyArg_Parse(given, "y", &text))
+        return NULL;
+    if (!lehr_parse_time(text, &seconds))
+        return PyErr_Format(PyExc_ValueError,
+                            "time must be above 0, in seconds or with a unit, not %s", text);
+    return PyFloat_FromDouble(seconds);
+}
+
 static PyObject *write_file(PyObject *Py_UNUSED(module), PyObject *arguments) {
     const char *path, *bytes;
     Py_ssize_t size;
@@ -171,6 +213,9 @@ static PyObject *write_file(PyObject *Py_UNUSED(module), PyObject *arguments) {
 PyMethodDef py_solve_methods[] = {
     {"solve", solve, METH_VARARGS, NULL},
     {"cancel", cancel, METH_O, NULL},
+    {"pause", pause_solve, METH_O, NULL},
+    {"problem_fields", problem_fields, METH_O, NULL},
+    {"parse_time", parse_time, METH_O, NULL},
     {"write_file", write_file, METH_VARARGS, NULL},
     {0},
 };

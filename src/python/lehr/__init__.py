@@ -6,18 +6,23 @@ Every solver takes lehr's options as keywords; OPTIONS names and describes them.
 import importlib
 from typing import TYPE_CHECKING, Any
 
+from ._constrained import milp, solve
 from ._core import OPTIONS, VERSION, Step
 from ._dual_annealing import dual_annealing
-from ._functions import fit, minimize
-from ._models import hamilton, ising, maxcut, qap, qubo, queens, tsp
+from ._fit import fit
+from ._functions import minimize
 from ._moves import anneal
 from ._network import predict, train
+from ._optimizer import Optimizer
+from ._permutations import hamilton, qap, queens, tsp
 from ._result import Result, load
 from ._solve import Progress
+from ._spins import ising, maxcut, qubo
 
 __version__ = VERSION
 __all__ = [
     "OPTIONS",
+    "Optimizer",
     "Progress",
     "Result",
     "Step",
@@ -28,11 +33,13 @@ __all__ = [
     "ising",
     "load",
     "maxcut",
+    "milp",
     "minimize",
     "predict",
     "qap",
     "qubo",
     "queens",
+    "solve",
     "train",
     "tsp",
 ]

@@ -1,6 +1,8 @@
 """From what users hold to the arrays that the library takes."""
 
+import operator
 import os
+from collections.abc import Iterator, ValuesView
 from typing import Any, NamedTuple, Protocol, TypeAlias, TypeGuard
 
 import numpy as np
@@ -22,15 +24,6 @@ class Sparse(Protocol):
 Matrix: TypeAlias = ArrayLike | Sparse
 
 
-class Entries(NamedTuple):
-    """The non-zero entries of a square matrix, row after row."""
-
-    size: int
-    rows: Indices
-    columns: Indices
-    values: Reals
-
-
 def is_path(value: object) -> TypeGuard[Path]:
     return isinstance(value, str | os.PathLike)
 
@@ -49,7 +42,10 @@ def is_sparse(value: object) -> TypeGuard[Sparse]:
 def _real(value: Any, name: str) -> Any:
     if value.dtype.kind == "c":
         raise TypeError(f"{name} must be real, not complex")
-    return value.astype(np.float64, copy=False)
+    try:
+        return value.astype(np.float64, copy=False)
+    except (TypeError, ValueError) as error:
+        raise type(error)(f"{name} must hold only numbers: {error}") from None
 
 
 def reals(value: Any, name: str, dimensions: int | None = None) -> Reals:
@@ -57,6 +53,8 @@ def reals(value: Any, name: str, dimensions: int | None = None) -> Reals:
         value = _real(value.tocoo(), name).toarray()
     elif isinstance(value, np.ma.MaskedArray) and value.mask.any():
         raise ValueError(f"{name} has masked entries: fill them first")
+    elif isinstance(value, ValuesView | Iterator):
+        value = list(value)
     array: Reals = np.asarray(_real(np.asarray(value), name), order="C")
     if dimensions is not None and array.ndim != dimensions:
         raise ValueError(f"{name} must be {dimensions}-dimensional, not of shape {array.shape}")
@@ -69,6 +67,14 @@ def vector(value: Any, name: str, length: int) -> Reals:
     if array.size != length or max(array.shape, default=1) != max(length, array.ndim > 1):
         raise ValueError(f"{name} must have {length} values, not the shape {array.shape}")
     return array.ravel()
+
+
+def shaped(value: Any, name: str, shape: tuple[int, ...]) -> Reals:
+    """An array of this shape, which may leave out its sides of 1."""
+    array = reals(value, name)
+    if array.squeeze().shape != tuple(side for side in shape if side != 1):
+        raise ValueError(f"{name} must have the shape {shape}, not {array.shape}")
+    return array.reshape(shape)
 
 
 def _side(shape: tuple[int, ...], name: str) -> int:
@@ -93,11 +99,19 @@ def indices(value: Any, name: str) -> Indices:
     return array.astype(np.int32)
 
 
-def pairs(value: ArrayLike, name: str) -> Indices:
-    array = indices(value, name)
-    if array.size and array.shape[1:] != (2,):
-        raise ValueError(f"{name} must be rows of two nodes, not of shape {array.shape}")
-    return array.reshape(-1, 2)
+def count(value: int, name: str) -> int:
+    if not 0 <= operator.index(value) <= LARGEST_INDEX:
+        raise ValueError(f"{name} must be from 0 to {LARGEST_INDEX}, not {value}")
+    return int(value)
+
+
+class Entries(NamedTuple):
+    """The non-zero entries of a square matrix, row after row."""
+
+    size: int
+    rows: Indices
+    columns: Indices
+    values: Reals
 
 
 def _sparse_entries(matrix: Any, name: str, fold: bool) -> Entries:
@@ -124,30 +138,4 @@ def _dense_entries(matrix: Any, name: str, fold: bool) -> Entries:
 
 def entries(matrix: Any, name: str, fold: bool = False) -> Entries:
     """With `fold`, only the upper triangle of a matrix that is exactly symmetric."""
-    found = (_sparse_entries if is_sparse(matrix) else _dense_entries)(matrix, name, fold)
-    _, rows, columns, values = found
-    for k in np.flatnonzero(~np.isfinite(values))[:1]:
-        raise ValueError(f"{name}[{rows[k]}, {columns[k]}] is {values[k]}, which is not finite")
-    return found
-
-
-def edges(matrix: Any, name: str) -> Entries:
-    """Each pair once, whether the matrix has it in one triangle or both."""
-    size, rows, columns, values = found = entries(matrix, name, fold=True)
-    if np.all(rows <= columns):
-        return found
-    low, high = np.minimum(rows, columns), np.maximum(rows, columns)
-    pair = low.astype(np.int64) * size + high
-    order = np.argsort(pair, kind="stable")
-    twins = np.flatnonzero(np.diff(pair[order]) == 0)
-    first, second = order[twins], order[twins + 1]
-    # A matrix that was computed in single precision is symmetric only to its rounding.
-    differ = ~np.isclose(values[first], values[second], rtol=1e-6, atol=0)
-    for k, mirror in zip(first[differ][:1], second[differ][:1], strict=True):
-        raise ValueError(
-            f"{name}[{rows[k]}, {columns[k]}] is {values[k]:.15g} but its mirror image is "
-            f"{values[mirror]:.15g}, and a pair has one weight: make the matrix symmetric or "
-            "triangular"
-        )
-    kept = np.delete(order, twins + 1)
-    return Entries(size, low[kept], high[kept], values[kept])
+    return (_sparse_entries if is_sparse(matrix) else _dense_entries)(matrix, name, fold)

@@ -1,7 +1,11 @@
 """Compiled functions: ctypes pointers, Numba cfuncs, SciPy's LowLevelCallable, and capsules."""
 
+import contextlib
 import ctypes
 import re
+import sys
+import threading
+from collections.abc import Iterator
 from typing import Any, TypeAlias
 
 from . import _core
@@ -55,3 +59,33 @@ def compiled(function: object, *, gradient: bool = False) -> Compiled | None:
             "with ctypes, set its argtypes and restype"
         )
     return address, user, match.lastindex is not None
+
+
+class _Hook:
+    """Stands in for sys.unraisablehook while any solve of a compiled function is under way."""
+
+    def __init__(self) -> None:
+        self.lock, self.solves, self.previous = threading.Lock(), 0, sys.unraisablehook
+
+    def __call__(self, unraisable: Any) -> None:
+        if not _core.fail_call(unraisable.exc_value or unraisable.exc_type()):
+            self.previous(unraisable)
+
+
+_hook = _Hook()
+
+
+@contextlib.contextmanager
+def failures_raised() -> Iterator[None]:
+    """Makes an exception in a compiled function stop its solve, as one in Python does."""
+    with _hook.lock:
+        if not _hook.solves:
+            _hook.previous, sys.unraisablehook = sys.unraisablehook, _hook
+        _hook.solves += 1
+    try:
+        yield
+    finally:
+        with _hook.lock:
+            _hook.solves -= 1
+            if not _hook.solves and sys.unraisablehook is _hook:
+                sys.unraisablehook = _hook.previous

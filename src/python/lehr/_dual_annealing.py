@@ -1,7 +1,6 @@
 """SciPy's dual_annealing, as an interface to lehr.minimize."""
 
 import sys
-import warnings
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -9,9 +8,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ._arrays import Reals, vector
-from ._functions import Bounds, box, minimize
+from ._functions import minimize
 from ._result import Result
-from ._solve import seed_from
+from ._solve import none_is_default, seed_from, warn
+from ._variables import Bounds, box
 
 
 def _seed(rng: Any, seed: Any) -> int:
@@ -25,6 +25,7 @@ def _seed(rng: Any, seed: Any) -> int:
     return seed_from(np.random.default_rng(given))
 
 
+@none_is_default
 def dual_annealing(
     func: Callable[..., Any],
     bounds: Bounds,
@@ -64,7 +65,7 @@ def dual_annealing(
         **{f"minimizer_kwargs[{key!r}]": key != "args" for key in local},
     }
     if ignored := [name for name, changed in tuning.items() if changed]:
-        warnings.warn(f"lehr.dual_annealing ignores {', '.join(ignored)}", stacklevel=2)
+        warn(f"lehr.dual_annealing ignores {', '.join(ignored)}", UserWarning)
 
     # SciPy makes 2 n evaluations an iteration, and a local search of 6 n differenced gradients
     # (from 100 to 1000) on top.

@@ -1,36 +1,23 @@
-"""Functions of real variables, and least squares."""
+"""Functions of real, whole and categorical variables."""
 
+import contextlib
+import dataclasses
 import math
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any, Protocol, TypeAlias
+import os
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
-from . import _core
-from ._arrays import Reals, reals, vector
-from ._compiled import compiled
+from . import _core, _workers
+from ._arrays import Path, Reals, shaped, vector
+from ._compiled import compiled, failures_raised
+from ._constraints import Constraints
 from ._result import Result
-from ._solve import solve
-
-
-class ScipyBounds(Protocol):
-    @property
-    def lb(self) -> Any: ...
-    @property
-    def ub(self) -> Any: ...
-
-
-Bounds: TypeAlias = ArrayLike | ScipyBounds
-
-
-def box(bounds: Any) -> tuple[Reals, Reals]:
-    if hasattr(bounds, "lb"):
-        bounds = np.column_stack(np.broadcast_arrays(bounds.lb, bounds.ub))
-    ends = reals(bounds if hasattr(bounds, "__len__") else list(bounds), "bounds")
-    if ends.ndim != 2 or ends.shape[1] != 2:
-        raise ValueError(f"bounds must be a (low, high) pair a variable, not of shape {ends.shape}")
-    return ends[:, 0].copy(), ends[:, 1].copy()
+from ._solve import in_whole_steps, solve, warn_of_one_thread
+from ._variables import Bounds, Variables
+from ._workers import Team, Workers
 
 
 def scalar(value: Any) -> float:
@@ -41,209 +28,267 @@ def scalar(value: Any) -> float:
     return float(vector(value, "the function's value", 1)[0])
 
 
-def _kinds(integrality: ArrayLike, log: ArrayLike, n: int) -> Any:
-    kinds = np.zeros(n, np.int32)
-    for name, flags, bit in (
-        ("integrality", np.asarray(integrality), _core.LEHR_VARIABLE_INTEGER),
-        ("log", np.asarray(log), _core.LEHR_VARIABLE_LOG),
-    ):
-        kinds += np.int32(bit) * ((vector(flags, name, n) if flags.ndim else flags) != 0)
-    return kinds
-
-
-def _settle(options: dict[str, Any], x0: ArrayLike | None, fingerprint: str | None) -> None:
+def files(
+    options: dict[str, Any], fingerprint: str | None, log_file: Path | None
+) -> dict[str, Any]:
+    """As part of the spec that _core.function takes."""
     if options.get("checkpoint") is not None and fingerprint is None:
         raise ValueError(
             "a checkpoint needs a fingerprint: any text that tells this function and its data "
             "from others"
         )
-    if x0 is not None:
-        if options.get("start") is not None:
-            raise TypeError("give x0 or start, not both")
-        options["start"] = x0
+    return {
+        "fingerprint": fingerprint,
+        "log_file": None if log_file is None else os.fsencode(log_file),
+    }
+
+
+def solve_interpreted(
+    problem: _core.Problem, options: dict[str, Any], variables: Variables, team: Team | None
+) -> Result:
+    def describe(result: Result) -> None:
+        variables.describe(result)
+        if team is not None and team.are_threads:
+            result.threads = team.size
+
+    # A checkpoint can only be saved between evaluations, but Ctrl-C ends workers at once.
+    if options.get("checkpoint") is None or team is not None:
+        return solve(problem, options, describe)
+    return in_whole_steps(problem, lambda: solve(problem, options, describe))
+
+
+@dataclasses.dataclass
+class _Objective:
+    """A Python function with its constraints. It can be pickled if they can."""
+
+    fun: Any
+    args: tuple[Any, ...]
+    jac: Any
+    vectorized: bool
+    variables: Variables
+    constraints: Constraints | None  # if their values go with each of the function's
+
+    def _answer(self, x: Reals) -> tuple[Any, list[Reals]]:
+        """The function's value, and then the constraints', at a point or at columns of points."""
+        found = self.fun(self.variables.decode(x), *self.args)
+        if self.jac is True:
+            found, _ = found
+        if self.constraints is None:
+            return found, []
+        if not self.constraints.returned:
+            return found, self.constraints.values(x)
+        if not (isinstance(found, tuple | list) and len(found) == 2 and found[1] is not None):
+            raise ValueError(
+                "with constraint_bounds, the function must return (value, constraints)"
+            )
+        shape = self.constraints.returned, *x.shape[1:]
+        own = shaped(found[1], "the function's constraints", shape)
+        return found[0], [own, *self.constraints.values(x)]
+
+    def rows(self, points: Reals) -> Reals:
+        """For a vectorized function, a row of values for each row of `points`."""
+        found, others = self._answer(points.T)
+        what = f"the answer for {len(points)} points, which are the columns of x,"
+        values = vector(found, what, len(points))
+        return np.vstack((values, *others)).T.copy() if others else values.reshape(-1, 1)
+
+    def __call__(self, x: Reals) -> Reals:
+        if self.vectorized:
+            return self.rows(x[None]).ravel()
+        found, others = self._answer(x)
+        return np.concatenate(([scalar(found)], *others))
 
 
 class _Interpreted:
     """The library's callbacks for a Python function. Each call gets an array of its own."""
 
-    def __init__(self, fun: Any, args: tuple[Any, ...], jac: Any, vectorized: bool, n: int) -> None:
-        self.fun, self.args, self.jac, self.vectorized, self.n = fun, args, jac, vectorized, n
-        self.watch: Callable[[Reals, float], None] | None = None
+    def __init__(self, objective: _Objective) -> None:
+        self.objective = objective
+        self.fun, self.args, self.n = objective.fun, objective.args, len(objective.variables)
+        self.decode = objective.variables.decode
+        self.rows: _workers.Evaluate | None = objective.rows if objective.vectorized else None
+        self.watch: Callable[[Reals, Sequence[float]], None] | None = None
+        self.is_plain = not objective.variables.categories
 
     def value(self, point: bytearray) -> float:
         x = np.frombuffer(point)
-        if self.watch is None:
+        if self.watch is None and self.is_plain:
             return scalar(self.fun(x, *self.args))
-        found = scalar(self.fun(x.copy(), *self.args))
-        self.watch(x, found)
+        found = scalar(self.fun(self.decode(x), *self.args))
+        if self.watch is not None:
+            self.watch(x, [found])
         return found
 
-    def batch(self, points: bytearray) -> Reals:
-        rows = np.frombuffer(points).reshape(-1, self.n)
-        found = vector(
-            self.fun(rows.T.copy(), *self.args),
-            f"the answer for {len(rows)} points, which are the columns of x,",
-            len(rows),
-        )
+    def constrained(self, point: bytearray) -> tuple[float, Reals]:
+        x = np.frombuffer(point)
+        row = self.objective(x)
         if self.watch is not None:
-            for x, value in zip(rows, found.tolist(), strict=True):
-                self.watch(x, value)
+            self.watch(x, row.tolist())
+        return row[0], row[1:]
+
+    def batch(self, points: bytearray) -> Reals:
+        assert self.rows is not None
+        given = np.frombuffer(points).reshape(-1, self.n)
+        found = self.rows(given)
+        if self.watch is not None:
+            for x, row in zip(given, found.tolist(), strict=True):
+                self.watch(x, row)
         return found
 
     def gradient(self, point: bytearray) -> tuple[float, Reals]:
-        x = np.frombuffer(point)
-        if self.jac is True:
-            found, slopes = self.fun(x.copy(), *self.args)
+        x, jac = np.frombuffer(point), self.objective.jac
+        if jac is True:
+            found, slopes = self.fun(self.decode(x), *self.args)
             found = scalar(found)
             if self.watch is not None:
-                self.watch(x, found)
+                self.watch(x, [found])
         else:
-            slopes = vector(self.jac(x.copy(), *self.args), "the gradient", self.n).copy()
-            found = self.batch(point)[0] if self.vectorized else self.value(point)
+            slopes = vector(jac(self.decode(x), *self.args), "the gradient", self.n).copy()
+            found = self.batch(point)[0, 0] if self.objective.vectorized else self.value(point)
         return found, vector(slopes, "the gradient", self.n)
 
-    def callbacks(self) -> tuple[object, object, object, object]:
-        if self.jac is True and self.vectorized:
-            raise TypeError("with vectorized, jac must be a function of its own")
-        if not (self.jac is True or not self.jac or callable(self.jac)):
-            raise TypeError(f"jac must be a function or True, not {self.jac!r}")
-        return (
-            None if self.vectorized or self.jac is True else self.value,
-            self.gradient if self.jac else None,
-            self.batch if self.vectorized else None,
-            None,
-        )
+    def callbacks(self) -> dict[str, Any]:
+        jac = self.objective.jac
+        callbacks: dict[str, Any] = {"gradient": self.gradient if jac else None}
+        if self.rows is not None:
+            callbacks["batch"] = self.batch
+        elif self.objective.constraints is not None:
+            callbacks["constrained"] = self.constrained
+        elif jac is not True:
+            callbacks["value"] = self.value
+        return callbacks
 
 
 def _watcher(
-    problem: _core.Problem, callback: Callable[[Reals, float], object], sign: int
-) -> Callable[[Reals, float], None]:
+    problem: _core.Problem,
+    callback: Callable[[NDArray[Any], float], object],
+    constraints: Constraints,
+    tolerance: float | None,
+    sign: int,
+) -> Callable[[Reals, Sequence[float]], None]:
     best = math.inf
 
-    def watch(x: Reals, value: float) -> None:
+    def watch(x: Reals, row: Sequence[float]) -> None:
         nonlocal best
-        if sign * value < best:
-            best = sign * value
-            if callback(x.copy(), value):
-                best = -math.inf
-                _core.cancel(problem)
+        if not -math.inf < sign * row[0] < best:
+            return
+        if len(constraints):
+            values = np.array(row[1:]) if row[1:] else constraints.at(x)
+            if not constraints.hold(values, tolerance):
+                return
+        best = sign * row[0]
+        if callback(constraints.variables.decode(x), row[0]):
+            best = -math.inf
+            _core.cancel(problem)
 
     return watch
+
+
+def _checked_jac(jac: Any, vectorized: bool, constraints: Constraints) -> Any:
+    if jac is True and vectorized:
+        raise TypeError("with vectorized, jac must be a function of its own")
+    if not (jac is True or not jac or callable(jac)):
+        raise TypeError(f"jac must be a function or True, not {jac!r}")
+    if jac and constraints.returned:
+        raise TypeError("jac does not go with constraint_bounds: give constraints")
+    return jac
 
 
 def minimize(
     fun: Callable[..., Any] | object,
     bounds: Bounds,
-    args: Sequence[Any] = (),
+    args: Sequence[Any] | None = None,
     *,
     x0: ArrayLike | None = None,
     jac: Callable[..., Any] | bool | object = None,
-    vectorized: bool = False,
-    integrality: ArrayLike = False,
-    log: ArrayLike = False,
-    callback: Callable[[Reals, float], object] | None = None,
+    constraints: object = None,
+    constraint_bounds: ArrayLike | None = None,
+    constraint_tolerance: float | None = None,
+    vectorized: bool | None = None,
+    workers: Workers | None = None,
+    integrality: ArrayLike | None = None,
+    log: ArrayLike | None = None,
+    callback: Callable[[NDArray[Any], float], object] | None = None,
     thread_safe: bool | None = None,
-    expensive: bool = False,
+    expensive: bool | None = None,
     fingerprint: str | None = None,
+    log_file: Path | None = None,
     **options: Any,
 ) -> Result:
     """Seeks the global minimum of fun(x, *args) within bounds.
 
     Args:
         fun: A Python function, or a compiled `double (double *x, size_t n, void *user)`.
-        bounds: A (low, high) pair for each variable, or SciPy's Bounds.
+        bounds: SciPy's Bounds, or a list or dict that has for each variable a (low, high) pair, a
+            set or range of allowed numbers, or a list of categories such as ["steel", "oak"].
         x0: Where to start.
         jac: A function that gives the gradient, or True if fun returns (value, gradient).
-        vectorized: fun takes points as the columns of x, and returns a value for each.
-        integrality: Which variables are whole numbers.
-        log: Which variables to search on a logarithmic scale.
-        callback: Called as callback(x, value) at each new best. A true answer stops the run.
-        thread_safe: A compiled function may run on all threads. Giving `threads` says so too.
-        expensive: A call takes milliseconds or more, so the default budget should be small.
+        constraints: One or a list of SciPy's NonlinearConstraint, LinearConstraint and dicts.
+        constraint_bounds: A (low, high) pair for each constraint, if fun itself returns
+            (value, constraints).
+        constraint_tolerance: How far a feasible point may pass a constraint's bound.
+        vectorized: fun and the constraints take points as the columns of x.
+        workers: A number of processes (-1 for all CPUs), or a function like `map`.
+        integrality: Which variables are whole numbers: flags, or their names.
+        log: Which variables to search on a logarithmic scale: likewise.
+        callback: Called as callback(x, value) at each new feasible best. True stops the run.
+        thread_safe: fun may run on several threads. For a compiled one, `threads` says so too.
+        expensive: A call takes milliseconds or more, so the default budget is small and no
+            point is evaluated twice. This is the default on several workers or Python threads.
         fingerprint: Text that names the function and its data, for a checkpoint.
+        log_file: A CSV file that keeps every evaluation. A later run repeats none of them.
         **options: Any of lehr.OPTIONS, and `progress`.
     """
-    lower, upper = box(bounds)
-    _settle(options, x0, fingerprint)
-    args = tuple(args) if isinstance(args, tuple | list) else (args,)
-    python = _Interpreted(fun, args, jac, vectorized, len(lower))
-    if (value := compiled(fun)) is None:
-        callbacks = python.callbacks()
-    else:
+    variables = Variables(bounds, integrality, log)
+    spec = variables.spec() | files(options, fingerprint, log_file)
+    probe = variables.start(x0, options)
+    limits = Constraints(constraints, constraint_bounds, variables, probe, bool(vectorized))
+    spec |= limits.spec(constraint_tolerance) | {"expensive": expensive}
+    if not isinstance(args, tuple | list):
+        args = () if args is None else (args,)
+
+    if (value := compiled(fun)) is not None:
         gradient = compiled(jac, gradient=True)
-        if args or vectorized or callback or (jac and not gradient):
-            raise TypeError("a compiled function takes no args, vectorized, callback or Python jac")
-        callbacks = value, gradient, None, None
-    if thread_safe is None:
-        thread_safe = options.get("threads") is not None
-    kinds = _kinds(integrality, log, len(lower))
-    problem = _core.function(callbacks, lower, upper, kinds, 0, fingerprint, thread_safe, expensive)
-    if callback is not None:
-        python.watch = _watcher(problem, callback, -1 if options.get("maximize") else 1)
-    try:
-        return solve(problem, options)
-    finally:
-        python.watch = None  # a cycle through the problem, which the collector cannot see
+        if args or vectorized or callback or limits.returned or (jac and not gradient):
+            raise TypeError(
+                "a compiled function takes no args, vectorized, callback, constraint_bounds or "
+                "Python jac"
+            )
+        _share_threads(workers, options)
+        if expensive and workers is not None:
+            spec["workers"] = options["threads"]
+        if limits.blocks:
+            warn_of_one_thread(options)
+        if thread_safe is None:
+            thread_safe = options.get("threads") is not None
+        callbacks = {"value": value, "gradient": gradient, **limits.callbacks()}
+        problem = _core.function(callbacks, spec | {"thread_safe": thread_safe})
+        with failures_raised():
+            return solve(problem, options, variables.describe)
+
+    together = limits if len(limits) and not jac else None
+    jac = _checked_jac(jac, bool(vectorized), limits)
+    python = _Interpreted(_Objective(fun, tuple(args), jac, bool(vectorized), variables, together))
+    with contextlib.ExitStack() as stack:
+        team = stack.enter_context(_workers.chosen(python.objective, workers, thread_safe, options))
+        if team is not None:
+            python.rows = team.evaluate
+            spec |= team.spec(expensive)
+        callbacks = python.callbacks() | ({} if together else limits.callbacks())
+        problem = _core.function(callbacks, spec)
+        if callback is not None:
+            sign = -1 if options.get("maximize") else 1
+            python.watch = _watcher(problem, callback, limits, constraint_tolerance, sign)
+            # The watcher holds the problem: a cycle that the collector cannot see.
+            stack.callback(setattr, python, "watch", None)
+        return solve_interpreted(problem, options, variables, team)
 
 
-def fit(
-    model: Callable[..., ArrayLike],
-    xdata: Any,
-    ydata: ArrayLike,
-    bounds: Bounds | Mapping[str, tuple[float, float]],
-    *,
-    sigma: ArrayLike = 1.0,
-    x0: ArrayLike | None = None,
-    integrality: ArrayLike = False,
-    log: ArrayLike = False,
-    fingerprint: str | None = None,
-    **options: Any,
-) -> Result:
-    """Fits ydata = model(xdata, *parameters) by least squares, with no first guess.
-
-    `bounds` may be a dict, whose keys then name the parameters. Each residual is divided by its
-    `sigma`. The result has `standard_errors`, and `fit` with the observed and fitted values.
-    """
-    names = list(bounds) if isinstance(bounds, Mapping) else []
-    lower, upper = box(list(bounds.values()) if isinstance(bounds, Mapping) else bounds)
-    _settle(options, x0, fingerprint)
-    if isinstance(xdata, list | tuple | np.ndarray):
-        xdata = reals(xdata, "xdata")
-    observed = reals(ydata, "ydata", 1)
-    scale = np.broadcast_to(reals(sigma, "sigma"), observed.shape)
-    for row in np.flatnonzero(~(np.isfinite(observed) & np.isfinite(scale) & (scale > 0)))[:1]:
-        raise ValueError(
-            f"row {row} has ydata {observed[row]} and sigma {scale[row]}: both must be finite, and "
-            "sigma above 0"
-        )
-
-    def fitted(parameters: Reals) -> Reals:
-        if names:
-            found = model(xdata, **dict(zip(names, parameters, strict=True)))
-        else:
-            found = model(xdata, *parameters)
-        return vector(found, "the model's answer", len(observed))
-
-    def residuals(point: bytearray) -> Reals:
-        return (observed - fitted(np.frombuffer(point))) / scale
-
-    kinds = _kinds(integrality, log, len(lower))
-    callbacks = None, None, None, residuals
-    problem = _core.function(
-        callbacks, lower, upper, kinds, len(observed), fingerprint, False, False
-    )
-    with np.errstate(all="ignore"):  # a global search is bound to overflow somewhere
-        result = solve(problem, options)
-        errors, freedom = _core.standard_errors(problem, reals(result.x, "x"))
-    result.standard_errors = np.frombuffer(errors)
-    result.fit = Result(
-        rows=len(observed),
-        freedom=freedom,
-        residual_deviation=math.sqrt(result.fun / freedom) if freedom > 0 else math.nan,
-        columns=Result(x=reals(xdata, "xdata")) if np.shape(xdata) == observed.shape else Result(),
-        observed=observed.copy(),
-        fitted=fitted(result.x.copy()),
-    )
-    if names:
-        result.names = names
-    return result
+def _share_threads(workers: Workers | None, options: dict[str, Any]) -> None:
+    """A compiled function's workers are the library's threads."""
+    if callable(workers):
+        raise TypeError("a compiled function runs on threads: give workers as a count")
+    if workers is not None:
+        if options.get("threads") is not None:
+            raise TypeError("give workers or threads, not both")
+        options["threads"] = _workers.count(workers)

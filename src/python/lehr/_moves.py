@@ -5,7 +5,7 @@ from typing import Any
 
 from . import _core
 from ._result import Result
-from ._solve import solve
+from ._solve import in_whole_steps, solve, warn_of_one_thread
 
 METHODS = ("evaluate", "perturb", "propose", "commit", "undo", "violations", "save", "load")
 
@@ -32,26 +32,39 @@ def anneal(problem: Any, start: Any = None, **options: Any) -> Result:
     constraints; `size`, the number of variables; `reversible`, if each move is as likely as its
     reverse; and for checkpoints `fingerprint`, save(state) -> bytes and load(bytes) -> state.
     """
-    duplicate = getattr(problem, "copy", copy.deepcopy)
+    duplicate = getattr(problem, "copy", None) or copy.deepcopy
     initial = getattr(problem, "initial", None) if start is None else lambda _: duplicate(start)
     if initial is None:
         raise TypeError("give a start, or give the problem a method initial(step)")
-    size = getattr(problem, "size", len(start) if hasattr(start, "__len__") else 0)
+    size = getattr(problem, "size", None)
+    if size is None:
+        size = len(start) if hasattr(start, "__len__") else 0
     if size < 0:
         raise ValueError(f"the problem's size is {size}")
+    warn_of_one_thread(options)
     made = _core.custom(
         (initial, duplicate, *(getattr(problem, name, None) for name in METHODS)),
         size,
         getattr(problem, "fingerprint", None),
         getattr(problem, "reversible", False),
     )
+    return in_whole_steps(made, lambda: _solve_moves(problem, made, options))
+
+
+def _solve_moves(problem: Any, made: _core.Problem, options: dict[str, Any]) -> Result:
     try:
         return solve(made, options)
-    except KeyboardInterrupt as interrupt:
+    except BaseException as raised:
+        best = vars(raised).get("result")
+        if not isinstance(best, Result) or best.stop == "failed":
+            raise
         # An incremental move may have been cut short on the best state itself, or a copy missed.
-        best = vars(interrupt).get("result")
-        if best and best.x is not None and hasattr(problem, "perturb"):
+        vars(raised)["result"] = None
+        if (
+            isinstance(raised, KeyboardInterrupt)
+            and best.x is not None
+            and hasattr(problem, "perturb")
+        ):
             best.fun = best.objective = problem.evaluate(best.x)
-        else:
-            vars(interrupt)["result"] = None
+            vars(raised)["result"] = best
         raise

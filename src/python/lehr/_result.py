@@ -21,7 +21,10 @@ MESSAGES = {
     "solved": "Found a solution that cannot be bettered",
     "cancelled": "Was cancelled",
     "paused": "Paused with a checkpoint",
+    "failed": "Was stopped by a failure",
 }
+
+LABELS = ("names", "locations", "violated")  # lists, whatever they hold
 
 
 class Result(dict[str, Any]):
@@ -57,7 +60,9 @@ class Result(dict[str, Any]):
     def save(self, path: Path) -> None:
         """Writes JSON as the command's --output does. A state of your own is left out."""
         kept = {key: value for key, value in self.items() if key not in ("x", "state")}
-        _core.write_file(os.fsencode(path), json.dumps(_plain(kept)).encode() + b"\n")
+        _core.write_file(
+            os.fsencode(path), json.dumps(_plain(kept), default=_label).encode() + b"\n"
+        )
 
 
 def _plain(value: Any) -> Any:
@@ -68,8 +73,13 @@ def _plain(value: Any) -> Any:
     return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
+def _label(value: object) -> object:
+    """Stands in for a label of a type that JSON lacks."""
+    return value.item() if isinstance(value, np.number | np.bool_) else str(value)
+
+
 def _in_scipys_style(result: Result) -> Result:
-    finished = result["stop"] not in ("cancelled", "paused")
+    finished = result["stop"] not in ("cancelled", "paused", "failed")
     success = finished and result["feasible"]
     result.update(
         x=result.get("solution", result.get("state")),
@@ -101,16 +111,27 @@ def from_fields(fields: dict[str, Any]) -> Result:
     return _in_scipys_style(result)
 
 
+def _is_numeric(items: list[Any]) -> bool:
+    return not (items and isinstance(items[0], str | dict))
+
+
 def _revived(fields: dict[str, Any]) -> Result:
     for key, value in fields.items():
-        if isinstance(value, list) and not (value and isinstance(value[0], str | dict)):
+        if isinstance(value, list) and key not in LABELS and _is_numeric(value):
             array = np.array(value)
             fields[key] = array.astype(float) if array.dtype == object else array  # null is NaN
     return Result(fields)
 
 
-def load(path: Path) -> Result:
-    """Reads a result that the command or Result.save wrote. Of several trials, gives the best."""
+def rank(trial: Mapping[str, Any]) -> tuple[bool, float, float]:
+    """The command's order of trials, best first."""
+    sign = 1 if trial["sense"] == "min" else -1
+    violation = trial.get("violation", trial.get("violations")) or 0
+    objective = math.inf if trial["objective"] is None else sign * trial["objective"]
+    return not trial["feasible"], violation, objective
+
+
+def load_trials(path: Path) -> list[Result]:
     saved = pathlib.Path(path).read_bytes()
     decoder, trials, end = json.JSONDecoder(object_hook=_revived), [], 0
     try:
@@ -123,5 +144,9 @@ def load(path: Path) -> Result:
         raise ValueError(f"{path} is not a result of lehr: {error}") from None
     if not trials:
         raise ValueError(f"{path} holds no result of lehr")
-    sign = 1 if trials[0].sense == "min" else -1
-    return min(trials, key=lambda trial: (not trial.feasible, sign * (trial.objective or 0)))
+    return trials
+
+
+def load(path: Path) -> Result:
+    """Reads a result that the command or Result.save wrote. Of several trials, gives the best."""
+    return min(load_trials(path), key=rank)

@@ -13,15 +13,19 @@ import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import ScalarFormatter
 
 from ._arrays import Path, is_path
-from ._result import load
+from ._result import load_trials, rank
 
 Fields: TypeAlias = Mapping[str, Any]
 Panel: TypeAlias = Callable[[Fields, Axes], None]
 
 # Okabe and Ito's colours, which stay apart for the colour-blind.
 BLUE, ORANGE, GREEN = "#0072b2", "#d55e00", "#009e73"
+WIDE = 100  # values that span this ratio get a logarithmic axis
+ROUNDING = 1e-13  # objectives this close, for their size, differ by their rounding alone
+MOST_NAMED_CLASSES = 12  # more would not be legible
 
 
 def _column(result: Fields, group: str, name: str) -> Any:
@@ -36,6 +40,13 @@ def _label(axes: Axes, title: str, x: str, y: str) -> None:
     axes.set_xlabel(x, parse_math=False)
     axes.set_ylabel(y, parse_math=False)
     axes.grid(alpha=0.25)
+    for axis in axes.xaxis, axes.yaxis:
+        formatter = axis.get_major_formatter()
+        if isinstance(formatter, ScalarFormatter):
+            formatter.set_useOffset(False)
+            formatter.set_useMathText(True)
+    if axes.get_xscale() == "linear":
+        axes.locator_params("x", nbins=5)  # without an offset, numbers may be long
 
 
 def _span(values: Any) -> float:
@@ -44,28 +55,62 @@ def _span(values: Any) -> float:
     return float(positive.max() / positive.min()) if positive.size else 1
 
 
-def _over_time(result: Fields, axes: Axes, name: str, **style: Any) -> list[Any]:
+def _over_time(result: Fields, axes: Axes, values: Any, **style: Any) -> None:
     seconds = _column(result, "history", "seconds")
-    axes.locator_params("x", nbins=5)
-    marker = "." if len(seconds) < 20 else ""
-    return axes.plot(seconds, _column(result, "history", name), marker=marker, **style)
+    axes.plot(seconds, values, marker="." if len(seconds) < 20 else "", **style)
+
+
+def _scale_by_distance(axes: Axes, last: float, sign: int, gaps: Any) -> None:
+    """Spaces the objective by the logarithm of its distance from the last best value."""
+    least, most = np.floor(np.log10([gaps[gaps > 0].min(), gaps.max()])).astype(int)
+    unit = 10.0**least / 2
+    axes.set_yscale(
+        "function",
+        functions=(lambda y: np.arcsinh((y - last) / unit), lambda z: last + unit * np.sinh(z)),
+    )
+    stride = 1 + (most - least) // 7
+    powers = range(most, least + stride - 2, -stride)
+    ticks = [last + sign * 10.0**power for power in powers]
+    axes.set_yticks([last, *ticks], ["0", *(f"$10^{{{power}}}$" for power in powers)])
+    axes.set_ylim(*sorted((last - sign * unit / 2, last + sign * 2 * gaps.max())))
 
 
 def energy(result: Fields, axes: Axes) -> None:
-    """The best value so far, and the mean over chains."""
-    _over_time(result, axes, "current", color=ORANGE, linewidth=1, label="mean of the chains")
-    _over_time(result, axes, "best", color=BLUE, drawstyle="steps-post", label="best so far")
-    values = np.append(_column(result, "history", "best"), _column(result, "history", "current"))
-    if _span(values) > 100 and not np.any(values < 0):
-        axes.set_yscale("log", nonpositive="clip")
-    _label(axes, "Objective", "seconds", "objective")
+    """The best value so far and the mean over chains, on axes that show the whole descent."""
+    best, current = (_column(result, "history", name) for name in ("best", "current"))
+    _over_time(result, axes, current, color=ORANGE, linewidth=1, label="mean of the chains")
+    _over_time(result, axes, best, color=BLUE, drawstyle="steps-post", label="best so far")
+    sign, name = -1 if result.get("sense") == "max" else 1, "objective"
+    gaps = sign * (np.append(best, current) - best[-1])
+    gaps = gaps[np.isfinite(gaps) & (np.abs(gaps) > ROUNDING * abs(best[-1]))]
+    if _span(gaps) > WIDE and not np.any(gaps < 0):
+        _scale_by_distance(axes, best[-1], sign, gaps)
+        name = f"distance from the best, {best[-1]:.6g}"
+    seconds = _column(result, "history", "seconds")
+    settled = np.argmax(sign * (best - best[-1]) <= gaps.max(initial=0) / WIDE**2)
+    if settled > 0 and seconds[settled] < seconds[-1] / 10:
+        axes.set_xscale("log")
+    _label(axes, "Objective", "seconds", name)
     axes.legend()
+
+
+def feasibility(result: Fields, axes: Axes) -> None:
+    """By how much the best state so far breaks the constraints."""
+    violation = _column(result, "history", "violation")
+    _over_time(result, axes, violation, color=BLUE, drawstyle="steps-post")
+    if _span(violation) > WIDE:
+        axes.set_yscale("symlog", linthresh=violation[violation > 0].min())
+    for first in _column(result, "history", "seconds")[violation == 0][:1]:
+        axes.axvline(first, color=GREEN, linestyle=":", label=f"feasible after {first:.2g} s")
+        axes.legend()
+    _label(axes, "Constraints", "seconds", "violation of the best state")
 
 
 def temperature(result: Fields, axes: Axes) -> None:
     """The temperature, and on a second axis the share of moves accepted."""
-    _over_time(result, axes, "temperature", color=ORANGE)
-    if _span(_column(result, "history", "temperature")) > 100:
+    temperatures = _column(result, "history", "temperature")
+    _over_time(result, axes, temperatures, color=ORANGE)
+    if _span(temperatures) > WIDE:
         axes.set_yscale("log", nonpositive="clip")
     else:
         axes.set_ylim(bottom=0)
@@ -73,7 +118,7 @@ def temperature(result: Fields, axes: Axes) -> None:
     _label(axes, f"{title} and acceptance", "seconds", "temperature")
     axes.yaxis.label.set_color(ORANGE)
     second: Any = axes.twinx()
-    _over_time(result, second, "acceptance", color=GREEN, linewidth=1)
+    _over_time(result, second, _column(result, "history", "acceptance"), color=GREEN, linewidth=1)
     second.set_ylabel("moves accepted", color=GREEN)
     second.set_ylim(bottom=0)
 
@@ -117,44 +162,144 @@ def _predictor(result: Fields) -> tuple[str, Any] | None:
     return name, np.asarray(values, dtype=float)
 
 
+def _response(result: Fields) -> str:
+    """The left side of the command's equation, or the name of Python's ydata."""
+    left, equals, _ = result["fit"].get("equation", "").partition("=")
+    return str(left.strip() if equals else result["fit"].get("response", "y"))
+
+
 def fit(result: Fields, axes: Axes) -> None:
     """The data and the curve; or with several predictors, observed against fitted values."""
     observed, fitted = (_column(result, "fit", name) for name in ("observed", "fitted"))
-    name, x = _predictor(result) or ("fitted", fitted)
+    name, x = _predictor(result) or (f"fitted {_response(result)}", fitted)
     order = np.argsort(x)
     axes.plot(x, observed, ".", color=BLUE, label="observed")
     axes.plot(x[order], fitted[order], color=ORANGE, label="fitted")
     equation = result["fit"].get("equation", "Fit")
-    _label(axes, equation if len(equation) <= 50 else "Fit", name, "observed")
+    _label(axes, equation if len(equation) <= 50 else "Fit", name, _response(result))
     axes.legend()
 
 
 def residuals(result: Fields, axes: Axes) -> None:
     """Observed less fitted values."""
     observed, fitted = (_column(result, "fit", name) for name in ("observed", "fitted"))
-    name, x = _predictor(result) or ("fitted", fitted)
+    name, x = _predictor(result) or (f"fitted {_response(result)}", fitted)
     axes.axhline(0, color=ORANGE)
     axes.plot(x, observed - fitted, ".", color=BLUE)
-    _label(axes, "Residuals", name, "observed - fitted")
+    _label(axes, "Residuals", name, f"{_response(result)}, observed less fitted")
+
+
+def _confusion(result: Fields, axes: Axes, classes: list[str]) -> str:
+    """Counts each pair of classes, and gives the title."""
+    group = "held_out" if "observed" in result.get("held_out", ()) else "training"
+    observed, predicted = (
+        _column(result, group, name).astype(int) for name in ("observed", "predicted")
+    )
+    counts = np.zeros((len(classes), len(classes)), int)
+    np.add.at(counts, (predicted, observed), 1)
+    axes.imshow(counts, cmap="Blues", origin="lower", vmin=0, aspect="auto")
+    if len(classes) <= MOST_NAMED_CLASSES:
+        axes.set_xticks(range(len(classes)), classes, parse_math=False)
+        axes.set_yticks(range(len(classes)), classes, parse_math=False)
+        for (row, column), count in np.ndenumerate(counts):
+            colour = "white" if count > counts.max() / 2 else "black"
+            axes.text(column, row, str(count), color=colour, ha="center", va="center")
+    rows = "held-out" if group == "held_out" else "training"
+    return f"{counts.trace()} of {counts.sum()} {rows} rows are right"
+
+
+def predictions(result: Fields, axes: Axes) -> None:
+    """A network's predictions against the labels; for classes, the count of each pair."""
+    _column(result, "training", "observed")
+    label, classes = result["network"].get("label") or "label", result["network"].get("classes", ())
+    names = f"observed {label}", f"predicted {label}"
+    if len(classes):
+        _label(axes, "", *names)
+        words = [each if isinstance(each, str) else f"{each:g}" for each in classes]
+        axes.set_title(_confusion(result, axes, words))
+        axes.grid(False)
+        return
+    for group, colour in ("training", BLUE), ("held_out", ORANGE):
+        if "observed" in result.get(group, ()):
+            points = (_column(result, group, name) for name in ("observed", "predicted"))
+            axes.plot(*points, ".", color=colour, label=group.replace("_", " "))
+    on_diagonal = float(_column(result, "training", "observed")[0])
+    axes.axline((on_diagonal, on_diagonal), slope=1, color="black", linewidth=0.8)
+    _label(axes, "Predictions", *names)
+    axes.legend()
+
+
+def times(result: Fields, axes: Axes) -> None:
+    """The share of repeated trials that have reached the goal, as time goes by."""
+    if "trials" not in result:
+        raise ValueError(
+            "this result has no trials to plot: give a list, or the output of --repeat"
+        )
+    trials, sign = result["trials"], -1 if result["sense"] == "max" else 1
+    reached = [trial for trial in trials if trial["stop"] == "target"]
+    title = "Time to the target"
+    if not reached:
+        best = sign * result["objective"] + ROUNDING * abs(result["objective"])
+        reached = [each for each in trials if each["feasible"] and sign * each["objective"] <= best]
+        title = f"Time to {result['objective']:.8g}"
+    seconds = np.sort([trial["best_seconds"] for trial in reached])
+    shares = np.arange(1, len(seconds) + 1) / len(trials)
+    end = max(trial["seconds"] for trial in trials)
+    if len(seconds):
+        axes.plot(
+            [seconds[0], *seconds, end],
+            [0, *shares, shares[-1]],
+            color=BLUE,
+            drawstyle="steps-post",
+        )
+    if _span(np.append(seconds, end)) > 20:
+        axes.set_xscale("log")
+    axes.set_ylim(0, 1.02)
+    _label(axes, f"{title}: {len(reached)} of {len(trials)} trials", "seconds", "share of trials")
 
 
 PANELS: dict[str, Panel] = {
-    panel.__name__: panel for panel in (tour, fit, residuals, energy, temperature, ladder)
+    panel.__name__: panel
+    for panel in (
+        tour,
+        fit,
+        residuals,
+        predictions,
+        energy,
+        feasibility,
+        temperature,
+        ladder,
+        times,
+    )
 }
 
 
 def _available(result: Fields) -> list[str]:
-    return (
-        ["tour"] * ("route" in result)
-        + ["fit", "residuals"] * ("fit" in result)
-        + ["energy", "temperature"] * (len(result.get("history", {}).get("best", ())) > 0)
-        + ["ladder"] * (len(result.get("ladder", {}).get("swap_rate", ())) > 0)
-    )
+    history = result.get("history", {})
+    has_history = len(history.get("best", ())) > 0
+    applies = {
+        "tour": "route" in result,
+        "fit": "fit" in result,
+        "residuals": "fit" in result,
+        "predictions": "observed" in result.get("training", ()),
+        "energy": has_history,
+        "feasibility": np.any(np.asarray(history.get("violation", ())) > 0),
+        "temperature": has_history,
+        "ladder": len(result.get("ladder", {}).get("swap_rate", ())) > 0,
+        "times": "trials" in result,
+    }
+    return [name for name in PANELS if applies[name]]
 
 
-def figure(result: Fields | Path, panels: Sequence[str] | None = None) -> Figure:
-    """Draws the named panels, or all that apply, for a result or the file it was saved in."""
-    fields: Any = load(result) if is_path(result) else result
+def _best_with_trials(trials: Sequence[Fields]) -> Fields:
+    best = min(trials, key=rank)
+    return {**best, "trials": trials} if len(trials) > 1 else best
+
+
+def figure(result: Fields | Sequence[Fields] | Path, panels: Sequence[str] | None = None) -> Figure:
+    """Draws the named panels, or all that apply, for a result, a list of trials or a saved file."""
+    given: Any = load_trials(result) if is_path(result) else result
+    fields = given if isinstance(given, Mapping) else _best_with_trials(given)
     names = list(panels or _available(fields))
     if not names:
         raise ValueError("this result has nothing to plot: it was run with no history")
@@ -179,13 +324,14 @@ def main() -> None:
     parser.add_argument("result", type=pathlib.Path, help="what --output or Result.save wrote")
     parser.add_argument("-o", "--output", help="PNG, SVG or PDF (default: a PNG beside the result)")
     parser.add_argument("--panels", nargs="+", choices=PANELS, help="default: all that apply")
+    parser.add_argument("--dpi", type=int, default=100, help="of a PNG (default: 100)")
     parser.add_argument("--show", action="store_true", help="open a window")
     arguments = parser.parse_args()
     try:
         drawn = figure(arguments.result, arguments.panels)
         if arguments.output or not arguments.show:
             output = arguments.output or arguments.result.with_suffix(".png")
-            drawn.savefig(output, dpi=100)
+            drawn.savefig(output, dpi=arguments.dpi)
             print(output)
     except (OSError, ValueError) as error:
         parser.exit(2, f"lehr.plot: {error}\n")
