@@ -153,6 +153,7 @@ SLOPES += ["acosh(1 + p*x)", "tgamma(-p - x)", "abs(x - p)", "p^x", "x^p", "(p -
 SLOPES += ["(p - x)^4", "(p + x)^-5", "x/p - p/x", "-p*x*p", "x*sqrt(2*pi*p)", "p + floor(9*x*p)"]
 SLOPES += ["x < 0.3 ? p^2 : x < 0.5 ? 1 : sqrt(x - 0.5)*p", "p < 0 ? log(-p) : p*x", "p"]
 SLOPES += ["sqrt(p*(x > 0.5))", "1/(1 + (p/(x > 0.5))^2.5)", "(x > 0.5)^p + p"]
+SLOPES += ["sin(40*p*x)", "cos(p - 40*x)", "cos(99*p + 2e6 + x)"]
 SLOPES.remove("copysign(x, p)")
 
 

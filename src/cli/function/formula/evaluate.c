@@ -52,8 +52,9 @@ bool cli_formula_value(const cli_formula *formula, const double *x, double *valu
 
 typedef struct term_block {
     double values[BLOCK];
-    double adjoints[BLOCK]; /* the formula's derivative by this term */
-    bool reached;           /* whether the adjoints are set */
+    double room[BLOCK];
+    /* The formula's derivative by this term: in `room`, in another's, or NULL if not yet known. */
+    const double *adjoints;
 } term_block;
 
 typedef struct block {
@@ -115,7 +116,7 @@ static void set_uniform_terms(const block *self, const double *x) {
                  leaf->kind == LEAF_VARIABLE ? x[leaf->variable] : leaf->constant);
     }
     for (cli_term term = 0; term < (cli_term)formula->step_count; term++) {
-        self->terms[term].reached = false;
+        self->terms[term].adjoints = NULL;
         if (formula->steps[term].varies || is_skip(&formula->steps[term]))
             continue;
         take_step(self, term);
@@ -146,21 +147,24 @@ static inline double chain(double adjoint, double slope) {
     return guarded_adjoint * guarded_slope;
 }
 
-/* Hands adjoints on to an operand that depends on a variable. */
+static void add_to_jacobian(const block *self, size_t variable, const double *adjoints,
+                            const double *slopes) {
+    double *restrict column = self->jacobian + variable * self->formula->rows + self->first;
+    for (size_t i = 0, count = self->count; i < count; i++)
+        column[i] += slopes ? chain(adjoints[i], slopes[i]) : adjoints[i];
+}
+
+/* Hands adjoints on to an operand that depends on a variable. NULL slopes are all 1. */
 static void hand_on(const block *self, cli_term operand, const double *adjoints,
                     const double *slopes) {
-    size_t count = self->count;
     if (operand < 0) {
-        size_t variable = cli_formula_leaf(self->formula, operand)->variable;
-        double *restrict column = self->jacobian + variable * self->formula->rows + self->first;
-        for (size_t i = 0; i < count; i++)
-            column[i] += chain(adjoints[i], slopes[i]);
+        add_to_jacobian(self, cli_formula_leaf(self->formula, operand)->variable, adjoints, slopes);
         return;
     }
-    double *restrict own = self->terms[operand].adjoints;
-    for (size_t i = 0; i < count; i++)
-        own[i] = chain(adjoints[i], slopes[i]);
-    self->terms[operand].reached = true;
+    double *restrict room = self->terms[operand].room;
+    for (size_t i = 0, count = self->count; slopes && i < count; i++)
+        room[i] = chain(adjoints[i], slopes[i]);
+    self->terms[operand].adjoints = slopes ? room : adjoints;
 }
 
 static void differentiate_branch(const block *self, cli_term term, bool truth) {
@@ -181,10 +185,10 @@ static void differentiate_operand(const block *self, cli_term term, bool second)
     if (!cli_term_depends(self->formula, operand))
         return;
     cli_operands at = operands_of(self, term);
-    double slopes[BLOCK];
-    cli_slopes(step->operation, second, &at, slopes);
-    if (!step->varies)
-        fill(slopes, self->count, slopes[0]);
+    double room[BLOCK];
+    const double *slopes = cli_slopes(step->operation, second, &at, room);
+    if (!step->varies && slopes == room)
+        fill(room, self->count, room[0]);
     hand_on(self, operand, self->terms[term].adjoints, slopes);
 }
 
@@ -194,20 +198,20 @@ static void differentiate(const block *self) {
         return;
     double ones[BLOCK];
     fill(ones, BLOCK, 1);
-    hand_on(self, formula->root, ones, ones);
+    hand_on(self, formula->root, ones, NULL);
     for (cli_term term = formula->root; term >= 0; term--) {
-        if (!self->terms[term].reached)
+        if (!self->terms[term].adjoints)
             continue;
-        self->terms[term].reached = false;
         cli_operation operation = formula->steps[term].operation;
         if (operation == OP_SELECT) {
             differentiate_branch(self, term, true);
             differentiate_branch(self, term, false);
-            continue;
+        } else {
+            differentiate_operand(self, term, false);
+            if (cli_takes_two(operation))
+                differentiate_operand(self, term, true);
         }
-        differentiate_operand(self, term, false);
-        if (cli_takes_two(operation))
-            differentiate_operand(self, term, true);
+        self->terms[term].adjoints = NULL;
     }
 }
 

@@ -85,9 +85,7 @@ static double digamma(double x) {
 static double slope_by_second(cli_operation operation, double a, double b, double value) {
     // clang-format off
     switch (operation) {
-    case OP_ADD:      return 1;
     case OP_SUBTRACT: return -1;
-    case OP_MULTIPLY: return a;
     case OP_DIVIDE:   return -value / b;
     case OP_POW:      return value == 0 ? 0 : value * log(a);
     case OP_MIN:
@@ -111,10 +109,7 @@ static double slope_of_power(double a, double b, double value) {
 static double slope_by_first(cli_operation operation, double a, double b, double value) {
     // clang-format off
     switch (operation) {
-    case OP_ADD:
-    case OP_SUBTRACT:
     case OP_FMOD:     return 1;
-    case OP_MULTIPLY: return b;
     case OP_DIVIDE:   return 1 / b;
     case OP_POW:      return slope_of_power(a, b, value);
     case OP_MIN:
@@ -131,7 +126,6 @@ static double slope_by_first(cli_operation operation, double a, double b, double
     case OP_FOURTH:   return 4 * a * a * a;
     case OP_SQRT:     return 0.5 / value;
     case OP_CBRT:     return 1 / (3 * value * value);
-    case OP_EXP:      return value;
     case OP_EXP2:     return M_LN2 * value;
     case OP_EXPM1:    return exp(a);
     case OP_LOG:      return 1 / a;
@@ -168,21 +162,53 @@ fill(cli_operation operation, bool second, const cli_operands *at, double *restr
                            : slope_by_first(operation, at->a[i], at->b[i], at->values[i]);
 }
 
-/* Here and below, the cheap operations have cases of their own so that their loops vectorise. */
-__attribute__((flatten)) void cli_slopes(cli_operation operation, bool second,
-                                         const cli_operands *at, double *slopes) {
+/* sin(a + pi half_turns), to 4e-16, in a loop that vectorises. A derivative need not match libm to
+ * the last bit, and this takes a fifth of the time. False if an angle is too large for it. */
+static bool shifted_sines(const double *a, size_t count, double half_turns,
+                          double *restrict sines) {
+    /* Cody and Waite's reduction: the head's products with counts of turns are exact. */
+    const double pi_head = 0x1.921fb544p+1, pi_tail = 0x1.0b4611a626331p-33, largest = 1e6;
+    const double rounder = 0x1.8p52; /* adding it rounds to a whole number */
+    enum { DEGREE = 21 };            /* of the Taylor series, for angles up to pi / 2 */
+    for (size_t i = 0; i < count; i++)
+        if (fabs(a[i]) > largest)
+            return false;
+    for (size_t i = 0; i < count; i++) {
+        double whole = a[i] * M_1_PI + half_turns + rounder - rounder;
+        double odd = fabs(whole - 2 * (0.5 * whole + rounder - rounder));
+        double turns = whole - half_turns;
+        double angle = a[i] - turns * pi_head - turns * pi_tail;
+        double series = 1;
+#pragma GCC unroll 10
+        for (int power = DEGREE; power > 1; power -= 2)
+            series = 1 - angle * angle * (1.0 / (power * (power - 1))) * series;
+        sines[i] = (1 - 2 * odd) * angle * series;
+    }
+    return true;
+}
+
+/* Here and below, the common operations have cases of their own so that their loops are tight. */
+__attribute__((flatten)) const double *cli_slopes(cli_operation operation, bool second,
+                                                  const cli_operands *at, double *room) {
+    if (operation == OP_ADD || (operation == OP_SUBTRACT && !second))
+        return NULL;
+    if (operation == OP_MULTIPLY)
+        return second ? at->a : at->b;
+    if (operation == OP_EXP)
+        return at->values;
+    if ((operation == OP_SIN || operation == OP_COS) &&
+        shifted_sines(at->a, at->count, operation == OP_SIN ? 0.5 : 1, room))
+        return room;
     // clang-format off
     switch (operation) {
-    case OP_ADD:      fill(OP_ADD, second, at, slopes); break;
-    case OP_SUBTRACT: fill(OP_SUBTRACT, second, at, slopes); break;
-    case OP_MULTIPLY: fill(OP_MULTIPLY, second, at, slopes); break;
-    case OP_DIVIDE:   fill(OP_DIVIDE, second, at, slopes); break;
-    case OP_NEGATE:   fill(OP_NEGATE, second, at, slopes); break;
-    case OP_SQUARE:   fill(OP_SQUARE, second, at, slopes); break;
-    case OP_EXP:      fill(OP_EXP, second, at, slopes); break;
-    default:          fill(operation, second, at, slopes);
+    case OP_SUBTRACT: fill(OP_SUBTRACT, second, at, room); break;
+    case OP_DIVIDE:   fill(OP_DIVIDE, second, at, room); break;
+    case OP_NEGATE:   fill(OP_NEGATE, second, at, room); break;
+    case OP_SQUARE:   fill(OP_SQUARE, second, at, room); break;
+    default:          fill(operation, second, at, room);
     }
     // clang-format on
+    return room;
 }
 
 __attribute__((always_inline)) static inline void apply(cli_operation operation,
@@ -204,6 +230,8 @@ void cli_apply_to_rows(cli_operation operation, const cli_operands *at) {
     case OP_SQUARE:   apply(OP_SQUARE, at); break;
     case OP_SQRT:     apply(OP_SQRT, at); break;
     case OP_EXP:      apply(OP_EXP, at); break;
+    case OP_SIN:      apply(OP_SIN, at); break;
+    case OP_COS:      apply(OP_COS, at); break;
     default:          apply(operation, at);
     }
     // clang-format on

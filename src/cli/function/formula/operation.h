@@ -51,9 +51,10 @@ typedef struct cli_operands {
 
 /* Writes the values. */
 void cli_apply_to_rows(cli_operation operation, const cli_operands *at);
-/* Writes the values' derivatives by the first or the second operand. Those of an operation that
- * only ever jumps, such as floor, are 0. */
-void cli_slopes(cli_operation operation, bool second, const cli_operands *at, double *slopes);
+/* The values' derivatives by the first or the second operand, perhaps written in `room`; or NULL if
+ * all are 1. Those of an operation that only ever jumps, such as floor, are 0. */
+const double *cli_slopes(cli_operation operation, bool second, const cli_operands *at,
+                         double *room);
 
 /* pow(x, 3) or pow(x, 4), to the last bit, and mostly without the call.
  *
