@@ -186,6 +186,25 @@ def test_a_log_spares_a_later_run_its_evaluations(tmp_path):
     assert len(set(seen)) == len(seen) <= 18
 
 
+def test_a_log_is_refused_for_other_code_or_data(tmp_path):
+    def run(function, *args, **keywords):
+        return lehr.minimize(function, BOX, args, log_file=tmp_path / "log", steps=5, **keywords)
+
+    run(lambda x, centre: np.sum((x - centre) ** 2), np.ones(2))
+    run(lambda y, middle: np.sum((y - middle) ** 2), np.ones(2))
+    for function, centre in (
+        (lambda x, centre: np.sum((x - centre) ** 4), np.ones(2)),
+        (lambda x, centre: np.sum((x - centre) ** 2), np.zeros(2)),
+    ):
+        with pytest.raises(ValueError, match="log"):
+            run(function, centre)
+    (tmp_path / "log").unlink()
+    assert run(bowl, fingerprint="a bowl").fun >= run(lambda x: bowl(x), fingerprint="a bowl").fun
+    lehr.fit(lambda t, a: a * t, [1, 2], [2, 5], [(0, 9)], log_file=tmp_path / "fit", steps=9)
+    with pytest.raises(ValueError, match="fit"):
+        lehr.fit(lambda t, a: a * t, [1, 2], [2, 6], [(0, 9)], log_file=tmp_path / "fit", steps=9)
+
+
 def test_a_failure_is_not_logged_as_a_value(tmp_path):
     calls = []
 

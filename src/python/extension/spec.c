@@ -87,7 +87,9 @@ static bool parse_constraints(PyObject *described, lehr_function_spec *spec) {
 static bool parse_settings(PyObject *described, lehr_function_spec *spec) {
     Py_ssize_t residual_count = 0, workers = 0;
     int loss = 0, thread_safe = 0, expensive = 0;
-    bool sound = take(described, "residual_count", "n", &residual_count) &&
+    unsigned long long revision = 0;
+    bool sound = take(described, "revision", "K", &revision) &&
+                 take(described, "residual_count", "n", &residual_count) &&
                  take(described, "workers", "n", &workers) && take(described, "loss", "i", &loss) &&
                  take(described, "loss_scale", "d", &spec->loss_scale) &&
                  take(described, "thread_safe", "p", &thread_safe) &&
@@ -95,6 +97,7 @@ static bool parse_settings(PyObject *described, lehr_function_spec *spec) {
                  take(described, "fingerprint", "s", &spec->fingerprint) &&
                  take(described, "log_file", "y", &spec->log_file);
     spec->residual_count = (size_t)residual_count;
+    spec->revision = revision;
     spec->workers = (size_t)workers;
     spec->loss = (lehr_loss)loss;
     spec->thread_safe = thread_safe;

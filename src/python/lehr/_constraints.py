@@ -136,6 +136,10 @@ class Constraints:
             "constraint_jacobian": self.jacobian_at if has_jacobian else None,
         }
 
+    def definitions(self) -> list[Any]:
+        """What the values depend on."""
+        return [(getattr(block.fun, "matrix", block.fun), block.args) for block in self.blocks]
+
     def hold(self, values: Reals, tolerance: float | None) -> bool:
         def slack(bounds: Reals) -> Any:
             return tolerance or TOLERANCE * np.maximum(1, np.abs(bounds))

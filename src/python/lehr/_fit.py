@@ -160,7 +160,7 @@ def fit(
     if nan_policy not in (None, "raise", "omit"):
         raise ValueError(f"nan_policy must be 'raise' or 'omit', not {nan_policy!r}")
     variables = Variables(bounds, integrality, log)
-    spec = variables.spec() | files(options, fingerprint, log_file) | _loss(loss, f_scale)
+    spec = variables.spec() | _loss(loss, f_scale)
     probe = variables.start(x0, options)
     limits = Constraints(constraints, None, variables, probe)
     spec |= limits.spec(constraint_tolerance) | {"expensive": expensive}
@@ -172,6 +172,8 @@ def fit(
         np.full(len(observed), scale) if scale.size == 1 else vector(scale, "sigma", len(observed))
     )
     data = _Residuals(model, variables, xdata, observed, scale)
+    watched = model, xdata, observed, scale, limits.definitions()
+    spec |= files(options, fingerprint, log_file, watched)
 
     callbacks = {"residuals": data.at, **limits.callbacks()}
     if jac is not None:

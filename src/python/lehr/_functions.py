@@ -15,6 +15,7 @@ from ._arrays import Path, Reals, shaped, vector
 from ._compiled import compiled, failures_raised
 from ._constraints import Constraints
 from ._result import Result
+from ._revision import revision
 from ._solve import in_whole_steps, solve, warn_of_one_thread
 from ._variables import Bounds, Variables
 from ._workers import Team, Workers
@@ -29,18 +30,19 @@ def scalar(value: Any) -> float:
 
 
 def files(
-    options: dict[str, Any], fingerprint: str | None, log_file: Path | None
+    options: dict[str, Any], fingerprint: str | None, log_file: Path | None, *watched: object
 ) -> dict[str, Any]:
-    """As part of the spec that _core.function takes."""
+    """As part of the spec that _core.function takes. Without a fingerprint, a log is held to the
+    `watched` code and data."""
     if options.get("checkpoint") is not None and fingerprint is None:
         raise ValueError(
             "a checkpoint needs a fingerprint: any text that tells this function and its data "
             "from others"
         )
-    return {
-        "fingerprint": fingerprint,
-        "log_file": None if log_file is None else os.fsencode(log_file),
-    }
+    if log_file is None:
+        return {"fingerprint": fingerprint}
+    identity = revision(*watched) if fingerprint is None else 0
+    return {"fingerprint": fingerprint, "log_file": os.fsencode(log_file), "revision": identity}
 
 
 def solve_interpreted(
@@ -235,17 +237,18 @@ def minimize(
         thread_safe: fun may run on several threads. For a compiled one, `threads` says so too.
         expensive: A call takes milliseconds or more, so the default budget is small and no
             point is evaluated twice. This is the default on several workers or Python threads.
-        fingerprint: Text that names the function and its data, for a checkpoint.
+        fingerprint: Text that names the function and its data, for a checkpoint or a log.
         log_file: A CSV file that keeps every evaluation. A later run repeats none of them.
         **options: Any of lehr.OPTIONS, and `progress`.
     """
     variables = Variables(bounds, integrality, log)
-    spec = variables.spec() | files(options, fingerprint, log_file)
+    spec = variables.spec()
     probe = variables.start(x0, options)
     limits = Constraints(constraints, constraint_bounds, variables, probe, bool(vectorized))
     spec |= limits.spec(constraint_tolerance) | {"expensive": expensive}
     if not isinstance(args, tuple | list):
         args = () if args is None else (args,)
+    spec |= files(options, fingerprint, log_file, fun, args, limits.definitions())
 
     if (value := compiled(fun)) is not None:
         gradient = compiled(jac, gradient=True)

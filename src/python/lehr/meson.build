@@ -29,6 +29,7 @@ package = files(
   '_permutations.py',
   '_polynomials.py',
   '_result.py',
+  '_revision.py',
   '_sampler.py',
   '_solve.py',
   '_sources.py',
