@@ -57,6 +57,18 @@ bool cli_writes_files(const cli_call *call) {
     return false;
 }
 
+/* --template takes FILE or FILE:NAME. */
+static bool is_template(const cli_call *call, const char *path) {
+    const char *given;
+    for (int i = 0; (given = cli_flag_at(call, "template", i)); i++) {
+        char file[PATH_MAX];
+        snprintf(file, sizeof file, "%.*s", (int)strcspn(given, ":"), given);
+        if (same_file(path, file, false))
+            return true;
+    }
+    return false;
+}
+
 lehr_status cli_check_paths(const cli_call *call, cli_mode mode, lehr_error *error) {
     const lehr_option_info *flag, *other;
     bool own;
@@ -67,7 +79,7 @@ lehr_status cli_check_paths(const cli_call *call, cli_mode mode, lehr_error *err
         /* A result may replace the one that it started from, unless a resumption needs that. */
         bool replaces = (own || strcmp(flag->name, "output") == 0) && !cli_flag(call, "checkpoint");
         bool taken = same_file(path, cli_flag(call, "starts"), false) ||
-                     same_file(path, cli_flag(call, "command"), false) ||
+                     same_file(path, cli_flag(call, "command"), false) || is_template(call, path) ||
                      (!replaces && same_file(path, cli_flag(call, "start"), false));
         for (size_t j = 0; j < i && (other = cli_flag_info(call->command, mode, j, &own)); j++)
             taken |= same_file(path, output_of(call, other), true);

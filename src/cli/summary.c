@@ -90,6 +90,8 @@ void cli_summarize(const cli_call *call, const lehr_result *result, const json_t
            column(result, "placement.pinned")[0] != 0 ? " (pinned)" : "", text_of(result, "simd"),
            text_of(result, "exchange"));
     double idle = column(result, "placement.idle_threads")[0];
+    bool has_workers = cli_flag(call, "command") || cli_flag(call, "workers");
     if (idle > 0 && result->seconds > 0.5)
-        printf("idle threads: %.0f, which more --chains would use\n", idle);
+        printf("idle threads: %.0f, which more --%s would use\n", idle,
+               has_workers ? "workers" : "chains");
 }

@@ -100,6 +100,12 @@ def test_no_command_writes_over_its_input(lehr, tmp_path):
         assert "would overwrite" in lehr(*command.split(), status=2).stderr
 
 
+def test_no_output_replaces_a_template(lehr, tmp_path):
+    (tmp_path / "deck").write_text("{x}\n")
+    flags = ("--command=cat in", "--var=x=0:1", "--template=deck:in", "--output=./deck")
+    assert "would overwrite" in lehr("minimize", *flags, status=2).stderr
+
+
 def test_a_result_keeps_the_start_that_a_resumption_needs(lehr, torus):
     lehr("maxcut", torus, "--steps=1e4", "--output=out.json")
     again = ("maxcut", torus, "--steps=1e4", "--start=out.json", "--output=out.json")
