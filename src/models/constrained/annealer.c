@@ -57,14 +57,20 @@ enum { EPOCH_WORK = 1000, EPOCH_WORK_EACH = 8 }; /* the second for each variable
 
 /* A violated row's weight rises by this share, slowly enough for the walker to keep up. */
 static const double RISE = 0.003;
+/* Past this many times the mean, it rises in equal steps, lest a few rows drown all others. */
+static const double STEEPEST = 10;
 static const double COMMON_RISE = 0.5; /* every row's, in such rises */
 /* The fall, in such rises. Soft rows let the walker through barriers, so it is feasible only now
  * and then; but towards the end, it must settle in a feasible state. */
 static const double FIRST_FALL = 8;
 static const double LAST_FALL = 2;
-/* A long drought means that the weights are far too low: every so many epochs speed the rise. */
-static const double PATIENCE = 100;
+/* A long streak means that the weights are far off: every so many epochs speed their change. */
+static const double STREAK = 100;
 static const double MOST_HASTE = 16;
+/* After so many epochs with no feasible state, no weight will help. */
+static const double LOST = 1000;
+static const double RESCUE_STRICTNESS = 30;
+static const double CAUTION = 1;
 /* At each refresh the weights are drawn this far to their mean, so that none fades away. */
 static const double SMOOTHING = 0.01;
 static const double WIDEST_RATIO = 1e9; /* of a weight or the strictness to its first value */
@@ -85,14 +91,17 @@ static void normalise_weights(lehr_mip_walker *walker, const double *first_weigh
     walker->strictness *= mean;
 }
 
+static double haste(const lehr_annealer *annealer) {
+    return fmin(MOST_HASTE, 1 + fabs((double)annealer->streak) / STREAK);
+}
+
 static void tighten(lehr_annealer *annealer) {
     lehr_mip_walker *walker = &annealer->mover.walker;
     const double *first_weight = annealer->mover.search->first_weight;
-    double rise = RISE * fmin(MOST_HASTE, 1 + (double)annealer->drought / PATIENCE);
-    for (int32_t i = 0; i < walker->violations; i++) {
-        int32_t r = walker->violated[i];
-        if (walker->row[r].weight < WIDEST_RATIO * first_weight[r])
-            lehr_add_weight(walker, r, rise * walker->row[r].weight);
+    double rise = RISE * haste(annealer);
+    for (int32_t i = 0; i < walker->violated.count; i++) {
+        int32_t r = walker->violated.item[i];
+        lehr_add_weight(walker, r, rise * fmin(walker->row[r].weight, STEEPEST * first_weight[r]));
     }
     walker->strictness = fmin(WIDEST_RATIO, walker->strictness * (1 + COMMON_RISE * rise));
 }
@@ -101,26 +110,41 @@ static void tighten(lehr_annealer *annealer) {
 static void loosen(lehr_annealer *annealer) {
     lehr_mover *mover = &annealer->mover;
     double least = fmax(1 / WIDEST_RATIO, mover->temperature / mover->search->cost_scale);
-    double fall = RISE * lehr_geometric(FIRST_FALL, LAST_FALL, annealer->fraction);
+    double fall = RISE * haste(annealer) *
+                  lehr_geometric(FIRST_FALL, LAST_FALL, annealer->fraction) /
+                  (1 + CAUTION * annealer->rescues);
+    annealer->feasible_strictness = mover->walker.strictness;
     mover->walker.strictness = fmax(least, mover->walker.strictness / (1 + fall));
+}
+
+/* Some rows are so hard to mend that the walker must never stray far from them. */
+static void rescue(lehr_annealer *annealer) {
+    lehr_mip_walker *walker = &annealer->mover.walker;
+    lehr_return_to_best(walker);
+    walker->strictness =
+        fmin(walker->strictness, RESCUE_STRICTNESS * fmax(1, annealer->feasible_strictness));
+    annealer->streak = 0;
+    annealer->rescues += annealer->rescues < INT32_MAX;
 }
 
 static void end_epoch(lehr_annealer *annealer) {
     lehr_mover *mover = &annealer->mover;
     lehr_mip_walker *walker = &mover->walker;
     if (mover->was_feasible) {
-        annealer->drought = 0;
+        annealer->streak = annealer->streak > 0 ? annealer->streak + 1 : 1;
         loosen(annealer);
     } else {
-        annealer->drought++;
+        annealer->streak = annealer->streak < 0 ? annealer->streak - 1 : -1;
         lehr_note_best(walker);
         tighten(annealer);
+        if (-annealer->streak > LOST && walker->best.violation == 0)
+            rescue(annealer);
     }
     if (walker->work >= annealer->refresh_at) {
         normalise_weights(walker, mover->search->first_weight);
         annealer->refresh_at = lehr_refresh_in_turn(walker);
     }
-    mover->was_feasible = walker->violations == 0;
+    mover->was_feasible = walker->violated.count == 0;
     annealer->epoch_end =
         walker->work + EPOCH_WORK + EPOCH_WORK_EACH * (uint64_t)mover->search->movable_count;
 }
@@ -161,6 +185,10 @@ void lehr_annealer_archive(lehr_annealer *annealer, lehr_archive *archive) {
         LEHR_ARCHIVE(archive, annealer->record[k].gain);
     }
     LEHR_ARCHIVE(archive, annealer->epoch_end);
-    LEHR_ARCHIVE(archive, annealer->drought);
+    LEHR_ARCHIVE(archive, annealer->streak);
+    LEHR_ARCHIVE(archive, annealer->feasible_strictness);
+    LEHR_ARCHIVE(archive, annealer->rescues);
+    lehr_archive_require(archive,
+                         annealer->rescues >= 0 && fabs((double)annealer->streak) < 0x1p62);
     LEHR_ARCHIVE(archive, annealer->refresh_at);
 }

@@ -13,6 +13,10 @@ static const double MOST_TENURE = 3; /* moves for which a variable is then tabu 
 static const double DESCENT_MOVES = 8;
 static const double RAISES_A_STEP = 16; /* at most, on average */
 static const double STUMBLE_ODDS = 8;   /* one in so many steps with no jump to make */
+/* Moves without a better state before it starts again: for each row, and beyond that. */
+static const double PATIENCE_EACH = 4;
+static const double PATIENCE = 400;
+static const double KEPT_WEIGHT = 0.9;
 static const double STRICTNESS_STEP = 1.01;
 
 static inline uint32_t below(lehr_breakout *breakout, size_t bound) {
@@ -41,17 +45,7 @@ static bool is_costly(const lehr_mip_walker *walker, int32_t variable) {
 }
 
 static void list_if_costly(lehr_breakout *breakout, int32_t variable) {
-    bool costly = is_costly(&breakout->walker, variable);
-    int32_t place = breakout->place[variable];
-    if (costly && place == LEHR_NONE) {
-        breakout->place[variable] = breakout->costly_count;
-        breakout->costly[breakout->costly_count++] = variable;
-    } else if (!costly && place != LEHR_NONE) {
-        int32_t last = breakout->costly[--breakout->costly_count];
-        breakout->costly[place] = last;
-        breakout->place[last] = place;
-        breakout->place[variable] = LEHR_NONE;
-    }
+    lehr_subset_include(&breakout->costly, variable, is_costly(&breakout->walker, variable));
 }
 
 static void make_jump(lehr_breakout *breakout, lehr_jump jump) {
@@ -144,10 +138,10 @@ static saving choose_saving(lehr_breakout *breakout) {
     lehr_mip_walker *walker = &breakout->walker;
     saving best = {{LEHR_NONE, 0, 0}, INFINITY};
     uint64_t end_of_work = walker->work + SAVING_EFFORT;
-    int32_t count = breakout->costly_count, at = (int32_t)below(breakout, (size_t)count);
+    int32_t count = breakout->costly.count, at = (int32_t)below(breakout, (size_t)count);
     for (int32_t looked = 0; looked < count && walker->work < end_of_work; looked++) {
         at = at + 1 == count ? 0 : at + 1;
-        int32_t variable = breakout->costly[at];
+        int32_t variable = breakout->costly.item[at];
         if (walker->free_at[variable] <= walker->moves)
             consider_costly(breakout, variable, &best);
     }
@@ -171,16 +165,16 @@ static bool save(lehr_breakout *breakout) {
 
 static void raise_weights(lehr_breakout *breakout) {
     lehr_mip_walker *walker = &breakout->walker;
-    if (walker->violations < breakout->fewest) {
-        breakout->fewest = walker->violations;
+    if (walker->violated.count < breakout->fewest) {
+        breakout->fewest = walker->violated.count;
         breakout->fewest_at = walker->moves;
     }
     if (walker->moves - DESCENT_MOVES < breakout->fewest_at ||
-        below(breakout, (size_t)walker->violations) >= RAISES_A_STEP)
+        below(breakout, (size_t)walker->violated.count) >= RAISES_A_STEP)
         return;
     lehr_note_best(walker);
-    for (int32_t i = 0; i < walker->violations; i++) {
-        int32_t row = walker->violated[i];
+    for (int32_t i = 0; i < walker->violated.count; i++) {
+        int32_t row = walker->violated.item[i];
         lehr_add_weight(walker, row, breakout->search->first_weight[row]);
     }
 }
@@ -190,9 +184,8 @@ static bool mend(lehr_breakout *breakout) {
     raise_weights(breakout);
     lehr_jump best = {LEHR_NONE, 0, INFINITY};
     int32_t rows = 1 + (int32_t)below(breakout, MOST_ROWS);
-    for (int32_t k = 0; k < rows && k < walker->violations; k++) {
-        lehr_mending mending = {.row =
-                                    walker->violated[below(breakout, (size_t)walker->violations)],
+    for (int32_t k = 0; k < rows && k < walker->violated.count; k++) {
+        lehr_mending mending = {.row = lehr_subset_draw(&walker->violated, &breakout->random),
                                 .effort = MENDING_EFFORT,
                                 .ceiling = best.change,
                                 .label = LEHR_NONE,
@@ -217,8 +210,8 @@ static void stumble(lehr_breakout *breakout) {
     if (below(breakout, STUMBLE_ODDS) > 0)
         return;
     lehr_jump jump = any_jump(breakout);
-    if (walker->violations > 0) {
-        int32_t row = walker->violated[below(breakout, (size_t)walker->violations)];
+    if (walker->violated.count > 0) {
+        int32_t row = lehr_subset_draw(&walker->violated, &breakout->random);
         if (lehr_list_length(entries, row) == 0)
             return;
         size_t entry = entries->first[row] + below(breakout, lehr_list_length(entries, row));
@@ -232,22 +225,46 @@ static void step(lehr_breakout *breakout) {
     const double rounding = 1e-9;
     lehr_mip_walker *walker = &breakout->walker;
     walker->work += 10;
-    if (walker->violations == 0) {
+    if (walker->violated.count == 0) {
+        if (walker->objective < breakout->goal)
+            breakout->improved_at = walker->moves;
         breakout->level = walker->objective;
         breakout->goal = fmin(breakout->goal, walker->objective);
     }
     if (breakout->level + rounding * fabs(breakout->level) >= breakout->goal && save(breakout))
         return;
-    if (walker->violations == 0 || !mend(breakout))
+    if (walker->violated.count == 0 || !mend(breakout))
         stumble(breakout);
+}
+
+/* Most spells are short, and every length gets its share, as in Luby's sequence. */
+static bool has_stalled(const lehr_breakout *breakout) {
+    const lehr_mip_walker *walker = &breakout->walker;
+    int64_t spell = breakout->restarts + 1;
+    double patience = (PATIENCE_EACH * walker->form->rows + PATIENCE) * (double)(spell & -spell);
+    return walker->best.violation == 0 &&
+           (double)(walker->moves - breakout->improved_at) > patience;
+}
+
+/* Goes back to the best state, in turn with most of what the weights have learnt and with none. */
+static void start_again(lehr_breakout *breakout) {
+    lehr_mip_walker *walker = &breakout->walker;
+    double kept = below(breakout, 2) ? KEPT_WEIGHT : 0;
+    for (int32_t r = 0; r < walker->form->rows; r++)
+        walker->row[r].weight = breakout->search->first_weight[r] + kept * walker->row[r].weight;
+    lehr_return_to_best(walker);
+    lehr_breakout_restart(breakout);
+    breakout->restarts++;
 }
 
 void lehr_break_out_until(lehr_breakout *breakout, uint64_t until) {
     while (breakout->walker.work < until) {
-        if (breakout->walker.work < breakout->refresh_at)
-            step(breakout);
-        else
+        if (breakout->walker.work >= breakout->refresh_at)
             breakout->refresh_at = lehr_refresh_in_turn(&breakout->walker);
+        else if (has_stalled(breakout))
+            start_again(breakout);
+        else
+            step(breakout);
     }
 }
 
@@ -256,17 +273,8 @@ bool lehr_breakout_init(lehr_breakout *breakout, const lehr_mip_search *search, 
     lehr_random_seed(&breakout->random, search->seed, stream);
     lehr_mip_walker *walker = &breakout->walker;
     lehr_mip_walker_init(walker, &search->form, search->exact_tilt.slope, search->first_weight);
-    LEHR_TAKE(&walker->store, breakout->costly, search->form.variables);
-    LEHR_TAKE(&walker->store, breakout->place, search->form.variables);
+    lehr_subset_init(&breakout->costly, search->form.variables, &walker->store);
     return !walker->store.failed;
-}
-
-static void list_costly(lehr_breakout *breakout) {
-    breakout->costly_count = 0;
-    for (int32_t v = 0; v < breakout->search->form.variables; v++) {
-        breakout->place[v] = LEHR_NONE;
-        list_if_costly(breakout, v);
-    }
 }
 
 void lehr_breakout_restart(lehr_breakout *breakout) {
@@ -276,35 +284,22 @@ void lehr_breakout_restart(lehr_breakout *breakout) {
     breakout->level =
         walker->objective + lehr_tilt_at(&search->exact_tilt, walker->x, search->form.variables);
     breakout->fewest = INT32_MAX;
-    list_costly(breakout);
-}
-
-/* The state says which variables are costly, so only their order is stored. */
-static void archive_costly(lehr_breakout *breakout, lehr_archive *archive) {
-    if (lehr_loading(archive))
-        list_costly(breakout);
-    for (int32_t i = 0; i < breakout->costly_count; i++) {
-        int32_t v = breakout->costly[i];
-        LEHR_ARCHIVE(archive, v);
-        if (!lehr_archive_require(archive, v >= 0 && v < breakout->search->form.variables &&
-                                               breakout->place[v] >= i))
-            return;
-        breakout->costly[breakout->place[v]] = breakout->costly[i];
-        breakout->place[breakout->costly[i]] = breakout->place[v];
-        breakout->costly[i] = v;
-        breakout->place[v] = i;
-    }
+    breakout->improved_at = walker->moves;
+    for (int32_t v = 0; v < search->form.variables; v++)
+        list_if_costly(breakout, v);
 }
 
 void lehr_breakout_archive(lehr_breakout *breakout, lehr_archive *archive) {
     lehr_mip_walker_archive(&breakout->walker, archive);
-    if (archive->failed)
-        return;
-    archive_costly(breakout, archive);
+    lehr_subset_archive(&breakout->costly, archive);
     lehr_archive_random(archive, &breakout->random);
     LEHR_ARCHIVE(archive, breakout->level);
     LEHR_ARCHIVE(archive, breakout->goal);
     LEHR_ARCHIVE(archive, breakout->fewest);
     LEHR_ARCHIVE(archive, breakout->fewest_at);
+    LEHR_ARCHIVE(archive, breakout->improved_at);
+    LEHR_ARCHIVE(archive, breakout->restarts);
     LEHR_ARCHIVE(archive, breakout->refresh_at);
+    lehr_archive_require(archive, breakout->improved_at >= 0 && breakout->restarts >= 0 &&
+                                      breakout->restarts < INT64_MAX / 2);
 }

@@ -15,11 +15,12 @@ typedef struct lehr_breakout {
     double level; /* the objective with the tilt, which at a feasible state adds nothing */
     double goal;  /* it seeks a feasible state with less energy than this */
 
-    /* The variables that could lower the objective, and each one's place in the list. */
-    int32_t *costly, costly_count, *place;
+    lehr_subset costly; /* the variables that could lower a linear objective */
 
-    int32_t fewest;    /* violated rows since the restart, */
-    int64_t fewest_at; /* and the move that brought that */
+    int32_t fewest;      /* violated rows since the restart, */
+    int64_t fewest_at;   /* and the move that brought that */
+    int64_t improved_at; /* the move of the last restart or better state */
+    int64_t restarts;
     uint64_t refresh_at;
 } lehr_breakout;
 

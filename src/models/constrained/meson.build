@@ -4,6 +4,7 @@ subdir('presolve')
 library_sources += files(
   'annealer.c',
   'breakout.c',
+  'colouring.c',
   'form.c',
   'groups.c',
   'jumps.c',
@@ -15,5 +16,6 @@ library_sources += files(
   'search.c',
   'staging.c',
   'tandem.c',
+  'thermostat.c',
   'walker.c',
 )

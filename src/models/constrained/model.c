@@ -16,6 +16,11 @@ static const double MOST_USUAL_STEPS = 2e9;
  * chain, and at most. */
 static const double RELAXATION_SHARE = 0.15;
 static const double MOST_RELAXATION = 4e9;
+/* An anneal's length: the first, which finds the temperatures, and where restarts do better. */
+static const double LEAST_ANNEAL = 3e6;
+static const double TOY_SWEEPS = 1000; /* if that is less */
+static const double SHORTEST_SWEEPS = 60;
+static const double AMPLE_SWEEPS = 5e4;
 /* The widest range of temperatures, in typical changes of the objective. */
 static const double HOTTEST = 2;
 static const double COLDEST = 5e-4;
@@ -24,6 +29,7 @@ typedef struct context {
     const lehr_constrained *problem;
     lehr_presolved *presolved;
     lehr_mip_search search;
+    lehr_partner partner;
 } context;
 
 static lehr_score score_of(const lehr_constrained *problem, double sign, const double *x) {
@@ -67,7 +73,7 @@ static void describe(const context *self, const lehr_setup *setup, lehr_traits *
     const lehr_mip_search *search = &self->search;
     traits->length = (size_t)self->problem->variables;
     traits->state_size = traits->length * sizeof(double);
-    traits->pack_bytes = lehr_tandem_bytes(search) + (double)traits->state_size;
+    traits->pack_bytes = (self->partner ? 2 : 1) * lehr_mip_walker_bytes(&search->form);
     traits->sweep = (uint64_t)fmax(1, search->plain ? search->movable_count : search->form.size);
     traits->steps = (uint64_t)usual_steps(search->form.problem);
     traits->step_seconds = STEP_SECONDS;
@@ -81,6 +87,13 @@ static void describe(const context *self, const lehr_setup *setup, lehr_traits *
     traits->temperature = (lehr_temperature_traits){.hot = HOTTEST * search->cost_scale,
                                                     .cold = COLDEST * search->cost_scale,
                                                     .range = LEHR_RANGE_GUESSED};
+    if (!search->own_temperatures)
+        return;
+    traits->temperature.range = LEHR_RANGE_OWN;
+    traits->anneal.shortest = fmax(SHORTEST_SWEEPS * search->form.size,
+                                   fmin(LEAST_ANNEAL, TOY_SWEEPS * search->form.size));
+    traits->anneal.ample = AMPLE_SWEEPS * search->form.size;
+    traits->anneal.quench = 0;
 }
 
 static void *prepare(const lehr_problem *base, const lehr_setup *setup, lehr_traits *traits,
@@ -93,6 +106,7 @@ static void *prepare(const lehr_problem *base, const lehr_setup *setup, lehr_tra
         const lehr_constrained *small = self->presolved ? self->presolved->problem : NULL;
         if (small &&
             lehr_mip_search_init(&self->search, small, setup, relaxation_effort(small, setup))) {
+            self->partner = lehr_choose_partner(&self->search);
             describe(self, setup, traits);
             return self;
         }
@@ -114,6 +128,9 @@ static void report(const void *opaque, const void *best, lehr_fields *fields) {
     lehr_add_integer(fields, "structure.at_most_one", form->groups.slacks);
     lehr_add_integer(fields, "structure.permutations", form->groups.permutations);
     lehr_add_integer(fields, "structure.cardinalities", form->groups.cardinalities);
+    lehr_add_integer(
+        fields, "structure.colours",
+        self->partner == LEHR_COLOURER ? (int64_t)lehr_list_length(&form->groups.members, 0) : 0);
     lehr_add_integer(fields, "structure.weighted_rows", form->weighted_rows);
     lehr_add_integer(fields, "structure.priced_rows", self->search.priced_rows);
 }
@@ -188,7 +205,8 @@ static void *pack_new(const void *opaque, int first, int count) {
     if (!self)
         return NULL;
     self->context = opaque;
-    if (lehr_tandem_init(&self->tandem, &self->context->search, (uint64_t)first))
+    if (lehr_tandem_init(&self->tandem, &self->context->search, self->context->partner,
+                         (uint64_t)first))
         return self;
     pack_free(self);
     return NULL;
@@ -200,7 +218,7 @@ static void start(void *opaque, uint64_t anneal, const void *state) {
         lehr_tandem_next_anneal(&self->tandem);
         return;
     }
-    restrict_state(self->context, state, lehr_tandem_state(&self->tandem));
+    restrict_state(self->context, state, self->tandem.first->x);
     lehr_tandem_begin(&self->tandem, state != NULL);
 }
 
@@ -217,15 +235,14 @@ static void measure(void *opaque, lehr_score *now, lehr_score *best) {
 static void get(void *opaque, int chain, bool best, void *state) {
     (void)chain;
     pack *self = opaque;
-    const double *x =
-        best ? lehr_tandem_leader(&self->tandem)->best_x : lehr_tandem_state(&self->tandem);
+    const double *x = best ? lehr_tandem_leader(&self->tandem)->best_x : self->tandem.first->x;
     lehr_postsolve(self->context->presolved, x, state);
 }
 
 static void put(void *opaque, int chain, const void *state, lehr_score known) {
     (void)chain, (void)known;
     pack *self = opaque;
-    restrict_state(self->context, state, lehr_tandem_state(&self->tandem));
+    restrict_state(self->context, state, self->tandem.first->x);
     lehr_tandem_move(&self->tandem);
 }
 

@@ -3,8 +3,6 @@
 #include "engine/metropolis.h"
 #include "models/constrained/proposals.h"
 
-#include <string.h>
-
 enum {
     /* Heat halves after this many changes for each lively variable, and this many more. */
     FADE_CHANGES_EACH = 8,
@@ -26,17 +24,15 @@ static inline double draw_threshold(lehr_mover *mover) {
 /* ---- Lively variables. ---- */
 
 static void fade_heat(lehr_mover *mover) {
-    int32_t kept = 0;
-    for (int32_t i = 0; i < mover->lively_count; i++) {
-        int32_t variable = mover->lively[i];
+    for (int32_t i = mover->lively.count; i-- > 0;) {
+        int32_t variable = mover->lively.item[i];
         mover->heat[variable] /= 2;
-        if (mover->heat[variable] >= LEAST_HEAT)
-            mover->lively[kept++] = variable;
-        else
+        if (mover->heat[variable] < LEAST_HEAT) {
             mover->heat[variable] = 0;
+            lehr_subset_include(&mover->lively, variable, false);
+        }
     }
-    mover->lively_count = kept;
-    mover->changes_to_fade = FADE_CHANGES_EACH * (int64_t)kept + FADE_CHANGES;
+    mover->changes_to_fade = FADE_CHANGES_EACH * (int64_t)mover->lively.count + FADE_CHANGES;
 }
 
 static void accept(lehr_mover *mover) {
@@ -45,14 +41,13 @@ static void accept(lehr_mover *mover) {
     for (int c = 0; c < walker->staged.changes; c++) {
         int32_t variable = walker->change[c].variable;
         float heat = mover->heat[variable]++;
-        if (heat == 0)
-            mover->lively[mover->lively_count++] = variable;
+        lehr_subset_include(&mover->lively, variable, true);
         least_heat = heat < least_heat ? heat : least_heat;
     }
     mover->gain += 1 / (1 + least_heat);
     mover->changes_to_fade -= walker->staged.changes;
     lehr_commit(walker);
-    mover->was_feasible |= walker->violations == 0;
+    mover->was_feasible |= walker->violated.count == 0;
     if (mover->changes_to_fade <= 0)
         fade_heat(mover);
 }
@@ -172,8 +167,8 @@ void lehr_plain_move(lehr_mover *mover) {
 
 static lehr_jump random_jump(lehr_mover *mover) {
     const lehr_mip_search *search = mover->search;
-    int32_t variable = mover->lively_count > 1 && below(mover, 4) > 0
-                           ? mover->lively[below(mover, (size_t)mover->lively_count)]
+    int32_t variable = mover->lively.count > 1 && below(mover, 4) > 0
+                           ? lehr_subset_draw(&mover->lively, &mover->random)
                            : search->movable[below(mover, (size_t)search->movable_count)];
     return lehr_random_jump(&mover->walker, &mover->random, variable);
 }
@@ -209,8 +204,8 @@ void lehr_compound_move(lehr_mover *mover, lehr_ejection kind) {
     lehr_jump jump;
     mending.narrowing = (int)below(mover, MOST_NARROWING + 1);
     walker->work += 10;
-    if (kind.from_rows && walker->violations > 0) {
-        mending.row = walker->violated[below(mover, (size_t)walker->violations)];
+    if (kind.from_rows && walker->violated.count > 0) {
+        mending.row = lehr_subset_draw(&walker->violated, &mover->random);
         jump = lehr_choose_mender(walker, &mover->random, mending);
     } else {
         jump = random_jump(mover);
@@ -244,32 +239,18 @@ bool lehr_mover_init(lehr_mover *mover, const lehr_mip_search *search, uint64_t 
     lehr_mip_walker *walker = &mover->walker;
     lehr_mip_walker_init(walker, &search->form, search->tilt.slope, search->first_weight);
     LEHR_TAKE(&walker->store, mover->heat, search->form.variables);
-    LEHR_TAKE(&walker->store, mover->lively, search->form.variables);
+    lehr_subset_init(&mover->lively, search->form.variables, &walker->store);
     return !walker->store.failed;
 }
 
 void lehr_mover_archive(lehr_mover *mover, lehr_archive *archive) {
-    int32_t variables = mover->search->form.variables;
     lehr_mip_walker_archive(&mover->walker, archive);
     lehr_archive_random(archive, &mover->random);
     LEHR_ARCHIVE(archive, mover->cursor);
     LEHR_ARCHIVE(archive, mover->changes_to_fade);
     LEHR_ARCHIVE(archive, mover->gain);
     lehr_archive_flag(archive, &mover->was_feasible);
-    LEHR_ARCHIVE(archive, mover->lively_count);
-    if (!lehr_archive_require(archive, mover->cursor >= 0 && mover->changes_to_fade >= 0 &&
-                                           mover->lively_count >= 0 &&
-                                           mover->lively_count <= variables))
-        return;
-    if (lehr_loading(archive))
-        memset(mover->heat, 0, (size_t)variables * sizeof *mover->heat);
-    for (int32_t i = 0; i < mover->lively_count; i++) {
-        LEHR_ARCHIVE(archive, mover->lively[i]);
-        int32_t v = mover->lively[i];
-        if (!lehr_archive_require(archive, v >= 0 && v < variables &&
-                                               (!lehr_loading(archive) || mover->heat[v] == 0)))
-            return;
-        LEHR_ARCHIVE(archive, mover->heat[v]);
-        lehr_archive_require(archive, mover->heat[v] > 0);
-    }
+    lehr_subset_archive(&mover->lively, archive);
+    LEHR_ARCHIVE_ARRAY(archive, mover->heat, (size_t)mover->search->form.variables);
+    lehr_archive_require(archive, mover->cursor >= 0 && mover->changes_to_fade >= 0);
 }

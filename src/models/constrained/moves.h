@@ -13,8 +13,8 @@ typedef struct lehr_mover {
     int32_t cursor; /* of the sweep: it runs over the loners, and then over the groups */
 
     /* The variables that have changed lately, with one of which most compound moves start. */
-    float *heat; /* per variable: a fading count of its changes; above 0 if it is listed */
-    int32_t *lively, lively_count;
+    float *heat; /* per variable: a fading count of its changes */
+    lehr_subset lively;
     int64_t changes_to_fade;
 
     /* For the caller to read and reset. */

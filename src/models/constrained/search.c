@@ -183,6 +183,9 @@ bool lehr_mip_search_init(lehr_mip_search *search, const lehr_constrained *probl
     if (!lehr_form_init(form, problem, setup->sign) || !list_movable(search))
         return false;
     search->plain = setup->plain || (setup->sampling && form->weighted_rows == 0);
+    search->own_temperatures =
+        !search->plain && !setup->scheduled &&
+        (setup->exchange == LEHR_EXCHANGE_AUTO || setup->exchange == LEHR_EXCHANGE_NONE);
     search->linear = true;
     for (size_t e = problem->first_entry[form->rows]; e < problem->first_entry[form->rows + 1]; e++)
         search->linear &= problem->term[e] >= 0;

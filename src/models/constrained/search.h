@@ -16,7 +16,8 @@ double lehr_tilt_at(const lehr_tilt *tilt, const double *x, int32_t variables);
 typedef struct lehr_mip_search {
     lehr_form form;
     uint64_t seed;
-    bool plain; /* only symmetric Metropolis moves, and a step is one proposal */
+    bool own_temperatures; /* chains ignore the engine's */
+    bool plain;            /* only symmetric Metropolis moves, and a step is one proposal */
 
     int32_t *movable, movable_count; /* the variables that have a choice */
     int32_t loners;                  /* the first of them, which are in no group */

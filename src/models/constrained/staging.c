@@ -259,38 +259,22 @@ static void follow_pairs(lehr_mip_walker *walker, int32_t variable, double by) {
     walker->work += length / 3;
 }
 
-static void list_if_violated(lehr_mip_walker *walker, int32_t number) {
-    lehr_row *row = &walker->row[number];
-    bool broken = lehr_is_broken(row);
-    if (broken && row->place == LEHR_NONE) {
-        row->place = walker->violations;
-        walker->violated[walker->violations++] = number;
-    } else if (!broken && row->place != LEHR_NONE) {
-        int32_t last = walker->violated[--walker->violations];
-        walker->violated[row->place] = last;
-        walker->row[last].place = row->place;
-        row->place = LEHR_NONE;
-    }
-}
-
 void lehr_commit(lehr_mip_walker *walker) {
     for (int c = 0; c < walker->staged.changes; c++) {
         int32_t variable = walker->change[c].variable;
         follow_pairs(walker, variable, walker->change[c].by);
         walker->locked[variable] = false;
-        if (!walker->strayed[variable]) {
-            walker->strayed[variable] = true;
-            walker->strays[walker->stray_count++] = variable;
-        }
+        lehr_subset_include(&walker->strayed, variable, true);
     }
     for (size_t c = 0; c < walker->staged.crossings; c++)
-        list_if_violated(walker, walker->crossed[c]);
+        lehr_subset_include(&walker->violated, walker->crossed[c],
+                            lehr_is_broken(&walker->row[walker->crossed[c]]));
     walker->work += 4 + 2 * walker->staged.crossings;
     walker->objective += walker->staged.effect.objective;
     walker->penalty += walker->staged.effect.penalty;
     walker->moves++;
     walker->staged = (lehr_staging){0};
-    if (walker->violations == 0) {
+    if (walker->violated.count == 0) {
         walker->penalty = 0;
         if (walker->objective < walker->best.energy || walker->best.violation > 0)
             lehr_note_best(walker);

@@ -1,35 +1,43 @@
-/* A chain is a tandem: an annealer and a breakout walker that take turns. Neither is better on all
- * models, so each anneal gives most of its work to the one that has found the better state so far.
- */
+/* A chain is a tandem: an annealer, and a partner that needs no temperature, which take turns.
+ * Neither is better on all models, so each anneal gives most of its work to the one that has found
+ * the better state so far. */
 #ifndef LEHR_MODELS_CONSTRAINED_TANDEM_H
 #define LEHR_MODELS_CONSTRAINED_TANDEM_H
 
 #include "models/constrained/annealer.h"
 #include "models/constrained/breakout.h"
+#include "models/constrained/colouring.h"
+#include "models/constrained/thermostat.h"
+
+typedef enum lehr_partner { LEHR_NO_PARTNER, LEHR_BREAKOUT, LEHR_COLOURER } lehr_partner;
+
+lehr_partner lehr_choose_partner(const lehr_mip_search *search);
 
 typedef struct lehr_tandem {
     const lehr_mip_search *search;
     lehr_annealer annealer;
-    lehr_breakout breakout; /* its walker's work stays 0 if the search has no use for it */
+    lehr_thermostat thermostat;
+
+    lehr_partner partner;
+    lehr_breakout breakout;
+    lehr_colourer colourer;
+    lehr_mip_walker *first, *second; /* the annealer's walker, and the partner's or an idle one */
 
     /* A step is a unit of the walkers' work. A move is made whole when its first step comes, so
      * that their work may be ahead of the steps, and a slice may end anywhere. */
     uint64_t steps;
     uint64_t turn_end; /* in work of both */
-    bool breaking_out; /* in this turn */
-    double share;      /* the breakout walker's */
+    bool partners_turn;
+    double share; /* the partner's */
 } lehr_tandem;
 
-/* Free it even if this fails for want of memory. */
-bool lehr_tandem_init(lehr_tandem *tandem, const lehr_mip_search *search, uint64_t number);
+/* It must stay where it is. Free it even if this fails for want of memory. */
+bool lehr_tandem_init(lehr_tandem *tandem, const lehr_mip_search *search, lehr_partner partner,
+                      uint64_t number);
 void lehr_tandem_free(lehr_tandem *tandem);
-double lehr_tandem_bytes(const lehr_mip_search *search);
 
-/* Where the annealer's state is kept. After writing there, with NaN for an open value, call
- * lehr_tandem_begin for a new run, or lehr_tandem_move within one. */
-static inline double *lehr_tandem_state(lehr_tandem *tandem) {
-    return tandem->annealer.mover.walker.x;
-}
+/* After writing a state to first->x, with NaN for an open value: the first begins a run there, or
+ * unless the state is `given` where it likes; the second moves the annealer there within a run. */
 void lehr_tandem_begin(lehr_tandem *tandem, bool given);
 void lehr_tandem_move(lehr_tandem *tandem);
 

@@ -23,9 +23,9 @@ static size_t room_for(const lehr_form *form, size_t (*entries)(const lehr_form 
 }
 
 double lehr_mip_walker_bytes(const lehr_form *form) {
-    enum { VARIABLE_BYTES = 56 }; /* with those of an annealer or a breakout */
+    enum { VARIABLE_BYTES = 64 }; /* with those of an annealer or a breakout */
     size_t bytes = VARIABLE_BYTES * (size_t)form->variables +
-                   (sizeof(lehr_row) + sizeof(int32_t)) * (size_t)form->rows +
+                   (sizeof(lehr_row) + 2 * sizeof(int32_t)) * (size_t)form->rows +
                    sizeof(lehr_product) * (size_t)form->products +
                    sizeof(double) * lehr_lists_size(&form->conflicts) +
                    sizeof(int32_t) * room_for(form, row_entries) +
@@ -44,11 +44,10 @@ bool lehr_mip_walker_init(lehr_mip_walker *walker, const lehr_form *form, const 
     LEHR_TAKE(store, walker->free_at, form->variables);
     LEHR_TAKE(store, walker->locked, form->variables);
     LEHR_TAKE(store, walker->best_x, form->variables);
-    LEHR_TAKE(store, walker->strayed, form->variables);
-    LEHR_TAKE(store, walker->strays, form->variables);
+    lehr_subset_init(&walker->strayed, form->variables, store);
     LEHR_TAKE(store, walker->holder, form->groups.count);
     LEHR_TAKE(store, walker->row, form->rows);
-    LEHR_TAKE(store, walker->violated, form->rows);
+    lehr_subset_init(&walker->violated, form->rows, store);
     LEHR_TAKE(store, walker->conflict_weight, lehr_lists_size(&form->conflicts));
     LEHR_TAKE(store, walker->product, form->products);
     LEHR_TAKE(store, walker->crossed, room_for(form, row_entries));
@@ -78,9 +77,8 @@ static void refresh_variable(lehr_mip_walker *walker, int32_t variable) {
         field += pairs->value[p] * walker->x[pairs->index[p]];
     walker->field[variable] = field;
     walker->slope[variable] = 0;
-    walker->strayed[variable] = walker->x[variable] != walker->best_x[variable];
-    if (walker->strayed[variable])
-        walker->strays[walker->stray_count++] = variable;
+    lehr_subset_include(&walker->strayed, variable,
+                        walker->x[variable] != walker->best_x[variable]);
 }
 
 static void refresh_product(lehr_mip_walker *walker, int32_t number) {
@@ -118,18 +116,13 @@ static void refresh_row(lehr_mip_walker *walker, int32_t number) {
     double weight = row->weight;
     row->weight = 0;
     lehr_add_weight(walker, number, weight);
-    row->place = LEHR_NONE;
-    if (lehr_is_broken(row)) {
-        row->place = walker->violations;
-        walker->violated[walker->violations++] = number;
-    }
+    lehr_subset_include(&walker->violated, number, lehr_is_broken(row));
 }
 
 void lehr_refresh(lehr_mip_walker *walker) {
     const lehr_form *form = walker->form;
     const lehr_constrained *problem = form->problem;
     uint64_t work = walker->work;
-    walker->stray_count = walker->violations = 0;
     walker->penalty = 0;
     for (int32_t v = 0; v < form->variables; v++)
         refresh_variable(walker, v);
@@ -152,8 +145,8 @@ uint64_t lehr_refresh_in_turn(lehr_mip_walker *walker) {
 
 lehr_score lehr_present_score(const lehr_mip_walker *walker) {
     lehr_score score = {.energy = isnan(walker->objective) ? INFINITY : walker->objective};
-    for (int32_t i = 0; i < walker->violations; i++) {
-        const lehr_row *row = &walker->row[walker->violated[i]];
+    for (int32_t i = 0; i < walker->violated.count; i++) {
+        const lehr_row *row = &walker->row[walker->violated.item[i]];
         double excess = lehr_excess(row, row->sum);
         score.violation += excess;
         score.penalty += walker->strictness * row->weight * excess;
@@ -161,19 +154,27 @@ lehr_score lehr_present_score(const lehr_mip_walker *walker) {
     return score;
 }
 
+static void copy_strays(lehr_mip_walker *walker, double *to, const double *from) {
+    for (int32_t i = 0; i < walker->strayed.count; i++)
+        to[walker->strayed.item[i]] = from[walker->strayed.item[i]];
+    lehr_subset_clear(&walker->strayed);
+}
+
 void lehr_note_best(lehr_mip_walker *walker) {
-    if (walker->violations > 0 && walker->best.violation == 0)
+    if (walker->violated.count > 0 && walker->best.violation == 0)
         return;
     lehr_score score = lehr_present_score(walker);
-    walker->work += (uint64_t)walker->violations;
+    walker->work += (uint64_t)walker->violated.count;
     if (!lehr_better(score, walker->best))
         return;
     walker->best = (lehr_score){.energy = score.energy, .violation = score.violation};
-    while (walker->stray_count > 0) {
-        int32_t variable = walker->strays[--walker->stray_count];
-        walker->best_x[variable] = walker->x[variable];
-        walker->strayed[variable] = false;
-    }
+    copy_strays(walker, walker->best_x, walker->x);
+}
+
+void lehr_return_to_best(lehr_mip_walker *walker) {
+    copy_strays(walker, walker->x, walker->best_x);
+    lehr_refresh(walker);
+    walker->work += (uint64_t)walker->form->size;
 }
 
 /* ---- The snapshot. Running sums are stored, since their rounding affects later steps. ---- */
@@ -194,25 +195,6 @@ static bool is_state(const lehr_form *form, const double *x) {
     return true;
 }
 
-static void archive_violated(lehr_mip_walker *walker, lehr_archive *archive) {
-    int32_t rows = walker->form->rows, count = walker->violations;
-    LEHR_ARCHIVE(archive, count);
-    if (!lehr_archive_require(archive, count >= 0 && count <= rows))
-        return;
-    LEHR_ARCHIVE_ARRAY(archive, walker->violated, (size_t)count);
-    if (!lehr_loading(archive))
-        return;
-    walker->violations = 0;
-    for (int32_t r = 0; r < rows; r++)
-        walker->row[r].place = LEHR_NONE;
-    for (int32_t i = 0; i < count; i++) {
-        int32_t r = walker->violated[i];
-        if (!lehr_archive_require(archive, r >= 0 && r < rows && walker->row[r].place == LEHR_NONE))
-            return;
-        walker->row[r].place = walker->violations++;
-    }
-}
-
 void lehr_mip_walker_archive(lehr_mip_walker *walker, lehr_archive *archive) {
     const lehr_form *form = walker->form;
     size_t n = (size_t)form->variables;
@@ -227,11 +209,8 @@ void lehr_mip_walker_archive(lehr_mip_walker *walker, lehr_archive *archive) {
     LEHR_ARCHIVE_ARRAY(archive, walker->best_x, n);
     if (lehr_loading(archive)) {
         lehr_archive_require(archive, is_state(form, walker->best_x));
-        for (int32_t v = 0; v < form->variables; v++) {
-            walker->strayed[v] = true;
-            walker->strays[v] = v;
-        }
-        walker->stray_count = form->variables;
+        for (int32_t v = 0; v < form->variables; v++)
+            lehr_subset_include(&walker->strayed, v, true);
     }
     lehr_archive_score(archive, &walker->best);
     LEHR_ARCHIVE_ARRAY(archive, walker->field, n);
@@ -240,7 +219,7 @@ void lehr_mip_walker_archive(lehr_mip_walker *walker, lehr_archive *archive) {
     for (int32_t r = 0; r < form->rows; r++)
         if (form->row_kind[r] == LEHR_ROW_LIVE)
             LEHR_ARCHIVE(archive, walker->row[r].sum);
-    archive_violated(walker, archive);
+    lehr_subset_archive(&walker->violated, archive);
     LEHR_ARCHIVE(archive, walker->strictness);
     LEHR_ARCHIVE(archive, walker->objective);
     LEHR_ARCHIVE(archive, walker->penalty);

@@ -8,6 +8,7 @@
 #define LEHR_MODELS_CONSTRAINED_WALKER_H
 
 #include "models/constrained/form.h"
+#include "models/constrained/subset.h"
 
 #include <math.h>
 
@@ -19,7 +20,6 @@ enum { LEHR_MOST_CHANGES = 260, LEHR_NOT_BINARY = 2 };
 typedef struct lehr_row {
     double sum, lower, upper, weight;
     int32_t holders; /* of a cached row: the exclusive or of its true literals */
-    int32_t place;   /* among the violated rows, or LEHR_NONE */
 } lehr_row;
 
 typedef struct lehr_product {
@@ -66,7 +66,7 @@ typedef struct lehr_mip_walker {
 
     /* As of the last commit. */
     double objective, penalty; /* the second without the strictness */
-    int32_t *violated, violations;
+    lehr_subset violated;
     int64_t moves;
     int64_t *free_at; /* per variable: no move before this one may choose it to mend a row */
 
@@ -80,8 +80,7 @@ typedef struct lehr_mip_walker {
     /* The best state seen, which is brought up to date from a list of the changes since. */
     lehr_score best;
     double *best_x;
-    bool *strayed;
-    int32_t *strays, stray_count;
+    lehr_subset strayed;
 } lehr_mip_walker;
 
 /* Free it even if this fails for want of memory. */
@@ -99,6 +98,7 @@ void lehr_mip_walker_archive(lehr_mip_walker *walker, lehr_archive *archive);
 /* The present score takes a pass over the violated rows. */
 lehr_score lehr_present_score(const lehr_mip_walker *walker);
 void lehr_note_best(lehr_mip_walker *walker);
+void lehr_return_to_best(lehr_mip_walker *walker);
 
 void lehr_add_weight(lehr_mip_walker *walker, int32_t row, double added);
 

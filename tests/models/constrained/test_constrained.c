@@ -118,12 +118,12 @@ TEST(samples_are_distinct_and_feasible) {
     lehr_problem_free(problem);
 }
 
-TEST(a_start_may_be_infeasible) {
+TEST(a_start_may_be_partial_or_infeasible) {
     enum { AGENTS = 4, LENGTH = 30 * AGENTS };
     lehr_problem *problem = agents_model(30, AGENTS);
     double start[LENGTH];
     for (int v = 0; v < LENGTH; v++)
-        start[v] = v < LENGTH / 2;
+        start[v] = v < LENGTH / 2 ? 1 : NAN;
     start[0] = 0;
     for (int steps = 1; steps <= 1000000; steps *= 1000000) {
         lehr_options *options = options_from("seed=1 threads=1 steps=%d", steps);
@@ -168,7 +168,7 @@ int main(void) {
         cmocka_unit_test(final_states_follow_the_boltzmann_distribution_if_all_rows_are_kept),
         cmocka_unit_test(a_permutation_is_recognised_and_solved),
         cmocka_unit_test(samples_are_distinct_and_feasible),
-        cmocka_unit_test(a_start_may_be_infeasible),
+        cmocka_unit_test(a_start_may_be_partial_or_infeasible),
         cmocka_unit_test(an_impossible_model_gives_the_least_violation),
         cmocka_unit_test(it_keeps_the_promises),
     };

@@ -22,7 +22,7 @@ static void set_up(bench *b, uint64_t seed) {
     b->problem = motley_model(seed);
     lehr_setup setup = {.seed = seed, .sign = b->problem->base.maximize ? -1 : 1, .halt = NO_HALT};
     assert_true(lehr_mip_search_init(&b->search, b->problem, &setup, 0));
-    assert_true(lehr_tandem_init(&b->tandem, &b->search, 0));
+    assert_true(lehr_tandem_init(&b->tandem, &b->search, LEHR_BREAKOUT, 0));
     lehr_random_seed(&b->random, seed, 9);
     b->walker = &b->tandem.annealer.mover.walker;
     b->walker->strictness = 1.5;
@@ -82,11 +82,10 @@ static void check_books(const lehr_mip_walker *walker) {
     int32_t violations = 0;
     for (int32_t row = 0; row < form->rows; row++) {
         bool broken = fresh_excess(form, row, walker->x) > LEHR_ROW_TOLERANCE;
-        int32_t place = walker->row[row].place;
-        assert_int_equal(place != LEHR_NONE && walker->violated[place] == row, broken);
+        assert_int_equal(lehr_subset_has(&walker->violated, row), broken);
         violations += broken;
     }
-    assert_int_equal(walker->violations, violations);
+    assert_int_equal(walker->violated.count, violations);
     verdict = lehr_constrained_judge(form->problem, walker->best_x);
     assert_near(walker->best.energy, form->sign * verdict.objective, 1e-7);
     assert_int_equal(walker->best.violation == 0, verdict.violated == 0);
@@ -153,8 +152,8 @@ TEST(a_mender_changes_the_energy_as_it_says) {
     for (uint64_t seed = 0; seed < 60; seed++) {
         bench b;
         set_up(&b, seed);
-        for (int move = 0; move < 40 && b.walker->violations > 0; move++) {
-            lehr_mending mending = {.row = b.walker->violated[move % b.walker->violations],
+        for (int move = 0; move < 40 && b.walker->violated.count > 0; move++) {
+            lehr_mending mending = {.row = b.walker->violated.item[move % b.walker->violated.count],
                                     .effort = 1000,
                                     .ceiling = INFINITY,
                                     .label = LEHR_NONE,
