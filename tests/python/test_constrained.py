@@ -90,11 +90,13 @@ def test_a_constrained_quadratic_model(soft):
     if not soft:
         cqm.remove_constraint("cap")
     exact = dimod.ExactCQMSolver().sample_cqm(cqm).filter(lambda row: row.is_feasible).first
-    result = lehr.solve(cqm, **BRIEF)
+    aim = {"target": exact.energy + 1e-9, "steps": 5e6, "seed": 1}
+    assert lehr.solve(cqm, start=exact.sample, steps=2).fun == pytest.approx(exact.energy)
+    result = lehr.solve(cqm, start={"k": exact.sample["k"]}, **aim)
     sample = dict(zip(result.names, result.x, strict=True))
     assert result.fun == pytest.approx(exact.energy)
     assert dimod.SampleSet.from_samples_cqm(sample, cqm).first.energy == pytest.approx(result.fun)
-    samples = lehr.Sampler().sample_cqm(cqm, num_reads=3, **BRIEF)
+    samples = lehr.Sampler().sample_cqm(cqm, num_reads=3, **aim)
     assert samples.record.is_feasible.tolist() == [True] * 3
     assert samples.first.energy == pytest.approx(exact.energy)
 

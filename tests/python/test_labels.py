@@ -262,6 +262,7 @@ ALL_BUT_ONE = [*nx.cycle_graph(9).to_directed().edges][1:]
         (lambda: lehr.hamilton(ONE_WAY), "directed"),
         (lambda: lehr.hamilton(nx.DiGraph([(0, 1), (1, 2), (0, 2)])), "directed"),
         (lambda: lehr.maxcut(ALL_BUT_ONE), "both directions"),
+        (lambda: lehr.maxcut(edges=np.argwhere(np.ones((500, 500)))[1:]), "both directions"),
         (lambda: lehr.maxcut(graph(WORDS, weight="load")), "weight="),
         (lambda: lehr.maxcut(graph(WORDS), weight="lode"), "no edge of graph has the attribute"),
         (lambda: lehr.maxcut(frame(WORDS, LOPSIDED)), r"graph\['pear', 'fig'\] is"),

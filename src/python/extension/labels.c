@@ -5,7 +5,8 @@
 enum {
     FIRST_BITS = 6,
     CACHE_LINE = 64,
-    AHEAD = 16, /* how many labels before its use memory is asked for */
+    BLOCK = 128, /* labels that are numbered together, while they are in the cache */
+    AHEAD = 16,  /* how many edges before its use memory is asked for */
 };
 
 typedef struct slot {
@@ -68,54 +69,57 @@ static int32_t number_of(numbering *self, PyObject *label, uint32_t hash) {
     return count - 1;
 }
 
-static bool hash_all(PyObject *const *labels, size_t count, uint32_t *hashes) {
-    for (size_t i = 0; i < count; i++) {
-        if (i + AHEAD < count)
-            __builtin_prefetch(labels[i + AHEAD]);
+/* Each stage asks for the memory that the next will need. */
+static bool number_block(numbering *self, PyObject *const *labels, int count, int32_t *numbers) {
+    uint32_t hashes[BLOCK];
+    for (int i = 0; i < count; i++) {
         Py_hash_t hash = PyObject_Hash(labels[i]);
         if (hash == -1)
             return false;
         /* Fibonacci hashing, since Python's hash of a whole number is the number. */
         hashes[i] = (uint32_t)((uint64_t)hash * UINT64_C(0x9e3779b97f4a7c15) >> 32);
+        __builtin_prefetch(&self->slots[home(self, hashes[i])]);
     }
-    return true;
-}
-
-/* Each label's hash is replaced by its number. */
-static bool number_all(numbering *self, PyObject *const *labels, size_t count, uint32_t *hashes) {
-    for (size_t i = 0; i < count; i++) {
-        if (i + AHEAD < count) {
-            __builtin_prefetch(&self->slots[home(self, hashes[i + AHEAD])]);
-            int32_t likely = self->slots[home(self, hashes[i + AHEAD / 2])].number;
-            if (likely)
-                __builtin_prefetch(PyList_GET_ITEM(self->names, likely - 1));
-        }
-        int32_t number = number_of(self, labels[i], hashes[i]);
-        if (number < 0)
+    for (int i = 0; i < count; i++) {
+        int32_t likely = self->slots[home(self, hashes[i])].number;
+        if (likely)
+            __builtin_prefetch(PyList_GET_ITEM(self->names, likely - 1));
+    }
+    for (int i = 0; i < count; i++)
+        if ((numbers[i] = number_of(self, labels[i], hashes[i])) < 0)
             return false;
-        hashes[i] = (uint32_t)number;
+    return true;
+}
+
+/* Appends to a bytearray. */
+static bool number_all(numbering *self, PyObject *iterator, PyObject *numbers) {
+    for (int count = BLOCK; count == BLOCK;) {
+        PyObject *labels[BLOCK];
+        for (count = 0; count < BLOCK && (labels[count] = PyIter_Next(iterator));)
+            count++;
+        Py_ssize_t used = PyByteArray_GET_SIZE(numbers);
+        bool sound =
+            !PyErr_Occurred() &&
+            !PyByteArray_Resize(numbers, used + count * (Py_ssize_t)sizeof(int32_t)) &&
+            number_block(self, labels, count, (int32_t *)(PyByteArray_AS_STRING(numbers) + used));
+        for (int i = 0; i < count; i++)
+            Py_DECREF(labels[i]);
+        if (!sound)
+            return false;
     }
     return true;
 }
 
-static PyObject *number(PyObject *Py_UNUSED(module), PyObject *given) {
-    PyObject *labels = PySequence_Tuple(given), *answer = NULL;
-    if (!labels)
-        return NULL;
-    Py_ssize_t count = PyTuple_GET_SIZE(labels);
-    PyObject *numbers = PyByteArray_FromStringAndSize(NULL, count * (Py_ssize_t)sizeof(int32_t));
+static PyObject *number(PyObject *Py_UNUSED(module), PyObject *labels) {
+    PyObject *iterator = PyObject_GetIter(labels), *answer = NULL;
+    PyObject *numbers = iterator ? PyByteArray_FromStringAndSize(NULL, 0) : NULL;
     numbering self = {.names = numbers ? PyList_New(0) : NULL};
-    if (self.names && resize(&self, FIRST_BITS)) {
-        uint32_t *hashes = (uint32_t *)PyByteArray_AS_STRING(numbers);
-        PyObject *const *items = PySequence_Fast_ITEMS(labels);
-        if (hash_all(items, (size_t)count, hashes) &&
-            number_all(&self, items, (size_t)count, hashes))
-            answer = PyTuple_Pack(2, numbers, self.names);
-    }
+    if (self.names && resize(&self, FIRST_BITS) && number_all(&self, iterator, numbers))
+        answer = PyTuple_Pack(2, numbers, self.names);
     PyMem_Free(self.slots);
     Py_XDECREF(self.names);
     Py_XDECREF(numbers);
-    Py_DECREF(labels);
+    Py_XDECREF(iterator);
     return answer;
 }
 

@@ -3,7 +3,7 @@
 import operator
 import os
 from collections.abc import Iterator, ValuesView
-from typing import Any, NamedTuple, Protocol, TypeAlias, TypeGuard
+from typing import Any, NamedTuple, Protocol, TypeAlias, TypeGuard, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -53,7 +53,7 @@ def reals(value: Any, name: str, dimensions: int | None = None) -> Reals:
         value = _real(value.tocoo(), name).toarray()
     elif isinstance(value, np.ma.MaskedArray) and value.mask.any():
         raise ValueError(f"{name} has masked entries: fill them first")
-    elif isinstance(value, ValuesView | Iterator):
+    elif not isinstance(value, np.ndarray) and isinstance(value, ValuesView | Iterator):
         value = list(value)
     array: Reals = np.asarray(_real(np.asarray(value), name), order="C")
     if dimensions is not None and array.ndim != dimensions:
@@ -63,6 +63,9 @@ def reals(value: Any, name: str, dimensions: int | None = None) -> Reals:
 
 def vector(value: Any, name: str, length: int) -> Reals:
     """A list, row or column of the given length."""
+    is_ready = type(value) is np.ndarray and value.shape == (length,) and value.dtype == float
+    if is_ready and value.flags.c_contiguous and value.flags.aligned:  # as a callback's often is
+        return cast(Reals, value)
     array = reals(value, name)
     if array.size != length or max(array.shape, default=1) != max(length, array.ndim > 1):
         raise ValueError(f"{name} must have {length} values, not the shape {array.shape}")

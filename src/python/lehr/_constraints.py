@@ -82,7 +82,6 @@ class Constraints:
         given: Any,
         bounds: ArrayLike | None,
         variables: Variables,
-        probe: Reals,
         vectorized: bool = False,
     ) -> None:
         if given is None:
@@ -93,7 +92,7 @@ class Constraints:
         lower, upper = (np.zeros(0), np.zeros(0)) if bounds is None else _open_box(bounds)
         self.returned = len(lower)
         for block in self.blocks:
-            block.count = block.count or self._call(block, probe).size
+            block.count = block.count or self._call(block, variables.probe()).size
             lower = np.append(lower, _ends(block.lower, block.count, -np.inf))
             upper = np.append(upper, _ends(block.upper, block.count, np.inf))
         self.lower, self.upper = lower, upper

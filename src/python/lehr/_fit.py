@@ -66,7 +66,7 @@ def _lacks_predictor(xdata: Any, rows: int) -> NDArray[np.bool_]:
     axis = _row_axis(xdata, rows)
     if axis is None:
         return np.zeros(rows, bool)
-    cells = np.moveaxis(np.asarray(xdata), axis, 0).reshape(rows, -1)
+    cells = np.asarray(xdata).swapaxes(axis, 0).reshape(rows, -1)
     if cells.dtype == object:
         return np.asarray(np.vectorize(_frames.is_missing, [bool])(cells).any(axis=1))
     return np.asarray((cells != cells).any(axis=1))
@@ -83,12 +83,14 @@ def _take(xdata: Any, kept: NDArray[np.bool_]) -> Any:
     return getattr(xdata, "iloc", xdata)[np.flatnonzero(kept)]
 
 
-def _drop_missing(data: _Residuals, probe: Reals, omit: bool) -> int:
+def _drop_missing(data: _Residuals, omit: bool) -> int:
     """Refuses rows that have a NaN, or leaves them out and counts them."""
     rows = len(data.observed)
     lacking = _lacks_predictor(data.xdata, rows)
     if lacking.any() and (_frames.is_frame(data.xdata) or isinstance(data.xdata, Mapping)):
-        lacking &= np.isnan(data.fitted(probe))  # the model may not use every column
+        lacking &= np.isnan(
+            data.fitted(data.variables.probe())
+        )  # the model may not use every column
     missing = (lacking | np.isnan(data.observed) | np.isnan(data.sigma)) & omit
     for row in np.flatnonzero(lacking & ~missing)[:1]:
         raise ValueError(f"row {row} of xdata has a NaN: nan_policy='omit' leaves such rows out")
@@ -161,8 +163,8 @@ def fit(
         raise ValueError(f"nan_policy must be 'raise' or 'omit', not {nan_policy!r}")
     variables = Variables(bounds, integrality, log)
     spec = variables.spec() | _loss(loss, f_scale)
-    probe = variables.start(x0, options)
-    limits = Constraints(constraints, None, variables, probe)
+    variables.take_start(x0, options)
+    limits = Constraints(constraints, None, variables)
     spec |= limits.spec(constraint_tolerance) | {"expensive": expensive}
     if isinstance(xdata, list | tuple | np.ndarray):
         xdata = reals(xdata, "xdata")
@@ -179,7 +181,7 @@ def fit(
     if jac is not None:
         callbacks["jacobian"] = lambda point: data.jacobian(jac, point)
     with np.errstate(all="ignore"):  # a global search is bound to overflow somewhere
-        skipped = _drop_missing(data, probe, nan_policy == "omit")
+        skipped = _drop_missing(data, nan_policy == "omit")
         rows, n = len(data.observed), len(variables)
         with _workers.chosen(data, workers, None, options) as team:
             if team is not None:

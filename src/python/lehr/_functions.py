@@ -243,8 +243,8 @@ def minimize(
     """
     variables = Variables(bounds, integrality, log)
     spec = variables.spec()
-    probe = variables.start(x0, options)
-    limits = Constraints(constraints, constraint_bounds, variables, probe, bool(vectorized))
+    variables.take_start(x0, options)
+    limits = Constraints(constraints, constraint_bounds, variables, bool(vectorized))
     spec |= limits.spec(constraint_tolerance) | {"expensive": expensive}
     if not isinstance(args, tuple | list):
         args = () if args is None else (args,)

@@ -43,7 +43,8 @@ class Optimizer:
         **options: Any,
     ) -> None:
         self._variables = variables = Variables(bounds, integrality, log)
-        limits = Constraints(None, constraint_bounds, variables, variables.start(x0, options))
+        variables.take_start(x0, options)
+        limits = Constraints(None, constraint_bounds, variables)
         spec = variables.spec() | limits.spec(constraint_tolerance)
         spec |= files(options, fingerprint, log_file)
         spec["workers"] = None if workers is None else _workers.count(workers)

@@ -15,7 +15,7 @@ from . import _core
 from ._arrays import Reals, reals
 from ._builder import OBJECTIVE, Builder
 from ._labels import Names, are_all, arrange_starts, count_from_zero, in_order, positions
-from ._result import Result
+from ._result import Result, in_scipys_style
 
 # dimod has no infinite bounds, and puts these in their place.
 UNBOUNDED = {"INTEGER": 2.0**53 - 1, "REAL": 1e30}
@@ -34,10 +34,12 @@ class _Soft:
         """Of the slack variables that take up its violation."""
         return {"Le": (-1,), "Ge": (1,), "Eq": (-1, 1)}[self.constraint.sense.name]
 
-    def cost(self, samples: Any) -> Reals:
+    def slacks(self, samples: Any) -> list[Reals]:
         excess = self.constraint.lhs.energies(samples) - self.constraint.rhs
-        violation = np.max([np.maximum(-sign * excess, 0) for sign in self.signs()], axis=0)
-        return reals(self.weight * violation**self.power, "a penalty")
+        return [np.maximum(-sign * excess, 0) for sign in self.signs()]
+
+    def cost(self, samples: Any) -> Reals:
+        return reals(self.weight * sum(self.slacks(samples)) ** self.power, "a penalty")
 
 
 @dataclasses.dataclass
@@ -61,15 +63,15 @@ class Model:
                     raise ValueError(
                         f"a start needs {len(self.names)} values, not {given.shape[1]}"
                     )
-                starts = np.full((len(given), len(self.spin)), math.nan)
-                starts[:, : len(self.names)] = given
+                slacks = (each for soft in self.soft for each in soft.slacks((given, self.names)))
+                starts = np.column_stack((given, *slacks))
                 options[key] = np.where(self.spin, (starts + 1) / 2, starts)
 
     def _own(self, solutions: Any) -> Any:
         return np.where(self.spin, 2 * solutions - 1, solutions)[..., : len(self.names)]
 
     def _objectives(self, solutions: Any) -> Reals:
-        """A slack variable may be larger than the violation that it takes up."""
+        """A slack variable may differ from the violation that it takes up."""
         samples = np.atleast_2d(solutions), self.names
         costs = sum(soft.cost(samples) for soft in self.soft)
         return reals(self.objective.energies(samples) + costs, "the objective")
@@ -78,8 +80,14 @@ class Model:
         result.x = result.solution = self._own(result.solution)
         result.names = self.names
         # The library names its rows r0, r1 and so on.
-        result.violated = [self.rows[int(row[1:])] for row in result.get("violated", ())]
+        broken = np.array([int(row[1:]) for row in result.violated], int)
+        is_hard = ~np.isin(broken, [soft.row for soft in self.soft])
+        result.violated = [self.rows[row] for row in broken[is_hard]]
         if self.soft:
+            result.violated_by = result.violated_by[is_hard]
+            result.feasible = not result.violated
+            result.violation = float(result.violated_by.sum())
+            in_scipys_style(result)
             result.fun = result.objective = float(self._objectives(result.x)[0])
         if "samples" in result:
             result.samples.solutions = self._own(result.samples.solutions)

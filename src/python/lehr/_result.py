@@ -78,7 +78,7 @@ def _label(value: object) -> object:
     return value.item() if isinstance(value, np.number | np.bool_) else str(value)
 
 
-def _in_scipys_style(result: Result) -> Result:
+def in_scipys_style(result: Result) -> Result:
     finished = result["stop"] not in ("cancelled", "paused", "failed")
     success = finished and result["feasible"]
     result.update(
@@ -108,7 +108,7 @@ def from_fields(fields: dict[str, Any]) -> Result:
         for step in parents:
             parent = parent.setdefault(step, Result())
         parent[key] = value
-    return _in_scipys_style(result)
+    return in_scipys_style(result)
 
 
 def _is_numeric(items: list[Any]) -> bool:
@@ -139,7 +139,7 @@ def load_trials(path: Path) -> list[Result]:
         while start := re.compile(r"\S").search(text, end):
             document, end = decoder.raw_decode(text, start.start())
             if isinstance(document, Result) and {"stop", "sense"} <= document.keys():
-                trials.append(_in_scipys_style(document))
+                trials.append(in_scipys_style(document))
     except (ValueError, TypeError, KeyError) as error:
         raise ValueError(f"{path} is not a result of lehr: {error}") from None
     if not trials:

@@ -180,7 +180,8 @@ def _nodes(column: Any, name: str) -> list[Any]:
 def _from_columns(split: list[Any], name: str, weight: str | None, weighted: bool) -> Terms:
     ends, names = number(flatten(_nodes(column, name) for column in split[:2]))
     rows, columns = np.split(ends, 2)
-    for node in itertools.compress(itertools.count(), map(_frames.is_missing, names)):
+    suspects = () if are_all(str | Integral | tuple, names) else names
+    for node in itertools.compress(itertools.count(), map(_frames.is_missing, suspects)):
         row = np.flatnonzero((rows == node) | (columns == node))[0]
         raise ValueError(f"row {row} of {name} lacks a node")
     terms = _unweighted(rows, columns, names)

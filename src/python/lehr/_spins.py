@@ -36,10 +36,10 @@ def _solve(kind: int, terms: Terms, name: str, options: dict[str, Any]) -> Resul
 
 
 def _each_edge_once(terms: Terms, name: str) -> None:
-    _terms.require_finite(terms, name)
     if terms.is_matrix:
+        _terms.require_finite(terms, name)
         _terms.count_pairs_once(terms, name)
-    elif 4 * _terms.mirrored(terms) > np.count_nonzero(terms.rows != terms.columns):
+    elif _terms.are_most_mirrored(terms):
         raise ValueError(
             "most edges are listed in both directions, which would double them: "
             "list each once, or give the adjacency matrix"

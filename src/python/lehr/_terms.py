@@ -10,6 +10,8 @@ from . import _arrays
 from ._arrays import Indices, Reals, reals
 from ._labels import Names, by_label, in_order, positions
 
+ENOUGH_PAIRS = 10_000  # to tell a share to within a percent
+
 
 @dataclasses.dataclass
 class Terms:
@@ -92,9 +94,21 @@ def mirrored(terms: Terms) -> int:
     return int(np.count_nonzero((keys[1:] ^ keys[:-1]) == 1))
 
 
+def are_most_mirrored(terms: Terms) -> bool:
+    """Judges a long list by a sixteenth of its pairs, chosen alike in both directions."""
+    sample = dataclasses.replace(terms)
+    chosen = (terms.rows ^ terms.columns) & 15 == 1
+    if np.count_nonzero(chosen) > ENOUGH_PAIRS:
+        sample.keep(np.flatnonzero(chosen))
+    return bool(4 * mirrored(sample) > np.count_nonzero(sample.rows != sample.columns))
+
+
 def count_pairs_once(terms: Terms, name: str) -> None:
     """Leaves each pair of a matrix once, whether it was in one triangle or both."""
     if np.all(terms.rows <= terms.columns):
+        return
+    if np.all(terms.rows >= terms.columns):
+        terms.rows, terms.columns = terms.columns, terms.rows
         return
     keys, first, entry = np.unique(_pair_keys(terms), return_index=True, return_inverse=True)
     totals = np.bincount(entry, terms.values)  # a multigraph repeats its entries

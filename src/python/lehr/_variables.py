@@ -38,13 +38,11 @@ def box(bounds: Any) -> tuple[Reals, Reals]:
 
 def _listed(entry: object) -> Names | None:
     """A set or range of numbers, or any collection with text in it; otherwise None."""
-    if isinstance(entry, Set):
-        return in_order(entry)
     if isinstance(entry, range):
         return list(entry)
-    if isinstance(entry, list | tuple) and any(isinstance(item, str) for item in entry):
-        return list(entry)
-    return None
+    if isinstance(entry, list | tuple):
+        return list(entry) if any(isinstance(item, str) for item in entry) else None
+    return in_order(entry) if isinstance(entry, Set) else None
 
 
 class Variables:
@@ -52,6 +50,7 @@ class Variables:
 
     def __init__(self, bounds: Any, integrality: ArrayLike | None, log: ArrayLike | None) -> None:
         self.names: Names | None = None
+        self.start: Reals | None = None
         self.choices: dict[int, Reals] = {}
         self.categories: dict[int, Names] = {}
         if isinstance(bounds, Mapping):
@@ -60,9 +59,12 @@ class Variables:
             bounds = [self._ends(place, entry) for place, entry in enumerate(bounds)]
         self.lower, self.upper = box(bounds)
         self.kinds = np.zeros(len(self), np.int32)
-        self.kinds[self._flags(integrality, "integrality")] |= _core.LEHR_VARIABLE_INTEGER
-        self.kinds[self._flags(log, "log")] |= _core.LEHR_VARIABLE_LOG
-        self.kinds[list(self.categories)] = _core.LEHR_VARIABLE_CATEGORICAL
+        if integrality is not None:
+            self.kinds[self._flags(integrality, "integrality")] |= _core.LEHR_VARIABLE_INTEGER
+        if log is not None:
+            self.kinds[self._flags(log, "log")] |= _core.LEHR_VARIABLE_LOG
+        for place in self.categories:
+            self.kinds[place] = _core.LEHR_VARIABLE_CATEGORICAL
 
     def __len__(self) -> int:
         return len(self.lower)
@@ -81,8 +83,6 @@ class Variables:
 
     def _flags(self, given: Any, name: str) -> NDArray[np.bool_]:
         """A flag for all, one for each, or the names of those that have it."""
-        if given is None:
-            given = False
         listed = _listed([given] if isinstance(given, str) else given)
         if listed is not None and are_all(str, listed):
             return np.isin(np.arange(len(self)), positions(listed, self.names or [], name))
@@ -112,13 +112,18 @@ class Variables:
                 point[place] = values.index(point[place])
         return vector(point, name, len(self))
 
-    def start(self, x0: Any, options: dict[str, Any]) -> Reals:
-        """Puts any start among the options, and gives a point at which a function may be tried."""
+    def take_start(self, x0: Any, options: dict[str, Any]) -> None:
+        """Puts any start among the options."""
         if x0 is not None and options.get("start") is not None:
             raise TypeError("give x0 or start, not both")
-        if x0 is not None or options.get("start") is not None:
-            options["start"] = self.encode(options["start"] if x0 is None else x0, "the start")
-            return reals(np.clip(options["start"], self.lower, self.upper), "the start")
+        given = options.get("start") if x0 is None else x0
+        if given is not None:
+            self.start = options["start"] = self.encode(given, "the start")
+
+    def probe(self) -> Reals:
+        """A point at which a function may be tried."""
+        if self.start is not None:
+            return reals(np.clip(self.start, self.lower, self.upper), "the start")
         with np.errstate(invalid="ignore"):  # the library refuses infinite bounds
             point = (1 - PROBE) * self.lower + PROBE * self.upper
         whole = (self.kinds & ~_core.LEHR_VARIABLE_LOG) != 0
@@ -129,7 +134,8 @@ class Variables:
     def spec(self) -> dict[str, Any]:
         """As part of the spec that _core.function takes."""
         counts = np.zeros(len(self), np.int32)
-        counts[list(self.choices)] = list(map(len, self.choices.values()))
+        for place, values in self.choices.items():
+            counts[place] = len(values)
         words = {place: tuple(map(str, values)) for place, values in self.categories.items()}
         return {
             "lower": self.lower.tobytes(),
