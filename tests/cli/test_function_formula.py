@@ -138,6 +138,25 @@ def test_formulas_mean_what_they_say(lehr, formula, x, right):
     assert value(lehr, formula, x=x) == right
 
 
+@pytest.mark.parametrize("noise", [0, 0.1])
+@pytest.mark.parametrize(
+    ("formula", "function"),
+    [
+        ("exp(-k*x)*cos(k*x) + sin(k*x)", lambda u: math.exp(-u) * math.cos(u) + math.sin(u)),
+        (
+            "log(k*x) + (k*x)^1.5 + exp(-99*(k*x))",
+            lambda u: math.log(u) + u**1.5 + math.exp(-99 * u),
+        ),
+        ("floor(exp(log(k*x)))", lambda u: math.floor(math.exp(math.log(u)))),
+    ],
+)
+def test_vector_functions_never_show_in_a_sum_of_squares(lehr, formula, function, noise):
+    xs = range(1, 302)
+    rows = table(x=xs, y=[function(0.5 * x) + noise for x in xs])
+    result = lehr.json("fit", "-", f"y = {formula}", "--var=k=0.5", stdin=rows)
+    assert result["objective"] == pytest.approx(len(xs) * noise**2, rel=1e-11, abs=0)
+
+
 def test_whole_numbers_of_boxes_are_counted_right(lehr):
     result = lehr.json("minimize", "10*floor((n+11)/12) - n", "--var=n=1:40:int", "--steps=2000")
     assert (result["objective"], result["solution"]) == (-6, [36])

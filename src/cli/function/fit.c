@@ -7,12 +7,33 @@
 
 #include <stdlib.h>
 
+/* Whether the residuals are finite, and large enough to drown the last places of the functions. */
+static bool drown_rounding(const fit *self, const double *residuals) {
+    const double least_share = 1e-12; /* of the observed sum of squares */
+    double squares = 0;
+    for (size_t row = 0; row < self->rows; row++)
+        squares += residuals[row] * residuals[row];
+    return squares > least_share * self->observed && squares < INFINITY;
+}
+
+static void clear(double *jacobian, size_t size) {
+    if (jacobian)
+        memset(jacobian, 0, size * sizeof *jacobian);
+}
+
+/* Vector functions serve wherever their last places cannot show in the sum of squares. */
 static void residuals_and_jacobian(const double *x, size_t n, double *values, double *jacobian,
                                    size_t m, void *user) {
     fit *self = user;
-    if (jacobian)
-        memset(jacobian, 0, n * m * sizeof *jacobian);
-    if (cli_formula_rows(&self->residual, x, values, jacobian))
+    const cli_formula *residual = &self->residual;
+    if (!residual->jumps && self->observed > 0) {
+        clear(jacobian, n * m);
+        if (cli_formula_rows_by_vectors(residual, x, values, jacobian) &&
+            drown_rounding(self, values))
+            return;
+    }
+    clear(jacobian, n * m);
+    if (cli_formula_rows(residual, x, values, jacobian))
         return;
     for (size_t row = 0; row < m; row++)
         values[row] = NAN;
@@ -82,7 +103,7 @@ static lehr_status describe_fit(fit *self, lehr_function_spec *spec, lehr_error 
     if (status == LEHR_OK)
         status = fit_build_sides(self, error);
     if (status == LEHR_OK)
-        status = fit_check_left_side(self, error);
+        status = fit_read_left_side(self, error);
     if (status == LEHR_OK)
         status = fit_build_residual(self, error);
     spec->residuals = residuals;

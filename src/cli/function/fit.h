@@ -25,6 +25,7 @@ typedef struct fit {
     double *roots;       /* of the weights, if there are any */
     cli_formula sides[SIDES];
     cli_formula residual;
+    double observed; /* the sum of squares of the weighted left side; 0 if it has parameters */
     char *fingerprint;
     const lehr_problem *problem;
     bool robust;
@@ -44,6 +45,6 @@ lehr_status fit_build_residual(fit *self, lehr_error *error);
 
 /* fit_rows.c. Choosing the rows reads the columns in use, and sets the fingerprint. */
 lehr_status fit_choose_rows(fit *self, lehr_error *error);
-lehr_status fit_check_left_side(const fit *self, lehr_error *error);
+lehr_status fit_read_left_side(fit *self, lehr_error *error);
 
 #endif

@@ -142,14 +142,17 @@ lehr_status fit_choose_rows(fit *self, lehr_error *error) {
     return LEHR_OK;
 }
 
-lehr_status fit_check_left_side(const fit *self, lehr_error *error) {
+lehr_status fit_read_left_side(fit *self, lehr_error *error) {
     if (self->sides[LEFT].input_count > 0)
         return LEHR_OK;
     double *values;
     lehr_status status = tabulate(&self->sides[LEFT], &values, error);
-    for (size_t row = 0; status == LEHR_OK && row < self->rows; row++)
+    for (size_t row = 0; status == LEHR_OK && row < self->rows; row++) {
         if (!isfinite(values[row]))
             status = refuse_row(self, row, "the left side", values[row], error);
+        double weighted = self->roots ? self->roots[row] * values[row] : values[row];
+        self->observed += weighted * weighted;
+    }
     free(values);
     return status;
 }

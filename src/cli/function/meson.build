@@ -11,6 +11,7 @@ cli_sources += files(
   'formula/formula.c',
   'formula/operation.c',
   'formula/parser.c',
+  'formula/vector_maths.c',
   'inputs.c',
   'invocation.c',
   'minimize.c',
@@ -21,3 +22,9 @@ cli_sources += files(
   'variables.c',
 )
 cli_dependencies += cc.find_library('dl', required: false)
+
+libmvec = cc.find_library('mvec', required: false)
+if libmvec.found() and cc.has_function('_ZGVdN4v_exp', dependencies: [libmvec, libm])
+  cli_dependencies += libmvec
+  cli_arguments += '-DLEHR_HAVE_MVEC'
+endif

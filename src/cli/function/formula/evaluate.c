@@ -1,5 +1,7 @@
 #include "cli/function/formula/evaluate.h"
 
+#include "cli/function/formula/vector_maths.h"
+
 #include <stdlib.h>
 
 enum {
@@ -62,6 +64,7 @@ typedef struct block {
     term_block *terms; /* indexed by term */
     size_t first, count;
     double *jacobian;
+    bool by_vectors;
 } block;
 
 static const double *values_of(const block *self, cli_term term) {
@@ -98,7 +101,8 @@ static void take_step(const block *self, cli_term term) {
     const cli_step *step = &self->formula->steps[term];
     cli_operands at = operands_of(self, term);
     if (step->operation != OP_SELECT) {
-        cli_apply_to_rows(step->operation, &at);
+        if (!self->by_vectors || !cli_apply_by_vectors(step->operation, &at))
+            cli_apply_to_rows(step->operation, &at);
         return;
     }
     const double *otherwise = values_of(self, step->c);
@@ -179,6 +183,18 @@ static void differentiate_branch(const block *self, cli_term term, bool truth) {
     hand_on(self, branch, self->terms[term].adjoints, slopes);
 }
 
+/* The slopes of sin and cos cost as much as their values, and need not be right to the last bit. */
+static bool wave_slopes(cli_operation operation, cli_operands at, double *slopes) {
+    at.values = slopes;
+    if (operation == OP_SIN)
+        return cli_apply_by_vectors(OP_COS, &at);
+    if (operation != OP_COS || !cli_apply_by_vectors(OP_SIN, &at))
+        return false;
+    for (size_t i = 0; i < at.count; i++)
+        slopes[i] = -slopes[i];
+    return true;
+}
+
 static void differentiate_operand(const block *self, cli_term term, bool second) {
     const cli_step *step = &self->formula->steps[term];
     cli_term operand = second ? step->b : step->a;
@@ -186,7 +202,9 @@ static void differentiate_operand(const block *self, cli_term term, bool second)
         return;
     cli_operands at = operands_of(self, term);
     double room[BLOCK];
-    const double *slopes = cli_slopes(step->operation, second, &at, room);
+    const double *slopes = wave_slopes(step->operation, at, room)
+                               ? room
+                               : cli_slopes(step->operation, second, &at, room);
     if (!step->varies && slopes == room)
         fill(room, self->count, room[0]);
     hand_on(self, operand, self->terms[term].adjoints, slopes);
@@ -215,12 +233,12 @@ static void differentiate(const block *self) {
     }
 }
 
-bool cli_formula_rows(const cli_formula *formula, const double *x, double *values,
-                      double *jacobian) {
+static bool run_blocks(block self, const double *x, double *values) {
+    const cli_formula *formula = self.formula;
     term_block *memory = malloc((formula->leaf_count + formula->step_count) * sizeof *memory);
     if (!memory)
         return false;
-    block self = {.formula = formula, .terms = memory + formula->leaf_count, .jacobian = jacobian};
+    self.terms = memory + formula->leaf_count;
     for (; self.first < formula->rows; self.first += BLOCK) {
         size_t left = formula->rows - self.first;
         self.count = left < BLOCK ? left : BLOCK;
@@ -228,9 +246,20 @@ bool cli_formula_rows(const cli_formula *formula, const double *x, double *value
             set_uniform_terms(&self, x);
         set_varying_terms(&self);
         memcpy(values + self.first, values_of(&self, formula->root), self.count * sizeof *values);
-        if (jacobian)
+        if (self.jacobian)
             differentiate(&self);
     }
     free(memory);
     return true;
+}
+
+bool cli_formula_rows(const cli_formula *formula, const double *x, double *values,
+                      double *jacobian) {
+    return run_blocks((block){.formula = formula, .jacobian = jacobian}, x, values);
+}
+
+bool cli_formula_rows_by_vectors(const cli_formula *formula, const double *x, double *values,
+                                 double *jacobian) {
+    return run_blocks((block){.formula = formula, .jacobian = jacobian, .by_vectors = true}, x,
+                      values);
 }

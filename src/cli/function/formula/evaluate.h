@@ -13,4 +13,8 @@ bool cli_formula_value(const cli_formula *formula, const double *x, double *valu
 bool cli_formula_rows(const cli_formula *formula, const double *x, double *values,
                       double *jacobian);
 
+/* The same but sooner, by the functions of vector_maths.h, for a formula that does not jump. */
+bool cli_formula_rows_by_vectors(const cli_formula *formula, const double *x, double *values,
+                                 double *jacobian);
+
 #endif

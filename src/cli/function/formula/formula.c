@@ -32,6 +32,7 @@ static cli_term add_step(cli_formula *formula, cli_operation operation, cli_term
         step.varies |= cli_term_varies(formula, operands[i]);
         step.depends |= cli_term_depends(formula, operands[i]);
     }
+    formula->jumps |= cli_jumps(operation);
     formula->steps[formula->step_count] = step;
     return (cli_term)formula->step_count++;
 }

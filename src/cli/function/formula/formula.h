@@ -37,6 +37,7 @@ typedef struct cli_formula {
     cli_step *steps; /* each after its operands */
     cli_leaf *leaves;
     size_t step_count, leaf_count;
+    bool jumps;   /* one of its steps does */
     bool starved; /* of memory; terms are meaningless from then on */
 
     /* Set by cli_formula_finish. */

@@ -66,6 +66,13 @@ const cli_function *cli_function_named(const char *name, size_t length) {
     return NULL;
 }
 
+bool cli_jumps(cli_operation operation) {
+    return (operation >= OP_LESS && operation <= OP_OR) ||
+           (operation >= OP_SIGN && operation <= OP_RINT) || operation == OP_NOT ||
+           operation == OP_FMOD || operation == OP_ATAN2 || operation == OP_COPYSIGN ||
+           operation == OP_SELECT;
+}
+
 /* The derivative of lgamma: Abramowitz and Stegun's 6.3.7, 6.3.5 and 6.3.18, to 1e-13. */
 static double digamma(double x) {
     const double series_from = 16;
@@ -162,31 +169,6 @@ fill(cli_operation operation, bool second, const cli_operands *at, double *restr
                            : slope_by_first(operation, at->a[i], at->b[i], at->values[i]);
 }
 
-/* sin(a + pi half_turns), to 4e-16, in a loop that vectorises. A derivative need not match libm to
- * the last bit, and this takes a fifth of the time. False if an angle is too large for it. */
-static bool shifted_sines(const double *a, size_t count, double half_turns,
-                          double *restrict sines) {
-    /* Cody and Waite's reduction: the head's products with counts of turns are exact. */
-    const double pi_head = 0x1.921fb544p+1, pi_tail = 0x1.0b4611a626331p-33, largest = 1e6;
-    const double rounder = 0x1.8p52; /* adding it rounds to a whole number */
-    enum { DEGREE = 21 };            /* of the Taylor series, for angles up to pi / 2 */
-    for (size_t i = 0; i < count; i++)
-        if (fabs(a[i]) > largest)
-            return false;
-    for (size_t i = 0; i < count; i++) {
-        double whole = a[i] * M_1_PI + half_turns + rounder - rounder;
-        double odd = fabs(whole - 2 * (0.5 * whole + rounder - rounder));
-        double turns = whole - half_turns;
-        double angle = a[i] - turns * pi_head - turns * pi_tail;
-        double series = 1;
-#pragma GCC unroll 10
-        for (int power = DEGREE; power > 1; power -= 2)
-            series = 1 - angle * angle * (1.0 / (power * (power - 1))) * series;
-        sines[i] = (1 - 2 * odd) * angle * series;
-    }
-    return true;
-}
-
 /* Here and below, the common operations have cases of their own so that their loops are tight. */
 __attribute__((flatten)) const double *cli_slopes(cli_operation operation, bool second,
                                                   const cli_operands *at, double *room) {
@@ -196,9 +178,6 @@ __attribute__((flatten)) const double *cli_slopes(cli_operation operation, bool 
         return second ? at->a : at->b;
     if (operation == OP_EXP)
         return at->values;
-    if ((operation == OP_SIN || operation == OP_COS) &&
-        shifted_sines(at->a, at->count, operation == OP_SIN ? 0.5 : 1, room))
-        return room;
     // clang-format off
     switch (operation) {
     case OP_SUBTRACT: fill(OP_SUBTRACT, second, at, room); break;
@@ -230,8 +209,6 @@ void cli_apply_to_rows(cli_operation operation, const cli_operands *at) {
     case OP_SQUARE:   apply(OP_SQUARE, at); break;
     case OP_SQRT:     apply(OP_SQRT, at); break;
     case OP_EXP:      apply(OP_EXP, at); break;
-    case OP_SIN:      apply(OP_SIN, at); break;
-    case OP_COS:      apply(OP_COS, at); break;
     default:          apply(operation, at);
     }
     // clang-format on

@@ -30,6 +30,9 @@ static inline bool cli_takes_two(cli_operation operation) {
     return operation < OP_NEGATE;
 }
 
+/* Whether its result can leap when an operand changes in the last place. */
+bool cli_jumps(cli_operation operation);
+
 /* Such a function applies its operation from left to right, and perhaps divides by the count. */
 enum { CLI_ANY_COUNT = -1, CLI_AVERAGED = -2 };
 
