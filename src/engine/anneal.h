@@ -29,9 +29,10 @@ typedef enum lehr_anneal_shape {
 } lehr_anneal_shape;
 
 typedef struct lehr_anneal {
-    uint64_t index; /* the anneals before it, pilots apart */
+    uint64_t index; /* the anneals before it, pilots apart; 0 for a pilot, which starts afresh */
     int32_t chains; /* that take part */
     uint64_t steps;
+    bool continues; /* from where the pilots left the chains */
     bool last; /* it takes what is left of the budget, so under time alone it follows the clock */
 
     lehr_anneal_shape shape;

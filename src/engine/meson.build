@@ -8,6 +8,7 @@ library_sources += files(
   'headcount.c',
   'history.c',
   'instance.c',
+  'lessons.c',
   'loop.c',
   'options.c',
   'pilot.c',

@@ -5,6 +5,12 @@
 /* A tooth dwells, cools quickly, and ends at zero. */
 static const double TOOTH[LEHR_TOOTH_LEVELS] = {1, 1, 1, 1, 1, 0.6, 0.3, 0};
 
+/* Shares of the fall. A slow anneal keeps up with the first part of it by itself, and the last is
+ * mostly the work of time, which any temperature would do. */
+static const double TOP_SHARE = 0.05, HOT_SHARE = 0.3, COLD_SHARE = 0.85, FROZEN_SHARE = 0.999;
+/* A drop of less than this, relative to the energy, is rounding. */
+static const double ROUNDING = 1e-12;
+
 static double tooth_temperature(const lehr_anneal *pilot, double tooth) {
     return lehr_geometric(pilot->hot, pilot->cold, tooth / (LEHR_TEETH - 1));
 }
@@ -32,6 +38,7 @@ static void fit_falling(const double *energies, double *fitted) {
             fitted[tooth++] = mean[pool];
 }
 
+/* A tooth stands for the temperatures half a tooth to either side of its own. */
 static double quantile(const lehr_anneal *pilot, const double *passed, double share) {
     double wanted = share * passed[LEHR_TEETH - 1];
     int tooth = 1;
@@ -41,20 +48,27 @@ static double quantile(const lehr_anneal *pilot, const double *passed, double sh
     return tooth_temperature(pilot, tooth - 0.5 + within);
 }
 
+/* A gain counts by its share of what is still to gain, so that large penalties do not hide the
+ * objective below them. That is blurred by the noise of a drop made of steps of the size T. */
 bool lehr_find_fall(const lehr_anneal *pilot, const double energies[LEHR_TEETH], lehr_fall *fall) {
     double fitted[LEHR_TEETH], passed[LEHR_TEETH] = {0};
+    for (int tooth = 0; tooth < LEHR_TEETH; tooth++)
+        if (!isfinite(energies[tooth]))
+            return false;
     fit_falling(energies, fitted);
     double lowest = fitted[LEHR_TEETH - 1], drop = fitted[0] - lowest;
-    if (!(drop > 1e-12 * fabs(lowest)) || !isfinite(drop))
+    if (!(drop > ROUNDING * fabs(lowest)) || !isfinite(drop))
         return false;
     for (int tooth = 1; tooth < LEHR_TEETH; tooth++) {
-        double noise = 1 * sqrt(drop) * sqrt(tooth_temperature(pilot, tooth));
+        double noise = sqrt(drop) * sqrt(tooth_temperature(pilot, tooth));
         double before = fitted[tooth - 1] - lowest + noise, after = fitted[tooth] - lowest + noise;
         passed[tooth] = passed[tooth - 1] + lehr_log(before / after);
     }
     if (!(passed[LEHR_TEETH - 1] > 0))
         return false;
-    *fall = (lehr_fall){quantile(pilot, passed, 0.15), quantile(pilot, passed, 0.95),
-                        quantile(pilot, passed, 0.999)};
+    *fall = (lehr_fall){.top = quantile(pilot, passed, TOP_SHARE),
+                        .hot = quantile(pilot, passed, HOT_SHARE),
+                        .cold = quantile(pilot, passed, COLD_SHARE),
+                        .frozen = quantile(pilot, passed, FROZEN_SHARE)};
     return true;
 }

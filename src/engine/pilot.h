@@ -16,8 +16,9 @@ double lehr_pilot_temperature(const lehr_anneal *pilot, uint64_t level);
 
 /* Where the energy fell. */
 typedef struct lehr_fall {
-    double hot, cold;
-    double frozen; /* where even its last small gains ended */
+    double top;       /* where it began */
+    double hot, cold; /* the part that deserves a slow anneal's time */
+    double frozen;    /* where even its last small gains ended */
 } lehr_fall;
 
 /* From the mean energy after each tooth. False if it never fell. */

@@ -57,9 +57,14 @@ static bool tempers(const lehr_planner *planner) {
     return planner->exchange == LEHR_EXCHANGE_TEMPERING;
 }
 
+static lehr_prior_plan prior_of(const lehr_planner *planner) {
+    return (lehr_prior_plan){&planner->config->setup, planner->traits, planner->hot,
+                             planner->cold,           planner->chains, planner->most_chains};
+}
+
 static bool flies_pilots(const lehr_planner *planner) {
-    return lehr_needs_temperatures(planner) && !tempers(planner) &&
-           planner->traits->temperature.range != LEHR_RANGE_KNOWN;
+    lehr_prior_plan prior = prior_of(planner);
+    return lehr_needs_temperatures(planner) && !tempers(planner) && lehr_wants_pilots(&prior);
 }
 
 static bool learns_chains(const lehr_planner *planner) {
@@ -126,95 +131,6 @@ void lehr_planner_set_range(lehr_planner *planner, double hot, double cold) {
     impose_given_ends(planner->config, &hot, &cold);
     planner->hot = hot;
     planner->cold = cold;
-}
-
-/* ---- Temperatures and chains, from the pilots. ---- */
-
-static void choose_range(const lehr_planner *planner, lehr_anneal *anneal) {
-    const lehr_fall *fall = &planner->lessons.fall;
-    anneal->hot = planner->hot;
-    anneal->cold = planner->cold;
-    if (fall->hot == 0)
-        return;
-    anneal->hot = fall->hot * 1;
-    anneal->cold = fall->cold * 0.8;
-    impose_given_ends(planner->config, &anneal->hot, &anneal->cold);
-    if (!planner->config->setup.scheduled) {
-        anneal->tail = 0.04;
-        anneal->frozen = fmin(fall->frozen, anneal->cold) / 2;
-    }
-}
-
-static int choose_chains(const lehr_planner *planner) {
-    return (int)fmin(planner->most_chains, planner->chains * 1);
-}
-
-static void summarize_chains(lehr_lessons *lessons, const lehr_anneal *pilot,
-                             const lehr_ensemble *ensemble) {
-    double mean = 0, squares = 0;
-    for (int32_t i = 0; i < ensemble->active_count; i++) {
-        double energy = lehr_penalized(ensemble->chain[ensemble->active[i]].best);
-        double shift = energy - mean;
-        mean += shift / (i + 1);
-        squares += shift * (energy - mean);
-    }
-    double doublings = lehr_log((double)pilot->steps / lessons->steps) / M_LN2;
-    lessons->gain = lessons->steps > 0 ? (lessons->mean - mean) / doublings : 0;
-    lessons->steps = (double)pilot->steps;
-    lessons->mean = mean;
-    lessons->spread = sqrt(squares / fmax(1, ensemble->active_count - 1));
-}
-
-void lehr_planner_observe(lehr_planner *planner, const lehr_anneal *pilot, uint64_t at,
-                          const lehr_ensemble *ensemble) {
-    lehr_lessons *lessons = &planner->lessons;
-    uint64_t tooth = pilot->steps / LEHR_TEETH;
-    if (at % tooth != 0)
-        return;
-    double sum = 0;
-    for (int32_t i = 0; i < ensemble->active_count; i++)
-        sum += lehr_penalized(ensemble->chain[ensemble->active[i]].now);
-    lessons->energies[at / tooth - 1] = sum / ensemble->active_count;
-    if (at < pilot->steps)
-        return;
-    lehr_find_fall(pilot, lessons->energies, &lessons->fall);
-    summarize_chains(lessons, pilot, ensemble);
-}
-
-/* Steps for all chains of the next pilot, before an anneal of `steps`; 0 if it has had enough. */
-static double pilot_due(const lehr_planner *planner, double steps, int chains) {
-    double flown = (double)planner->pilot_steps;
-    double due = 0.12 * (steps + flown) - flown;
-    double least = chains * fmax(32 * (double)planner->traits->sweep, 16 * LEHR_PILOT_LEVELS);
-    double next = fmax(least, 3 * flown);
-    if (due < fmax(least, flown))
-        return 0;
-    return due < 4 * next ? due : next;
-}
-
-static bool plan_pilot(const lehr_planner *planner, double steps, lehr_anneal *pilot) {
-    const lehr_traits *traits = planner->traits;
-    const lehr_fall *fall = &planner->lessons.fall;
-    int chains = planner->chains;
-    double due = pilot_due(planner, steps, chains);
-    if (due == 0)
-        return false;
-    while (chains < 4 && 2 * chains <= planner->most_chains &&
-           due / (2 * chains) >= 1000 * (double)traits->sweep)
-        chains *= 2;
-    uint64_t level = lehr_whole_steps(due / chains / LEHR_PILOT_LEVELS);
-    *pilot = (lehr_anneal){.index = planner->anneals,
-                           .chains = chains,
-                           .steps = lehr_in_sweeps(level, traits->sweep) * LEHR_PILOT_LEVELS,
-                           .shape = LEHR_ANNEAL_PILOT,
-                           .hot = planner->hot,
-                           .cold = planner->cold,
-                           .recombine_from = INFINITY};
-    if (fall->hot > 0) {
-        pilot->hot = fall->hot * 3;
-        pilot->cold = fall->frozen / 2;
-    }
-    return true;
 }
 
 /* ---- Lengths. ---- */
@@ -333,8 +249,24 @@ static void vary(const lehr_planner *planner, lehr_anneal *anneal) {
     }
 }
 
+static void apply_lessons(const lehr_planner *planner, lehr_anneal *anneal) {
+    const lehr_config *config = planner->config;
+    lehr_prior_plan prior = prior_of(planner);
+    lehr_learnt_range(&planner->lessons, &prior, anneal);
+    if (config->setup.scheduled) {
+        impose_given_ends(config, &anneal->hot, &anneal->cold);
+        anneal->tail = 0;
+    }
+    /* Where time does much of the work, what the pilots have reached is worth keeping. */
+    anneal->continues = planner->lessons.pilots > 0 && anneal->index == 0 &&
+                        learns_chains(planner) && !config->setup.has_start;
+}
+
 lehr_anneal lehr_plan_next(lehr_planner *planner, uint64_t left, bool by_clock) {
-    lehr_anneal anneal = {.index = planner->anneals, .chains = choose_chains(planner)};
+    lehr_lessons *lessons = &planner->lessons;
+    lehr_prior_plan prior = prior_of(planner);
+    lehr_anneal anneal = {.index = planner->anneals,
+                          .chains = lehr_learnt_chains(lessons, &prior, (double)left)};
     uint64_t each = left / (uint64_t)anneal.chains;
     double length = length_of(planner, (double)each, anneal.chains, by_clock);
     anneal.last = length == 0;
@@ -343,32 +275,19 @@ lehr_anneal lehr_plan_next(lehr_planner *planner, uint64_t left, bool by_clock) 
         anneal.steps = each > 0 ? each : 1;
 
     lehr_anneal pilot;
+    double steps = (double)anneal.steps * anneal.chains;
     if (flies_pilots(planner) &&
-        plan_pilot(planner, (double)anneal.steps * anneal.chains, &pilot)) {
+        lehr_plan_pilot(lessons, &prior, (double)planner->pilot_steps, steps, &pilot)) {
         planner->pilot_steps += pilot.steps * (uint64_t)pilot.chains;
-        planner->lessons.pilots++;
+        lessons->pilots++;
         return pilot;
     }
     planner->anneals++;
-    choose_range(planner, &anneal);
+    apply_lessons(planner, &anneal);
     anneal.shape = choose_shape(planner, &anneal);
     lehr_plan_rounds(planner, &anneal, by_clock);
+    if (learns_chains(planner) && !planner->config->setup.exchange && lehr_luck_decides(lessons))
+        anneal.selection = 0;
     vary(planner, &anneal);
     return anneal;
-}
-
-void lehr_lessons_archive(lehr_lessons *lessons, lehr_archive *archive) {
-    lehr_fall *fall = &lessons->fall;
-    LEHR_ARCHIVE(archive, lessons->pilots);
-    LEHR_ARCHIVE_ARRAY(archive, lessons->energies, LEHR_TEETH);
-    LEHR_ARCHIVE(archive, fall->hot);
-    LEHR_ARCHIVE(archive, fall->cold);
-    LEHR_ARCHIVE(archive, fall->frozen);
-    lehr_archive_require(
-        archive, fall->hot == 0 ||
-                     (fall->hot >= fall->cold && fall->cold >= fall->frozen && fall->frozen > 0));
-    LEHR_ARCHIVE(archive, lessons->steps);
-    LEHR_ARCHIVE(archive, lessons->mean);
-    LEHR_ARCHIVE(archive, lessons->spread);
-    LEHR_ARCHIVE(archive, lessons->gain);
 }

@@ -4,18 +4,7 @@
 #ifndef LEHR_ENGINE_PLANNER_H
 #define LEHR_ENGINE_PLANNER_H
 
-#include "engine/ensemble.h"
-#include "engine/pilot.h"
-
-/* What the pilots so far have shown. */
-typedef struct lehr_lessons {
-    uint64_t pilots;
-    double energies[LEHR_TEETH]; /* of the pilot under way */
-    lehr_fall fall;              /* zeros until one has been seen */
-    /* Of the latest pilot: its length, and the mean and spread of its chains' best energies. */
-    double steps, mean, spread;
-    double gain; /* in that mean, for each doubling of a pilot's length */
-} lehr_lessons;
+#include "engine/lessons.h"
 
 typedef struct lehr_planner {
     const lehr_config *config;
@@ -44,11 +33,5 @@ void lehr_planner_set_range(lehr_planner *planner, double hot, double cold);
 lehr_anneal lehr_plan_next(lehr_planner *planner, uint64_t left, bool by_clock);
 /* How chains exchange and recombine in an anneal whose length and temperatures are settled. */
 void lehr_plan_rounds(const lehr_planner *planner, lehr_anneal *anneal, bool by_clock);
-
-/* Learns from a pilot's round, which ended `at` steps into it. */
-void lehr_planner_observe(lehr_planner *planner, const lehr_anneal *pilot, uint64_t at,
-                          const lehr_ensemble *ensemble);
-
-void lehr_lessons_archive(lehr_lessons *lessons, lehr_archive *archive);
 
 #endif

@@ -121,10 +121,12 @@ static void add_warning(const lehr_run *run, lehr_fields *fields) {
                       objective_of(run, running), objective_of(run, fresh));
 }
 
-/* Chains that are alone exchange nothing, whatever the problem would have chosen. */
+/* A chain that is alone exchanges nothing, and pilots may have advised against resampling. */
 static lehr_exchange exchange_that_ran(const lehr_run *run) {
-    bool alone = run->ensemble.active_count == 1 && !run->config.setup.exchange;
-    return alone ? LEHR_EXCHANGE_NONE : run->planner.exchange;
+    const lehr_anneal *anneal = &run->schedule.anneal;
+    bool unselected = anneal->selection == 0 && !run->planner.recombines;
+    bool idle = anneal->chains == 1 || (unselected && anneal->shape != LEHR_ANNEAL_PILOT);
+    return idle && !run->config.setup.exchange ? LEHR_EXCHANGE_NONE : run->planner.exchange;
 }
 
 static void add_summary(const lehr_run *run, lehr_result *summary, lehr_fields *fields) {

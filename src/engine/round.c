@@ -17,9 +17,7 @@ void lehr_begin_anneal(lehr_run *run) {
     lehr_schedule_begin(&run->schedule, &anneal);
     lehr_ensemble_rebase(ensemble);
     lehr_ensemble_choose(ensemble, anneal.chains);
-    if (anneal.shape == LEHR_ANNEAL_PILOT)
-        lehr_ensemble_restart(ensemble, 0);
-    else if (anneal.shape != LEHR_ANNEAL_STEADY)
+    if (anneal.shape != LEHR_ANNEAL_STEADY && !anneal.continues)
         lehr_ensemble_restart(ensemble, anneal.index);
 }
 
@@ -146,7 +144,7 @@ lehr_status lehr_finish_round(lehr_run *run, double seconds) {
         lehr_budget_time(&run->budget, (double)(round->end - round->begin) * anneal->chains,
                          seconds);
     if (anneal->shape == LEHR_ANNEAL_PILOT)
-        lehr_planner_observe(&run->planner, anneal, schedule->at, &run->ensemble);
+        lehr_observe_pilot(&run->planner.lessons, anneal, schedule->at, &run->ensemble);
     if (anneal->until_alike && all_alike(&run->ensemble))
         lehr_end_anneal(schedule);
     lehr_note_progress(run);

@@ -96,7 +96,8 @@ typedef struct lehr_length_traits {
 
 typedef enum lehr_range {
     LEHR_RANGE_KNOWN,   /* hot and cold are right */
-    LEHR_RANGE_LIKELY,  /* they hold unless pilot anneals clearly show others */
+    LEHR_RANGE_LIKELY,  /* they hold, unless they suggest several scales, which pilots then sort out
+                         */
     LEHR_RANGE_GUESSED, /* they only bound the first pilot anneal */
     LEHR_RANGE_OWN,     /* chains set their own temperatures, and ignore the engine's; `population`
                            and `tempering` would then weigh by the wrong ones */
@@ -105,7 +106,9 @@ typedef enum lehr_range {
 typedef struct lehr_temperature_traits {
     double hot, cold; /* unless the model calibrates [1, 0.001] */
     lehr_range range;
-    bool linear; /* over a narrow range, falling linearly does better than geometrically */
+    double hottest; /* with LEHR_RANGE_LIKELY, a bound: it melts the stiffest part */
+    bool doubtful;  /* and whether the model has a reason of its own to doubt the range */
+    bool linear;    /* over a narrow range, falling linearly does better than geometrically */
 } lehr_temperature_traits;
 
 /* For a model with `absorb`. Chains absorb in every round unless `cost` is set. */

@@ -96,7 +96,8 @@ TEST(defaults_do_not_depend_on_scale_or_offset) {
         lehr_result *result = solve_with(problem, "seed=1");
         assert_near(result->objective, ring_minimum(&ring), 1e-6 * scales[i]);
         assert_null(lehr_result_field(result, "warning"));
-        assert_in_range(field_of(result, "hot")->numbers[0] / scales[i], 1, 10);
+        double hot = field_of(result, "hot")->numbers[0] / scales[i];
+        assert_true(hot > 0.2 && hot < 5);
         lehr_result_free(result);
         lehr_problem_free(problem);
     }

@@ -25,6 +25,7 @@ void lehr_spin_adjust_ends(const lehr_spin_context *context, double *hot, double
 
 /* -- temperatures.c -- */
 void lehr_guess_temperatures(const lehr_graph *graph, double *hot, double *cold);
+double lehr_melting_temperature(const lehr_graph *graph);
 lehr_status lehr_spin_calibrate(const void *context, const void *start, lehr_slice *slice,
                                 double *hot, double *cold);
 

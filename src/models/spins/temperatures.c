@@ -17,6 +17,19 @@ void lehr_guess_temperatures(const lehr_graph *graph, double *hot, double *cold)
     *cold = *hot / 6;
 }
 
+double lehr_melting_temperature(const lehr_graph *graph) {
+    double stiffest = 0;
+    for (int32_t i = 0; i < graph->sites; i++) {
+        double squares = 0;
+        for (size_t e = graph->first[i]; e < graph->first[i + 1]; e++) {
+            double share = graph->weight[e] / graph->heaviest; /* so that no square overflows */
+            squares += graph->neighbour[e] == graph->sites ? 0 : share * share;
+        }
+        stiffest = fmax(stiffest, squares);
+    }
+    return fabs(graph->scale) * graph->heaviest * sqrt(stiffest);
+}
+
 /* Descends from a random state. `sums` holds every site's lehr_site_sum once it has been visited.
  */
 static void descend(const lehr_graph *graph, uint64_t *state, double *sums, lehr_slice *slice) {

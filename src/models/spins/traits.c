@@ -16,6 +16,8 @@ enum {
 
 /* Above the first locality merging is the main search; above the second it is worth a share. */
 static const double PLANAR = 0.7, LOCAL = 0.35;
+/* Below this mean degree, a graph is mostly chains and trees. */
+static const double THIN = 2.5;
 /* Processor cycles for a merge to visit an edge from one end. */
 static const double MERGE_CYCLES = 16;
 /* What merging is worth, against the anneal before it. */
@@ -107,8 +109,18 @@ static void describe_anneals(const lehr_spin_context *context, lehr_traits *trai
     traits->anneal.quench_steps = QUENCH_SWEEPS * sites;
     if (!setup->sampling) /* samples are taken at the ends of rounds */
         traits->anneal.least_round = fmax(ROUND_SWEEPS, ceil(ROUND_STEPS / sites)) * sites;
+}
+
+static void describe_temperatures(const lehr_spin_context *context, lehr_traits *traits) {
+    const lehr_graph *graph = context->graph;
+    lehr_temperature_traits *temperature = &traits->temperature;
+    temperature->range = context->layout ? LEHR_RANGE_LIKELY : LEHR_RANGE_KNOWN;
+    temperature->hottest = lehr_melting_temperature(graph);
+    /* Domain walls in a thin graph wander freely, and meet only far below where flips stop. */
+    size_t fields = lehr_degree(graph, graph->sites);
+    temperature->doubtful = (double)(graph->first[graph->sites] - fields) < THIN * graph->sites;
     /* Cold steps are cheap in rows, so there they may have more of the anneal. */
-    traits->temperature.linear = !in_rows(context);
+    temperature->linear = !in_rows(context);
 }
 
 static uint64_t default_steps(const lehr_spin_context *context, const lehr_traits *traits) {
@@ -136,6 +148,7 @@ void lehr_spin_traits(const lehr_spin_context *context, lehr_traits *traits) {
     describe_merging(context, traits);
     describe_population(context, traits);
     describe_anneals(context, traits);
+    describe_temperatures(context, traits);
     traits->steps = default_steps(context, traits);
     traits->width = pack_width(context, traits);
     traits->pack_bytes = context->sweeper->bytes(context->graph, traits->width) +

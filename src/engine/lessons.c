@@ -1,0 +1,187 @@
+#include "engine/lessons.h"
+
+#include "support/maths.h"
+
+/* A range that is likely is in doubt if some part is this much stiffer than its hot end, or if it
+ * spans this much. Uniform and Gaussian weights give about 2 and 10. */
+static const double DOUBTFUL_STIFFNESS = 8, DOUBTFUL_RANGE = 100;
+
+/* Quality grows with the logarithm of an anneal's length, so this share costs little. The first
+ * pilot shows most, and may be a larger one; under `sweeps` it comes on top. */
+static const double PILOT_SHARE = 0.12, FIRST_PILOT_SHARE = 0.33, FIRST_PILOT_SHARE_ON_TOP = 1;
+/* Each pilot raises the steps of all so far by this factor. */
+static const double PILOT_GROWTH = 4;
+/* A level of a tooth lasts a quarter of a sweep or of the model's quench, and some steps. */
+static const double LEVELS_IN_A_QUENCH = 4, LEAST_LEVEL_STEPS = 16;
+/* A pilot is divided among this many chains, to show their spread, if each still gets as many
+ * sweeps. */
+static const double PILOT_CHAINS = 4, PILOT_CHAIN_SWEEPS = 1000;
+/* A pilot reaches this far beyond the fall that the last one saw. */
+static const double PILOT_MARGIN = 3;
+
+/* An anneal is far slower than its pilot, so it freezes lower. It ends in a short tail, for the
+ * small scales that are left. */
+static const double SLOWER_COLD = 0.8, TAIL = 0.04, LEAST_TAIL_RANGE = 2;
+/* If the fall began above a likely range, the model missed something that freezes first. The anneal
+ * must melt that, so it starts above all of the fall. */
+static const double MELTING_MARGIN = 5;
+
+/* The best of 2n results beats the best of n by about this many deviations, over the fourth root
+ * of n (from normal order statistics). */
+static const double BEST_OF_TWO = 0.56;
+/* Gains between pilots are noisy, and are never believed to fall faster than this. */
+static const double GAIN_DECAY = 0.4;
+static const double LUCK_OVER_LENGTH = 4;
+
+static bool is_likely(const lehr_prior_plan *prior) {
+    return prior->traits->temperature.range == LEHR_RANGE_LIKELY;
+}
+
+bool lehr_wants_pilots(const lehr_prior_plan *prior) {
+    const lehr_temperature_traits *temperature = &prior->traits->temperature;
+    if (!is_likely(prior))
+        return temperature->range == LEHR_RANGE_GUESSED;
+    return temperature->doubtful || temperature->hottest > DOUBTFUL_STIFFNESS * prior->hot ||
+           prior->hot > DOUBTFUL_RANGE * prior->cold;
+}
+
+/* ---- Flying. ---- */
+
+/* Enough chains to average over, and to keep every worker busy. */
+static int fewest_pilot_chains(const lehr_prior_plan *prior) {
+    double group = lehr_chains_in_a_group(prior->traits);
+    double wanted = fmax(fmax(PILOT_CHAINS, group), prior->setup->workers * group);
+    return (int)fmin(prior->chains, wanted);
+}
+
+/* Steps for all chains of the next pilot, or 0. */
+static double pilot_due(const lehr_prior_plan *prior, double flown, double steps, int chains) {
+    const lehr_traits *traits = prior->traits;
+    double quench = fmax((double)traits->sweep, traits->anneal.quench_steps);
+    double level = fmax(LEAST_LEVEL_STEPS, quench / LEVELS_IN_A_QUENCH);
+    double least = chains * level * LEHR_PILOT_LEVELS;
+    double due = PILOT_SHARE * (steps + flown) - flown;
+    if (flown == 0 && due < least) {
+        double share = prior->setup->sweeps > 0 ? FIRST_PILOT_SHARE_ON_TOP : FIRST_PILOT_SHARE;
+        return least <= share * steps ? least : 0;
+    }
+    if (due < fmax(least, flown))
+        return 0;
+    double next = fmax(least, (PILOT_GROWTH - 1) * flown);
+    return due < PILOT_GROWTH * next ? due : next; /* the last takes all that is due */
+}
+
+bool lehr_plan_pilot(const lehr_lessons *lessons, const lehr_prior_plan *prior, double flown,
+                     double steps, lehr_anneal *pilot) {
+    /* A likely range needs one pilot to find its scale, and one to look closer. */
+    enum { LIKELY_PILOTS = 2 };
+    const lehr_traits *traits = prior->traits;
+    int chains = fewest_pilot_chains(prior);
+    double due = pilot_due(prior, flown, steps, chains);
+    if (due == 0 || (is_likely(prior) && lessons->pilots >= LIKELY_PILOTS))
+        return false;
+    while (chains < PILOT_CHAINS && 2 * chains <= prior->most_chains &&
+           due / (2 * chains) >= PILOT_CHAIN_SWEEPS * (double)traits->sweep)
+        chains *= 2;
+    uint64_t level = lehr_whole_steps(due / chains / LEHR_PILOT_LEVELS);
+    /* Below a guessed range nothing moves uphill, and what falls there falls with time alone. */
+    double coldest = is_likely(prior) ? prior->cold / PILOT_MARGIN : prior->cold;
+    *pilot = (lehr_anneal){.chains = chains,
+                           .steps = lehr_in_sweeps(level, traits->sweep) * LEHR_PILOT_LEVELS,
+                           .shape = LEHR_ANNEAL_PILOT,
+                           .hot = fmin(LEHR_HOTTEST, fmax(prior->hot, traits->temperature.hottest)),
+                           .cold = coldest,
+                           .recombine_from = INFINITY};
+    const lehr_fall *fall = &lessons->fall;
+    if (fall->hot > 0) {
+        pilot->hot = fmin(LEHR_HOTTEST, PILOT_MARGIN * (is_likely(prior) ? fall->top : fall->hot));
+        pilot->cold = fmin(fall->cold, fmax(coldest, fall->frozen / PILOT_MARGIN));
+    }
+    return true;
+}
+
+/* ---- Observing. ---- */
+
+static void compare_chains(lehr_lessons *lessons, const lehr_anneal *pilot,
+                           const lehr_ensemble *ensemble) {
+    double mean = 0, squares = 0;
+    for (int32_t i = 0; i < ensemble->active_count; i++) {
+        double energy = lehr_penalized(ensemble->chain[ensemble->active[i]].best);
+        if (!isfinite(energy))
+            return;
+        double shift = energy - mean;
+        mean += shift / (i + 1);
+        squares += shift * (energy - mean);
+    }
+    lessons->spread = sqrt(squares / fmax(1, ensemble->active_count - 1));
+    if (lessons->steps > 0) {
+        double doublings = lehr_log((double)pilot->steps / lessons->steps) / M_LN2;
+        if (doublings < 1) /* too alike to tell a gain from noise */
+            return;
+        lessons->gain = fmax((lessons->mean - mean) / doublings, GAIN_DECAY * lessons->gain);
+    }
+    lessons->steps = (double)pilot->steps;
+    lessons->mean = mean;
+}
+
+void lehr_observe_pilot(lehr_lessons *lessons, const lehr_anneal *pilot, uint64_t at,
+                        const lehr_ensemble *ensemble) {
+    uint64_t tooth = pilot->steps / LEHR_TEETH;
+    if (at % tooth != 0 || at == 0 || at > pilot->steps)
+        return;
+    double sum = 0;
+    for (int32_t i = 0; i < ensemble->active_count; i++)
+        sum += lehr_penalized(ensemble->chain[ensemble->active[i]].now);
+    lessons->energies[at / tooth - 1] = sum / ensemble->active_count;
+    if (at == pilot->steps) {
+        lehr_find_fall(pilot, lessons->energies, &lessons->fall);
+        compare_chains(lessons, pilot, ensemble);
+    }
+}
+
+/* ---- Conclusions. ---- */
+
+void lehr_learnt_range(const lehr_lessons *lessons, const lehr_prior_plan *prior,
+                       lehr_anneal *anneal) {
+    const lehr_fall *fall = &lessons->fall;
+    anneal->hot = prior->hot;
+    anneal->cold = prior->cold;
+    if (fall->hot == 0)
+        return;
+    bool missed = is_likely(prior) && fall->top > prior->hot;
+    anneal->hot = missed ? MELTING_MARGIN * fall->top : fall->hot;
+    anneal->cold = SLOWER_COLD * fall->cold;
+    anneal->tail = TAIL;
+    anneal->frozen = fmin(prior->cold, anneal->cold / LEAST_TAIL_RANGE);
+}
+
+/* Twice the chains lose a doubling of length, and win the better of twice as many results. No chain
+ * gets less than twice its pilot. */
+int lehr_learnt_chains(const lehr_lessons *lessons, const lehr_prior_plan *prior, double steps) {
+    int chains = prior->chains;
+    while (2 * chains <= prior->most_chains && steps / (2 * chains) >= 2 * lessons->steps &&
+           BEST_OF_TWO * lessons->spread / sqrt(sqrt(chains)) > lessons->gain &&
+           lessons->pilots > 1)
+        chains *= 2;
+    return chains;
+}
+
+bool lehr_luck_decides(const lehr_lessons *lessons) {
+    return lessons->pilots > 1 && lessons->spread > LUCK_OVER_LENGTH * lessons->gain;
+}
+
+void lehr_lessons_archive(lehr_lessons *lessons, lehr_archive *archive) {
+    lehr_fall *fall = &lessons->fall;
+    LEHR_ARCHIVE(archive, lessons->pilots);
+    LEHR_ARCHIVE_ARRAY(archive, lessons->energies, LEHR_TEETH);
+    LEHR_ARCHIVE(archive, fall->top);
+    LEHR_ARCHIVE(archive, fall->hot);
+    LEHR_ARCHIVE(archive, fall->cold);
+    LEHR_ARCHIVE(archive, fall->frozen);
+    bool sound = fall->top > 0 && fall->hot > 0 && fall->cold > 0 && fall->frozen > 0;
+    lehr_archive_require(archive, fall->hot == 0 || sound);
+    LEHR_ARCHIVE(archive, lessons->spread);
+    LEHR_ARCHIVE(archive, lessons->gain);
+    LEHR_ARCHIVE(archive, lessons->mean);
+    LEHR_ARCHIVE(archive, lessons->steps);
+}
