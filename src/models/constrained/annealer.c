@@ -57,6 +57,9 @@ enum { EPOCH_WORK = 1000, EPOCH_WORK_EACH = 8 }; /* the second for each variable
 
 /* A violated row's weight rises by this share, slowly enough for the walker to keep up. */
 static const double RISE = 0.003;
+/* But an anneal with few epochs must still be able to get the weights right. */
+static const double LEAST_TOTAL_RISE = 6;
+static const double MOST_RISE = 0.2;
 /* Past this many times the mean, it rises in equal steps, lest a few rows drown all others. */
 static const double STEEPEST = 10;
 static const double COMMON_RISE = 0.5; /* every row's, in such rises */
@@ -67,6 +70,7 @@ static const double LAST_FALL = 2;
 /* A long streak means that the weights are far off: every so many epochs speed their change. */
 static const double STREAK = 100;
 static const double MOST_HASTE = 16;
+static const double LEAST_WEIGHT = 0.1; /* on average, in temperatures */
 /* After so many epochs with no feasible state, no weight will help. */
 static const double LOST = 1000;
 static const double RESCUE_STRICTNESS = 30;
@@ -91,14 +95,16 @@ static void normalise_weights(lehr_mip_walker *walker, const double *first_weigh
     walker->strictness *= mean;
 }
 
-static double haste(const lehr_annealer *annealer) {
-    return fmin(MOST_HASTE, 1 + fabs((double)annealer->streak) / STREAK);
+static double present_rise(const lehr_annealer *annealer) {
+    double haste = fmin(MOST_HASTE, 1 + fabs((double)annealer->streak) / STREAK);
+    double epochs_in_all = (double)annealer->epochs / fmax(0.01, annealer->fraction);
+    return fmin(MOST_RISE, fmax(RISE * haste, LEAST_TOTAL_RISE / epochs_in_all));
 }
 
 static void tighten(lehr_annealer *annealer) {
     lehr_mip_walker *walker = &annealer->mover.walker;
     const double *first_weight = annealer->mover.search->first_weight;
-    double rise = RISE * haste(annealer);
+    double rise = present_rise(annealer);
     for (int32_t i = 0; i < walker->violated.count; i++) {
         int32_t r = walker->violated.item[i];
         lehr_add_weight(walker, r, rise * fmin(walker->row[r].weight, STEEPEST * first_weight[r]));
@@ -109,8 +115,9 @@ static void tighten(lehr_annealer *annealer) {
 /* Heat alone may keep rows met. Weights that fell below it would be too low once it has gone. */
 static void loosen(lehr_annealer *annealer) {
     lehr_mover *mover = &annealer->mover;
-    double least = fmax(1 / WIDEST_RATIO, mover->temperature / mover->search->cost_scale);
-    double fall = RISE * haste(annealer) *
+    double least =
+        fmax(1 / WIDEST_RATIO, LEAST_WEIGHT * mover->temperature / mover->search->cost_scale);
+    double fall = present_rise(annealer) *
                   lehr_geometric(FIRST_FALL, LAST_FALL, annealer->fraction) /
                   (1 + CAUTION * annealer->rescues);
     annealer->feasible_strictness = mover->walker.strictness;
@@ -120,7 +127,7 @@ static void loosen(lehr_annealer *annealer) {
 /* Some rows are so hard to mend that the walker must never stray far from them. */
 static void rescue(lehr_annealer *annealer) {
     lehr_mip_walker *walker = &annealer->mover.walker;
-    lehr_return_to_best(walker);
+    lehr_go_to(walker, walker->best_x);
     walker->strictness =
         fmin(walker->strictness, RESCUE_STRICTNESS * fmax(1, annealer->feasible_strictness));
     annealer->streak = 0;
@@ -130,6 +137,7 @@ static void rescue(lehr_annealer *annealer) {
 static void end_epoch(lehr_annealer *annealer) {
     lehr_mover *mover = &annealer->mover;
     lehr_mip_walker *walker = &mover->walker;
+    annealer->epochs++;
     if (mover->was_feasible) {
         annealer->streak = annealer->streak > 0 ? annealer->streak + 1 : 1;
         loosen(annealer);
@@ -140,9 +148,9 @@ static void end_epoch(lehr_annealer *annealer) {
         if (-annealer->streak > LOST && walker->best.violation == 0)
             rescue(annealer);
     }
-    if (walker->work >= annealer->refresh_at) {
+    if (walker->work >= walker->refresh_at) {
         normalise_weights(walker, mover->search->first_weight);
-        annealer->refresh_at = lehr_refresh_in_turn(walker);
+        lehr_go_to(walker, walker->x);
     }
     mover->was_feasible = walker->violated.count == 0;
     annealer->epoch_end =
@@ -185,10 +193,10 @@ void lehr_annealer_archive(lehr_annealer *annealer, lehr_archive *archive) {
         LEHR_ARCHIVE(archive, annealer->record[k].gain);
     }
     LEHR_ARCHIVE(archive, annealer->epoch_end);
+    LEHR_ARCHIVE(archive, annealer->epochs);
     LEHR_ARCHIVE(archive, annealer->streak);
     LEHR_ARCHIVE(archive, annealer->feasible_strictness);
     LEHR_ARCHIVE(archive, annealer->rescues);
     lehr_archive_require(archive,
                          annealer->rescues >= 0 && fabs((double)annealer->streak) < 0x1p62);
-    LEHR_ARCHIVE(archive, annealer->refresh_at);
 }

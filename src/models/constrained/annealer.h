@@ -25,10 +25,10 @@ typedef struct lehr_annealer {
     lehr_move_record record[LEHR_BURST_KINDS];
 
     uint64_t epoch_end; /* when the weights next change */
+    uint64_t epochs;    /* in this anneal */
     int64_t streak;     /* epochs in a row with a feasible state, or if negative without one */
     double feasible_strictness; /* that of the last epoch with a feasible state */
     int32_t rescues; /* times that it has lost its way, and gone back to its best state */
-    uint64_t refresh_at;
 } lehr_annealer;
 
 /* Makes whole moves until the walker's work is at least `until`. */

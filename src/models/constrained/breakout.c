@@ -1,5 +1,8 @@
-#include "models/constrained/breakout.h"
-
+/* The walker that needs no temperature. It holds the objective below the best that it knows, mends
+ * one violated row after another, and leaves local minima by raising the weights of the rows that
+ * stay violated: Morris's breakout (1993), in the manner of NuMVC (Cai et al., 2013) and of row
+ * weighting for set covering (Gao et al., 2015). */
+#include "models/constrained/partner.h"
 #include "models/constrained/proposals.h"
 
 /* Effort for choosing a jump that lowers the objective, and one that mends a row. */
@@ -19,9 +22,17 @@ static const double PATIENCE = 400;
 static const double KEPT_WEIGHT = 0.9;
 static const double STRICTNESS_STEP = 1.01;
 
-static inline uint32_t below(lehr_breakout *breakout, size_t bound) {
-    return lehr_random_below(&breakout->random, (uint32_t)bound);
-}
+typedef struct breakout {
+    lehr_partner base;
+    double level;       /* the objective with the tilt, which at a feasible state adds nothing */
+    double goal;        /* it seeks a feasible state with less energy than this */
+    lehr_subset costly; /* the variables that could lower a linear objective */
+
+    int32_t fewest;      /* violated rows since the restart, */
+    int64_t fewest_at;   /* and the move that brought that */
+    int64_t improved_at; /* the move of the last restart or better state */
+    int64_t restarts;
+} breakout;
 
 /* ---- The costly variables. ---- */
 
@@ -44,22 +55,23 @@ static bool is_costly(const lehr_mip_walker *walker, int32_t variable) {
     return false;
 }
 
-static void list_if_costly(lehr_breakout *breakout, int32_t variable) {
-    lehr_subset_include(&breakout->costly, variable, is_costly(&breakout->walker, variable));
+static void list_if_costly(breakout *self, int32_t variable) {
+    lehr_subset_include(&self->costly, variable, is_costly(&self->base.walker, variable));
 }
 
-static void make_jump(lehr_breakout *breakout, lehr_jump jump) {
-    lehr_mip_walker *walker = &breakout->walker;
-    int64_t tenure = 1 + below(breakout, MOST_TENURE);
-    lehr_stage_jump(walker, jump.variable, jump.value);
-    for (int c = 0; c < walker->staged.changes; c++) {
-        walker->free_at[walker->change[c].variable] = walker->moves + 1 + tenure;
-        list_if_costly(breakout, walker->change[c].variable);
-        breakout->level += walker->change[c].by * walker->tilt[walker->change[c].variable];
+static void make_jump(breakout *self, lehr_jump jump) {
+    lehr_mip_walker *walker = &self->base.walker;
+    int32_t group = walker->form->variable[jump.variable].group;
+    int32_t leaving = group == LEHR_NONE ? LEHR_NONE : walker->holder[group];
+    self->level += walker->tilt[jump.variable] * (jump.value - walker->x[jump.variable]);
+    self->level -= walker->objective;
+    lehr_make_tabu_jump(walker, jump, 1 + lehr_draw(&self->base, MOST_TENURE));
+    self->level += walker->objective;
+    list_if_costly(self, jump.variable);
+    if (leaving != LEHR_NONE) {
+        self->level -= walker->tilt[leaving];
+        list_if_costly(self, leaving);
     }
-    breakout->level += walker->staged.effect.objective;
-    walker->work += 10;
-    lehr_commit(walker);
 }
 
 /* ---- Lowering the objective. ---- */
@@ -79,8 +91,8 @@ static void consider_saving(lehr_mip_walker *walker, int32_t variable, double va
         *best = (saving){{variable, value, change}, rate};
 }
 
-static void consider_costly(lehr_breakout *breakout, int32_t variable, saving *best) {
-    lehr_mip_walker *walker = &breakout->walker;
+static void consider_costly(breakout *self, int32_t variable, saving *best) {
+    lehr_mip_walker *walker = &self->base.walker;
     const lehr_form *form = walker->form;
     double cost = cost_of(walker, variable);
     int32_t group = form->variable[variable].group;
@@ -96,9 +108,9 @@ static void consider_costly(lehr_breakout *breakout, int32_t variable, saving *b
     }
     double value = !walker->on[variable];
     if (!form->variable[variable].binary) {
-        double gap = breakout->goal - breakout->level;
+        double gap = self->goal - self->level;
         value = lehr_tight_value(walker, variable, gap - 1e-4 * fabs(cost), cost);
-        if (form->variable[variable].integer && below(breakout, 2))
+        if (form->variable[variable].integer && lehr_draw(&self->base, 2))
             value = walker->x[variable] - copysign(1, cost);
     }
     double saved = cost * (walker->x[variable] - value);
@@ -106,18 +118,18 @@ static void consider_costly(lehr_breakout *breakout, int32_t variable, saving *b
         consider_saving(walker, variable, value, saved, best);
 }
 
-static lehr_jump any_jump(lehr_breakout *breakout) {
-    const lehr_mip_search *search = breakout->search;
-    int32_t variable = search->movable[below(breakout, (size_t)search->movable_count)];
-    return lehr_random_jump(&breakout->walker, &breakout->random, variable);
+static lehr_jump any_jump(breakout *self) {
+    const lehr_mip_search *search = self->base.search;
+    int32_t variable = search->movable[lehr_draw(&self->base, search->movable_count)];
+    return lehr_random_jump(&self->base.walker, &self->base.random, variable);
 }
 
 /* With products in the objective, what is costly depends on the state, and is found by trial. */
-static saving sample_saving(lehr_breakout *breakout) {
-    lehr_mip_walker *walker = &breakout->walker;
+static saving sample_saving(breakout *self) {
+    lehr_mip_walker *walker = &self->base.walker;
     saving best = {{LEHR_NONE, 0, 0}, INFINITY};
     for (uint64_t end_of_work = walker->work + SAVING_EFFORT; walker->work < end_of_work;) {
-        lehr_jump jump = any_jump(breakout);
+        lehr_jump jump = any_jump(self);
         double by = jump.value - walker->x[jump.variable];
         walker->work += 4;
         if (by == 0 || walker->free_at[jump.variable] > walker->moves)
@@ -134,28 +146,28 @@ static saving sample_saving(lehr_breakout *breakout) {
     return best;
 }
 
-static saving choose_saving(lehr_breakout *breakout) {
-    lehr_mip_walker *walker = &breakout->walker;
+static saving choose_saving(breakout *self) {
+    lehr_mip_walker *walker = &self->base.walker;
     saving best = {{LEHR_NONE, 0, 0}, INFINITY};
     uint64_t end_of_work = walker->work + SAVING_EFFORT;
-    int32_t count = breakout->costly.count, at = (int32_t)below(breakout, (size_t)count);
+    int32_t count = self->costly.count, at = lehr_draw(&self->base, count);
     for (int32_t looked = 0; looked < count && walker->work < end_of_work; looked++) {
         at = at + 1 == count ? 0 : at + 1;
-        int32_t variable = breakout->costly.item[at];
+        int32_t variable = self->costly.item[at];
         if (walker->free_at[variable] <= walker->moves)
-            consider_costly(breakout, variable, &best);
+            consider_costly(self, variable, &best);
     }
     return best;
 }
 
 /* The strictness is kept where the cheapest saving leaves the energy as it was. That makes it the
  * rate at which menders should trade the objective for the rows. */
-static bool save(lehr_breakout *breakout) {
+static bool save(breakout *self) {
     const double least_strictness = 1e-12, most_strictness = 1e3;
-    lehr_mip_walker *walker = &breakout->walker;
-    saving best = breakout->search->linear ? choose_saving(breakout) : sample_saving(breakout);
+    lehr_mip_walker *walker = &self->base.walker;
+    saving best = self->base.search->linear ? choose_saving(self) : sample_saving(self);
     if (best.jump.variable != LEHR_NONE)
-        make_jump(breakout, best.jump);
+        make_jump(self, best.jump);
     walker->strictness *= best.rate > 0 ? 1 / STRICTNESS_STEP : STRICTNESS_STEP;
     walker->strictness = fmin(fmax(walker->strictness, least_strictness), most_strictness);
     return best.jump.variable != LEHR_NONE;
@@ -163,143 +175,156 @@ static bool save(lehr_breakout *breakout) {
 
 /* ---- Mending rows. ---- */
 
-static void raise_weights(lehr_breakout *breakout) {
-    lehr_mip_walker *walker = &breakout->walker;
-    if (walker->violated.count < breakout->fewest) {
-        breakout->fewest = walker->violated.count;
-        breakout->fewest_at = walker->moves;
+static void raise_weights(breakout *self) {
+    lehr_mip_walker *walker = &self->base.walker;
+    if (walker->violated.count < self->fewest) {
+        self->fewest = walker->violated.count;
+        self->fewest_at = walker->moves;
     }
-    if (walker->moves - DESCENT_MOVES < breakout->fewest_at ||
-        below(breakout, (size_t)walker->violated.count) >= RAISES_A_STEP)
+    if (walker->moves - DESCENT_MOVES < self->fewest_at ||
+        lehr_draw(&self->base, walker->violated.count) >= RAISES_A_STEP)
         return;
     lehr_note_best(walker);
     for (int32_t i = 0; i < walker->violated.count; i++) {
         int32_t row = walker->violated.item[i];
-        lehr_add_weight(walker, row, breakout->search->first_weight[row]);
+        lehr_add_weight(walker, row, self->base.search->first_weight[row]);
     }
 }
 
-static bool mend(lehr_breakout *breakout) {
-    lehr_mip_walker *walker = &breakout->walker;
-    raise_weights(breakout);
+static bool mend(breakout *self) {
+    lehr_mip_walker *walker = &self->base.walker;
+    raise_weights(self);
     lehr_jump best = {LEHR_NONE, 0, INFINITY};
-    int32_t rows = 1 + (int32_t)below(breakout, MOST_ROWS);
+    int32_t rows = 1 + lehr_draw(&self->base, MOST_ROWS);
     for (int32_t k = 0; k < rows && k < walker->violated.count; k++) {
-        lehr_mending mending = {.row = lehr_subset_draw(&walker->violated, &breakout->random),
+        lehr_mending mending = {.row = lehr_subset_draw(&walker->violated, &self->base.random),
                                 .effort = MENDING_EFFORT,
                                 .ceiling = best.change,
                                 .label = LEHR_NONE,
                                 .thorough = true};
-        mending.narrowing = (int)below(breakout, NARROWINGS);
-        lehr_jump jump = lehr_choose_mender(walker, &breakout->random, mending);
+        mending.narrowing = lehr_draw(&self->base, NARROWINGS);
+        lehr_jump jump = lehr_choose_mender(walker, &self->base.random, mending);
         if (jump.variable != LEHR_NONE)
             best = jump;
     }
     if (best.variable != LEHR_NONE)
-        make_jump(breakout, best);
+        make_jump(self, best);
     return best.variable != LEHR_NONE;
 }
 
 /* ---- The loop. ---- */
 
 /* Where no one jump helps, as for a product of two zeros, a random one may lead somewhere. */
-static void stumble(lehr_breakout *breakout) {
-    lehr_mip_walker *walker = &breakout->walker;
+static void stumble(breakout *self) {
+    lehr_mip_walker *walker = &self->base.walker;
     const lehr_lists *entries = &walker->form->entries;
     walker->moves++; /* so that tabus run out */
-    if (below(breakout, STUMBLE_ODDS) > 0)
+    if (lehr_draw(&self->base, STUMBLE_ODDS) > 0)
         return;
-    lehr_jump jump = any_jump(breakout);
+    lehr_jump jump = any_jump(self);
     if (walker->violated.count > 0) {
-        int32_t row = lehr_subset_draw(&walker->violated, &breakout->random);
+        int32_t row = lehr_subset_draw(&walker->violated, &self->base.random);
         if (lehr_list_length(entries, row) == 0)
             return;
-        size_t entry = entries->first[row] + below(breakout, lehr_list_length(entries, row));
-        jump = lehr_random_jump(walker, &breakout->random, entries->index[entry] >> 1);
+        size_t entry = entries->first[row] + lehr_draw(&self->base, lehr_list_length(entries, row));
+        jump = lehr_random_jump(walker, &self->base.random, entries->index[entry] >> 1);
     }
     if (jump.value != walker->x[jump.variable])
-        make_jump(breakout, jump);
+        make_jump(self, jump);
 }
 
-static void step(lehr_breakout *breakout) {
+static void step(breakout *self) {
     const double rounding = 1e-9;
-    lehr_mip_walker *walker = &breakout->walker;
+    lehr_mip_walker *walker = &self->base.walker;
     walker->work += 10;
     if (walker->violated.count == 0) {
-        if (walker->objective < breakout->goal)
-            breakout->improved_at = walker->moves;
-        breakout->level = walker->objective;
-        breakout->goal = fmin(breakout->goal, walker->objective);
+        if (walker->objective < self->goal)
+            self->improved_at = walker->moves;
+        self->level = walker->objective;
+        self->goal = fmin(self->goal, walker->objective);
     }
-    if (breakout->level + rounding * fabs(breakout->level) >= breakout->goal && save(breakout))
+    if (self->level + rounding * fabs(self->level) >= self->goal && save(self))
         return;
-    if (walker->violated.count == 0 || !mend(breakout))
-        stumble(breakout);
+    if (walker->violated.count == 0 || !mend(self))
+        stumble(self);
 }
 
 /* Most spells are short, and every length gets its share, as in Luby's sequence. */
-static bool has_stalled(const lehr_breakout *breakout) {
-    const lehr_mip_walker *walker = &breakout->walker;
-    int64_t spell = breakout->restarts + 1;
+static bool has_stalled(const breakout *self) {
+    const lehr_mip_walker *walker = &self->base.walker;
+    int64_t spell = self->restarts + 1;
     double patience = (PATIENCE_EACH * walker->form->rows + PATIENCE) * (double)(spell & -spell);
-    return walker->best.violation == 0 &&
-           (double)(walker->moves - breakout->improved_at) > patience;
+    return walker->best.violation == 0 && (double)(walker->moves - self->improved_at) > patience;
 }
 
-/* Goes back to the best state, in turn with most of what the weights have learnt and with none. */
-static void start_again(lehr_breakout *breakout) {
-    lehr_mip_walker *walker = &breakout->walker;
-    double kept = below(breakout, 2) ? KEPT_WEIGHT : 0;
-    for (int32_t r = 0; r < walker->form->rows; r++)
-        walker->row[r].weight = breakout->search->first_weight[r] + kept * walker->row[r].weight;
-    lehr_return_to_best(walker);
-    lehr_breakout_restart(breakout);
-    breakout->restarts++;
-}
-
-void lehr_break_out_until(lehr_breakout *breakout, uint64_t until) {
-    while (breakout->walker.work < until) {
-        if (breakout->walker.work >= breakout->refresh_at)
-            breakout->refresh_at = lehr_refresh_in_turn(&breakout->walker);
-        else if (has_stalled(breakout))
-            start_again(breakout);
-        else
-            step(breakout);
-    }
-}
-
-bool lehr_breakout_init(lehr_breakout *breakout, const lehr_mip_search *search, uint64_t stream) {
-    *breakout = (lehr_breakout){.search = search, .goal = INFINITY};
-    lehr_random_seed(&breakout->random, search->seed, stream);
-    lehr_mip_walker *walker = &breakout->walker;
-    lehr_mip_walker_init(walker, &search->form, search->exact_tilt.slope, search->first_weight);
-    lehr_subset_init(&breakout->costly, search->form.variables, &walker->store);
-    return !walker->store.failed;
-}
-
-void lehr_breakout_restart(lehr_breakout *breakout) {
-    const lehr_mip_search *search = breakout->search;
-    lehr_mip_walker *walker = &breakout->walker;
-    lehr_refresh(walker);
-    breakout->level =
+static void begin(lehr_partner *partner) {
+    breakout *self = (breakout *)partner;
+    const lehr_mip_search *search = partner->search;
+    lehr_mip_walker *walker = &partner->walker;
+    self->level =
         walker->objective + lehr_tilt_at(&search->exact_tilt, walker->x, search->form.variables);
-    breakout->fewest = INT32_MAX;
-    breakout->improved_at = walker->moves;
+    self->fewest = INT32_MAX;
+    self->improved_at = walker->moves;
     for (int32_t v = 0; v < search->form.variables; v++)
-        list_if_costly(breakout, v);
+        list_if_costly(self, v);
 }
 
-void lehr_breakout_archive(lehr_breakout *breakout, lehr_archive *archive) {
-    lehr_mip_walker_archive(&breakout->walker, archive);
-    lehr_subset_archive(&breakout->costly, archive);
-    lehr_archive_random(archive, &breakout->random);
-    LEHR_ARCHIVE(archive, breakout->level);
-    LEHR_ARCHIVE(archive, breakout->goal);
-    LEHR_ARCHIVE(archive, breakout->fewest);
-    LEHR_ARCHIVE(archive, breakout->fewest_at);
-    LEHR_ARCHIVE(archive, breakout->improved_at);
-    LEHR_ARCHIVE(archive, breakout->restarts);
-    LEHR_ARCHIVE(archive, breakout->refresh_at);
-    lehr_archive_require(archive, breakout->improved_at >= 0 && breakout->restarts >= 0 &&
-                                      breakout->restarts < INT64_MAX / 2);
+/* Goes to the chain's best state, with most of what the weights have learnt or with none. */
+static void start_again(breakout *self, const lehr_mip_walker *rival) {
+    lehr_mip_walker *walker = &self->base.walker;
+    double kept = lehr_draw(&self->base, 2) ? KEPT_WEIGHT : 0;
+    for (int32_t r = 0; r < walker->form->rows; r++)
+        walker->row[r].weight = self->base.search->first_weight[r] + kept * walker->row[r].weight;
+    bool borrows = lehr_better(rival->best, walker->best);
+    lehr_go_to(walker, borrows ? rival->best_x : walker->best_x);
+    self->base.borrowed |= borrows;
+    self->restarts++;
+    begin(&self->base);
 }
+
+static bool take_turn(lehr_partner *partner, const lehr_turn *turn) {
+    breakout *self = (breakout *)partner;
+    while (partner->walker.work < turn->until) {
+        lehr_refresh_if_due(&partner->walker);
+        if (has_stalled(self))
+            start_again(self, turn->rival);
+        step(self);
+    }
+    return true;
+}
+
+static bool suits(const lehr_mip_search *search) {
+    return search->form.weighted_rows > 0;
+}
+
+static void init(lehr_partner *partner) {
+    breakout *self = (breakout *)partner;
+    self->goal = INFINITY;
+    lehr_subset_init(&self->costly, partner->search->form.variables, &partner->walker.store);
+}
+
+static void archive(lehr_partner *partner, lehr_archive *archive) {
+    breakout *self = (breakout *)partner;
+    lehr_subset_archive(&self->costly, archive);
+    LEHR_ARCHIVE(archive, self->level);
+    LEHR_ARCHIVE(archive, self->goal);
+    LEHR_ARCHIVE(archive, self->fewest);
+    LEHR_ARCHIVE(archive, self->fewest_at);
+    LEHR_ARCHIVE(archive, self->improved_at);
+    LEHR_ARCHIVE(archive, self->restarts);
+    lehr_archive_require(archive, self->improved_at >= 0 && self->restarts >= 0 &&
+                                      self->restarts < INT64_MAX / 2);
+}
+
+/* The annealer gains more from a longer run, so it keeps more of the work when it is behind. */
+const lehr_partner_kind lehr_breakout = {
+    .size = sizeof(breakout),
+    .suits = suits,
+    .if_behind = 0.08,
+    .if_level = 0.35,
+    .if_ahead = 0.7,
+    .init = init,
+    .begin = begin,
+    .take_turn = take_turn,
+    .archive = archive,
+};

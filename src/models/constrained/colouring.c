@@ -1,4 +1,9 @@
-#include "models/constrained/colouring.h"
+/* The partner of the annealer for a colouring: a model whose only rows are its groups, in which a
+ * cost is paid where two groups choose alike, whichever choice that is. Two colourings breed by
+ * Galinier and Hao's partition crossover (1999) and are improved by Hertz and de Werra's tabu
+ * search (1987), in the scheme of Moalic and Gondran (2018), "Variations on memetic algorithms for
+ * graph coloring problems". A vertex is a group, and a colour the place of a member in it. */
+#include "models/constrained/partner.h"
 
 #include <float.h>
 #include <string.h>
@@ -13,6 +18,30 @@ static const double GROWTH = 1.5;
 /* In a key, no change is as large as LARGEST_CHANGE. */
 enum { LARGEST_CHANGE = 1 << 28, BARRED = 1 << 30 };
 static const int64_t KEY_UNIT = INT64_C(1) << 31;
+
+typedef struct colouring {
+    int32_t *colour; /* per vertex */
+    double energy;
+} colouring;
+
+/* Two parents, their two children, and the best of this cycle of generations and of the last. */
+enum { PARENTS = 0, CHILDREN = 2, ELITES = 4, COLOURINGS = 6 };
+
+typedef struct colourer {
+    lehr_partner base;
+    int32_t vertices, colours;
+    int32_t *colour_of; /* per variable */
+    double key_scale;   /* turns a change into a whole number */
+
+    colouring colouring[COLOURINGS];
+    int32_t child;  /* the one that the tabu search is improving: 0 or 1 */
+    int64_t left;   /* iterations of that search */
+    int64_t length; /* of every such search */
+    int32_t generation;
+
+    lehr_subset clashing; /* the vertices that pay */
+    int32_t *class_size;  /* per parent and colour, for the crossover */
+} colourer;
 
 static int32_t member_of(const lehr_form *form, int32_t vertex, int32_t colour) {
     return form->groups.members.index[form->groups.members.first[vertex] + (size_t)colour];
@@ -38,7 +67,8 @@ static bool mirrors_first(const lehr_form *form, int32_t vertex, int32_t colour)
     return fabs(surplus) < 1e-9;
 }
 
-bool lehr_is_colouring(const lehr_form *form) {
+static bool suits(const lehr_mip_search *search) {
+    const lehr_form *form = &search->form;
     const lehr_lists *members = &form->groups.members;
     if (form->weighted_rows > 0 || form->products > 0 || form->entry_row ||
         lehr_lists_size(members) != (size_t)form->variables || lehr_lists_size(&form->pairs) == 0)
@@ -56,108 +86,104 @@ bool lehr_is_colouring(const lehr_form *form) {
 
 /* ---- Tabu search. ---- */
 
-static uint32_t below(lehr_colourer *colourer, int32_t bound) {
-    return lehr_random_below(&colourer->random, (uint32_t)bound);
-}
-
-static void list_if_clashing(lehr_colourer *colourer, int32_t vertex) {
-    const lehr_mip_walker *walker = &colourer->walker;
+static void list_if_clashing(colourer *self, int32_t vertex) {
+    const lehr_mip_walker *walker = &self->base.walker;
     int32_t holder = walker->holder[vertex];
     double paid = walker->field[holder] - walker->form->linear[holder];
-    lehr_subset_include(&colourer->clashing, vertex, paid * colourer->key_scale >= 1);
+    lehr_subset_include(&self->clashing, vertex, paid * self->key_scale >= 1);
 }
 
-static void list_neighbours(lehr_colourer *colourer, int32_t member) {
-    const lehr_form *form = colourer->walker.form;
-    const uint8_t *on = colourer->walker.on;
+static void list_neighbours(colourer *self, int32_t member) {
+    const lehr_form *form = self->base.walker.form;
+    const uint8_t *on = self->base.walker.on;
     for (size_t p = form->pairs.first[member]; p < form->pairs.first[member + 1]; p++)
         if (on[form->pairs.index[p]])
-            list_if_clashing(colourer, form->variable[form->pairs.index[p]].group);
-    colourer->walker.work += lehr_list_length(&form->pairs, member) / 4;
+            list_if_clashing(self, form->variable[form->pairs.index[p]].group);
+    self->base.walker.work += lehr_list_length(&form->pairs, member) / 4;
 }
 
-static void recolour(lehr_colourer *colourer, int32_t member) {
-    lehr_mip_walker *walker = &colourer->walker;
+static void recolour(colourer *self, int32_t member) {
+    lehr_mip_walker *walker = &self->base.walker;
     int32_t vertex = walker->form->variable[member].group, holder = walker->holder[vertex];
-    bool clashed = lehr_subset_has(&colourer->clashing, vertex);
+    bool clashed = lehr_subset_has(&self->clashing, vertex);
     lehr_stage_change(walker, holder, 0);
     lehr_stage_change(walker, member, 1);
     lehr_commit(walker);
-    list_if_clashing(colourer, vertex);
+    list_if_clashing(self, vertex);
     if (clashed)
-        list_neighbours(colourer, holder);
-    if (lehr_subset_has(&colourer->clashing, vertex))
-        list_neighbours(colourer, member);
+        list_neighbours(self, holder);
+    if (lehr_subset_has(&self->clashing, vertex))
+        list_neighbours(self, member);
 }
 
-static void keep_as_child(lehr_colourer *colourer) {
-    lehr_mip_walker *walker = &colourer->walker;
-    lehr_colouring *child = &colourer->colouring[LEHR_CHILDREN + colourer->child];
-    for (int32_t vertex = 0; vertex < colourer->vertices; vertex++)
-        child->colour[vertex] = colourer->colour_of[walker->holder[vertex]];
+static void keep_as_child(colourer *self) {
+    lehr_mip_walker *walker = &self->base.walker;
+    colouring *child = &self->colouring[CHILDREN + self->child];
+    for (int32_t vertex = 0; vertex < self->vertices; vertex++)
+        child->colour[vertex] = self->colour_of[walker->holder[vertex]];
     child->energy = walker->objective;
-    walker->work += (uint64_t)colourer->vertices / 4;
+    walker->work += (uint64_t)self->vertices / 4;
 }
 
 /* The best new colour for a clashing vertex that is not tabu, or that beats the search's best. Ties
  * are too common for branches, so a key holds the change above the member, which a mask shuffles.
  */
-static int32_t choose_member(lehr_colourer *colourer, double aspiration) {
+static int32_t choose_member(colourer *self, double aspiration) {
     enum { MOST_LOOKS = 512 };
-    lehr_mip_walker *walker = &colourer->walker;
+    lehr_mip_walker *walker = &self->base.walker;
     const lehr_lists *members = &walker->form->groups.members;
-    int32_t count = colourer->clashing.count, mask = (int32_t)below(colourer, INT32_MAX);
-    int32_t at = (int32_t)below(colourer, count), looks = count < MOST_LOOKS ? count : MOST_LOOKS;
+    int32_t count = self->clashing.count, mask = lehr_draw(&self->base, INT32_MAX);
+    int32_t at = lehr_draw(&self->base, count), looks = count < MOST_LOOKS ? count : MOST_LOOKS;
     int64_t least = INT64_MAX, now = walker->moves;
-    int64_t aspired = (int64_t)(aspiration * colourer->key_scale);
+    int64_t aspired = (int64_t)(aspiration * self->key_scale);
     for (int32_t look = 0; look < looks; look++) {
         at = at + 1 == count ? 0 : at + 1;
-        int32_t vertex = colourer->clashing.item[at], holder = walker->holder[vertex];
+        int32_t vertex = self->clashing.item[at], holder = walker->holder[vertex];
         double paid = walker->field[holder];
         walker->free_at[holder] = INT64_MAX;
         for (size_t m = members->first[vertex]; m < members->first[vertex + 1]; m++) {
             int32_t member = members->index[m];
-            int64_t rise = (int64_t)((walker->field[member] - paid) * colourer->key_scale);
+            int64_t rise = (int64_t)((walker->field[member] - paid) * self->key_scale);
             int64_t barred = (walker->free_at[member] > now) & (rise >= aspired);
             int64_t key = (rise + barred * BARRED) * KEY_UNIT + (member ^ mask);
             least = key < least ? key : least;
         }
         walker->free_at[holder] = 0;
     }
-    walker->work += 10 + (uint64_t)looks * (uint64_t)(1 + colourer->colours / 3);
+    walker->work += 10 + (uint64_t)looks * (uint64_t)(1 + self->colours / 3);
     return least < BARRED / 2 * KEY_UNIT ? (int32_t)(least & INT32_MAX) ^ mask : LEHR_NONE;
 }
 
-static void iterate(lehr_colourer *colourer) {
-    lehr_mip_walker *walker = &colourer->walker;
-    double record = colourer->colouring[LEHR_CHILDREN + colourer->child].energy;
-    int32_t member = choose_member(colourer, fmin(0, record - walker->objective));
-    colourer->left--;
+static void iterate(colourer *self) {
+    lehr_mip_walker *walker = &self->base.walker;
+    double record = self->colouring[CHILDREN + self->child].energy;
+    int32_t member = choose_member(self, fmin(0, record - walker->objective));
+    self->left--;
     if (member == LEHR_NONE) {
         if (walker->objective <= record)
-            keep_as_child(colourer);
+            keep_as_child(self);
         walker->moves++;
         return;
     }
     int32_t holder = walker->holder[walker->form->variable[member].group];
     if (walker->objective <= record &&
-        (walker->field[member] > walker->field[holder] || colourer->left == 0))
-        keep_as_child(colourer);
-    recolour(colourer, member);
-    walker->free_at[holder] = walker->moves + below(colourer, TENURE_SPREAD) +
-                              (int64_t)(TENURE_EACH * colourer->clashing.count);
+        (walker->field[member] > walker->field[holder] || self->left == 0))
+        keep_as_child(self);
+    recolour(self, member);
+    walker->free_at[holder] = walker->moves + lehr_draw(&self->base, TENURE_SPREAD) +
+                              (int64_t)(TENURE_EACH * self->clashing.count);
 }
 
 /* ---- Generations. ---- */
 
-static void randomise(lehr_colourer *colourer, lehr_colouring *colouring) {
-    for (int32_t vertex = 0; vertex < colourer->vertices; vertex++)
-        colouring->colour[vertex] = (int32_t)below(colourer, colourer->colours);
-    colouring->energy = INFINITY;
+static void randomise(colourer *self, colouring *random) {
+    for (int32_t vertex = 0; vertex < self->vertices; vertex++)
+        random->colour[vertex] = lehr_draw(&self->base, self->colours);
+    random->energy = INFINITY;
 }
 
-static int32_t largest_class(lehr_colourer *colourer, const int32_t *sizes) {
-    int32_t colours = colourer->colours, start = (int32_t)below(colourer, colours), largest = start;
+static int32_t largest_class(colourer *self, const int32_t *sizes) {
+    int32_t colours = self->colours, start = lehr_draw(&self->base, colours), largest = start;
     for (int32_t i = 1; i < colours; i++)
         if (sizes[(start + i) % colours] > sizes[largest])
             largest = (start + i) % colours;
@@ -166,19 +192,19 @@ static int32_t largest_class(lehr_colourer *colourer, const int32_t *sizes) {
 
 /* The parents in turn give the largest of their classes that is left. Returns the vertices that no
  * class has covered, which get any colour. */
-static int32_t cross(lehr_colourer *colourer, int first, int32_t *child) {
-    int32_t vertices = colourer->vertices, colours = colourer->colours, uncovered = 0;
-    const int32_t *parent[2] = {colourer->colouring[LEHR_PARENTS + first].colour,
-                                colourer->colouring[LEHR_PARENTS + 1 - first].colour};
-    int32_t *size[2] = {colourer->class_size, colourer->class_size + colours};
-    memset(colourer->class_size, 0, 2 * (size_t)colours * sizeof *colourer->class_size);
+static int32_t cross(colourer *self, int first, int32_t *child) {
+    int32_t vertices = self->vertices, colours = self->colours, uncovered = 0;
+    const int32_t *parent[2] = {self->colouring[PARENTS + first].colour,
+                                self->colouring[PARENTS + 1 - first].colour};
+    int32_t *size[2] = {self->class_size, self->class_size + colours};
+    memset(self->class_size, 0, 2 * (size_t)colours * sizeof *self->class_size);
     for (int32_t vertex = 0; vertex < vertices; vertex++) {
         child[vertex] = LEHR_NONE;
         size[0][parent[0][vertex]]++;
         size[1][parent[1][vertex]]++;
     }
     for (int32_t colour = 0; colour < colours; colour++) {
-        int32_t given = largest_class(colourer, size[colour % 2]);
+        int32_t given = largest_class(self, size[colour % 2]);
         for (int32_t vertex = 0; vertex < vertices; vertex++)
             if (parent[colour % 2][vertex] == given && child[vertex] == LEHR_NONE) {
                 child[vertex] = colour;
@@ -188,55 +214,55 @@ static int32_t cross(lehr_colourer *colourer, int first, int32_t *child) {
     }
     for (int32_t vertex = 0; vertex < vertices; vertex++)
         if (child[vertex] == LEHR_NONE) {
-            child[vertex] = (int32_t)below(colourer, colours);
+            child[vertex] = lehr_draw(&self->base, colours);
             uncovered++;
         }
-    colourer->walker.work += (uint64_t)vertices * (uint64_t)colours / 2;
+    self->base.walker.work += (uint64_t)vertices * (uint64_t)colours / 2;
     return uncovered;
 }
 
-static void copy(const lehr_colourer *colourer, lehr_colouring *to, const lehr_colouring *from) {
-    memcpy(to->colour, from->colour, (size_t)colourer->vertices * sizeof *to->colour);
+static void copy(const colourer *self, colouring *to, const colouring *from) {
+    memcpy(to->colour, from->colour, (size_t)self->vertices * sizeof *to->colour);
     to->energy = from->energy;
 }
 
 /* After each cycle, the best of the cycle before replaces a parent. */
-static void next_generation(lehr_colourer *colourer) {
-    lehr_colouring *parent = colourer->colouring + LEHR_PARENTS;
-    lehr_colouring *elite = colourer->colouring + LEHR_ELITES;
+static void next_generation(colourer *self) {
+    colouring *parent = self->colouring + PARENTS;
+    colouring *elite = self->colouring + ELITES;
     for (int k = 0; k < 2; k++) {
-        copy(colourer, &parent[k], &colourer->colouring[LEHR_CHILDREN + k]);
+        copy(self, &parent[k], &self->colouring[CHILDREN + k]);
         if (parent[k].energy < elite[0].energy)
-            copy(colourer, &elite[0], &parent[k]);
+            copy(self, &elite[0], &parent[k]);
     }
-    colourer->generation = (colourer->generation + 1) % CYCLE;
-    if (colourer->generation == 0) {
-        copy(colourer, &parent[0], &elite[1]);
-        copy(colourer, &elite[1], &elite[0]);
+    self->generation = (self->generation + 1) % CYCLE;
+    if (self->generation == 0) {
+        copy(self, &parent[0], &elite[1]);
+        copy(self, &elite[1], &elite[0]);
         elite[0].energy = INFINITY;
     }
 }
 
-static void begin_population(lehr_colourer *colourer) {
-    for (int k = 0; k < LEHR_COLOURINGS; k++)
-        randomise(colourer, &colourer->colouring[k]);
-    colourer->child = colourer->generation = 0;
+static void begin_population(colourer *self) {
+    for (int k = 0; k < COLOURINGS; k++)
+        randomise(self, &self->colouring[k]);
+    self->child = self->generation = 0;
 }
 
-static void list_clashing(lehr_colourer *colourer) {
-    for (int32_t vertex = 0; vertex < colourer->vertices; vertex++)
-        list_if_clashing(colourer, vertex);
+static void list_clashing(colourer *self) {
+    for (int32_t vertex = 0; vertex < self->vertices; vertex++)
+        list_if_clashing(self, vertex);
 }
 
-static void begin_child(lehr_colourer *colourer) {
-    lehr_mip_walker *walker = &colourer->walker;
-    colourer->child = 1 - colourer->child;
-    if (colourer->child == 0)
-        next_generation(colourer);
-    lehr_colouring *child = &colourer->colouring[LEHR_CHILDREN + colourer->child];
-    int32_t uncovered = cross(colourer, colourer->child, child->colour);
+static void begin_child(colourer *self) {
+    lehr_mip_walker *walker = &self->base.walker;
+    self->child = 1 - self->child;
+    if (self->child == 0)
+        next_generation(self);
+    colouring *child = &self->colouring[CHILDREN + self->child];
+    int32_t uncovered = cross(self, self->child, child->colour);
     child->energy = INFINITY;
-    for (int32_t vertex = 0; vertex < colourer->vertices; vertex++) {
+    for (int32_t vertex = 0; vertex < self->vertices; vertex++) {
         int32_t member = member_of(walker->form, vertex, child->colour[vertex]);
         if (!walker->on[member]) {
             lehr_stage_change(walker, walker->holder[vertex], 0);
@@ -244,41 +270,43 @@ static void begin_child(lehr_colourer *colourer) {
             lehr_commit(walker);
         }
     }
-    list_clashing(colourer);
-    walker->moves += TENURE_SPREAD + colourer->vertices; /* which ends all tabus */
-    if (uncovered == 0 && colourer->generation == CYCLE - 1) {
-        begin_population(colourer);
-        colourer->length = (int64_t)fmin(GROWTH * (double)colourer->length, 0x1p50);
+    list_clashing(self);
+    walker->moves += TENURE_SPREAD + self->vertices; /* which ends all tabus */
+    if (uncovered == 0 && self->generation == CYCLE - 1) {
+        begin_population(self);
+        self->length = (int64_t)fmin(GROWTH * (double)self->length, 0x1p50);
     }
-    colourer->left = colourer->length;
+    self->left = self->length;
 }
 
-void lehr_colour_until(lehr_colourer *colourer, uint64_t until) {
-    while (colourer->walker.work < until) {
-        if (colourer->left > 0 && colourer->clashing.count > 0)
-            iterate(colourer);
+static bool take_turn(lehr_partner *partner, const lehr_turn *turn) {
+    colourer *self = (colourer *)partner;
+    while (partner->walker.work < turn->until) {
+        lehr_refresh_if_due(&partner->walker);
+        if (self->left > 0 && self->clashing.count > 0)
+            iterate(self);
         else
-            begin_child(colourer);
+            begin_child(self);
     }
+    return true;
 }
 
 /* ---- Memory. ---- */
 
-bool lehr_colourer_init(lehr_colourer *colourer, const lehr_mip_search *search, uint64_t stream) {
-    const lehr_form *form = &search->form;
-    *colourer = (lehr_colourer){.vertices = form->groups.count,
-                                .colours = (int32_t)lehr_list_length(&form->groups.members, 0)};
-    lehr_random_seed(&colourer->random, search->seed, stream);
-    lehr_store *store = &colourer->walker.store;
-    lehr_mip_walker_init(&colourer->walker, form, search->tilt.slope, search->first_weight);
-    for (int k = 0; k < LEHR_COLOURINGS; k++)
-        LEHR_TAKE(store, colourer->colouring[k].colour, colourer->vertices);
-    lehr_subset_init(&colourer->clashing, colourer->vertices, store);
-    LEHR_TAKE(store, colourer->class_size, 2 * colourer->colours);
-    LEHR_TAKE(store, colourer->colour_of, form->variables);
-    for (int32_t vertex = 0; vertex < colourer->vertices && !store->failed; vertex++)
-        for (int32_t colour = 0; colour < colourer->colours; colour++)
-            colourer->colour_of[member_of(form, vertex, colour)] = colour;
+static void init(lehr_partner *partner) {
+    colourer *self = (colourer *)partner;
+    const lehr_form *form = &partner->search->form;
+    lehr_store *store = &partner->walker.store;
+    self->vertices = form->groups.count;
+    self->colours = (int32_t)lehr_list_length(&form->groups.members, 0);
+    for (int k = 0; k < COLOURINGS; k++)
+        LEHR_TAKE(store, self->colouring[k].colour, self->vertices);
+    lehr_subset_init(&self->clashing, self->vertices, store);
+    LEHR_TAKE(store, self->class_size, 2 * self->colours);
+    LEHR_TAKE(store, self->colour_of, form->variables);
+    for (int32_t vertex = 0; vertex < self->vertices && !store->failed; vertex++)
+        for (int32_t colour = 0; colour < self->colours; colour++)
+            self->colour_of[member_of(form, vertex, colour)] = colour;
     double most_paid = DBL_MIN * LARGEST_CHANGE;
     for (int32_t v = 0; v < form->variables; v++) {
         double paid = 0;
@@ -286,34 +314,44 @@ bool lehr_colourer_init(lehr_colourer *colourer, const lehr_mip_search *search, 
             paid += form->pairs.value[p];
         most_paid = fmax(most_paid, paid);
     }
-    colourer->key_scale = ldexp(LARGEST_CHANGE, -1 - ilogb(most_paid));
-    return !store->failed;
+    self->key_scale = ldexp(LARGEST_CHANGE, -1 - ilogb(most_paid));
 }
 
 /* The walker's state is the first child. */
-void lehr_colourer_restart(lehr_colourer *colourer) {
-    lehr_refresh(&colourer->walker);
-    list_clashing(colourer);
-    begin_population(colourer);
-    colourer->left = colourer->length = (int64_t)(FIRST_LENGTH * colourer->vertices);
+static void begin(lehr_partner *partner) {
+    colourer *self = (colourer *)partner;
+    list_clashing(self);
+    begin_population(self);
+    self->left = self->length = (int64_t)(FIRST_LENGTH * self->vertices);
 }
 
-void lehr_colourer_archive(lehr_colourer *colourer, lehr_archive *archive) {
-    lehr_mip_walker_archive(&colourer->walker, archive);
-    lehr_archive_random(archive, &colourer->random);
-    lehr_subset_archive(&colourer->clashing, archive);
-    for (int k = 0; k < LEHR_COLOURINGS; k++) {
-        int32_t *colour = colourer->colouring[k].colour;
-        LEHR_ARCHIVE(archive, colourer->colouring[k].energy);
-        LEHR_ARCHIVE_ARRAY(archive, colour, (size_t)colourer->vertices);
-        for (int32_t vertex = 0; vertex < colourer->vertices; vertex++)
-            lehr_archive_require(archive,
-                                 colour[vertex] >= 0 && colour[vertex] < colourer->colours);
+static void archive(lehr_partner *partner, lehr_archive *archive) {
+    colourer *self = (colourer *)partner;
+    lehr_subset_archive(&self->clashing, archive);
+    for (int k = 0; k < COLOURINGS; k++) {
+        int32_t *colour = self->colouring[k].colour;
+        LEHR_ARCHIVE(archive, self->colouring[k].energy);
+        LEHR_ARCHIVE_ARRAY(archive, colour, (size_t)self->vertices);
+        for (int32_t vertex = 0; vertex < self->vertices; vertex++)
+            lehr_archive_require(archive, colour[vertex] >= 0 && colour[vertex] < self->colours);
     }
-    LEHR_ARCHIVE(archive, colourer->child);
-    LEHR_ARCHIVE(archive, colourer->left);
-    LEHR_ARCHIVE(archive, colourer->length);
-    LEHR_ARCHIVE(archive, colourer->generation);
-    lehr_archive_require(archive, (colourer->child == 0 || colourer->child == 1) &&
-                                      colourer->generation >= 0 && colourer->generation < CYCLE);
+    LEHR_ARCHIVE(archive, self->child);
+    LEHR_ARCHIVE(archive, self->left);
+    LEHR_ARCHIVE(archive, self->length);
+    LEHR_ARCHIVE(archive, self->generation);
+    lehr_archive_require(archive, (self->child == 0 || self->child == 1) && self->generation >= 0 &&
+                                      self->generation < CYCLE);
 }
+
+/* It is slow to start, and then does best wherever the annealer does not soon finish. */
+const lehr_partner_kind lehr_colouring = {
+    .size = sizeof(colourer),
+    .suits = suits,
+    .if_behind = 0.7,
+    .if_level = 0.7,
+    .if_ahead = 0.85,
+    .init = init,
+    .begin = begin,
+    .take_turn = take_turn,
+    .archive = archive,
+};

@@ -54,6 +54,14 @@ double lehr_uncached_change(lehr_mip_walker *walker, int32_t variable, double by
     return change;
 }
 
+void lehr_make_tabu_jump(lehr_mip_walker *walker, lehr_jump jump, int32_t tenure) {
+    lehr_stage_jump(walker, jump.variable, jump.value);
+    for (int c = 0; c < walker->staged.changes; c++)
+        walker->free_at[walker->change[c].variable] = walker->moves + 1 + tenure;
+    walker->work += 10;
+    lehr_commit(walker);
+}
+
 double lehr_tight_value(const lehr_mip_walker *walker, int32_t variable, double gap,
                         double coefficient) {
     double by = gap / coefficient;

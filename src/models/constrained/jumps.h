@@ -28,6 +28,9 @@ static inline void lehr_stage_jump(lehr_mip_walker *walker, int32_t variable, do
     lehr_stage_change(walker, variable, value);
 }
 
+/* Makes a jump, whose variables are then tabu for `tenure` moves. */
+void lehr_make_tabu_jump(lehr_mip_walker *walker, lehr_jump jump, int32_t tenure);
+
 /* The change in the objective and the tilt, but for curved terms. */
 static inline double lehr_cost_change(const lehr_mip_walker *walker, int32_t variable, double by) {
     return lehr_objective_change(walker, variable, by) + by * walker->tilt[variable];

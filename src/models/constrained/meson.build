@@ -15,7 +15,9 @@ library_sources += files(
   'relaxation.c',
   'search.c',
   'staging.c',
+  'tabu.c',
   'tandem.c',
   'thermostat.c',
+  'vertices.c',
   'walker.c',
 )

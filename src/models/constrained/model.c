@@ -29,7 +29,7 @@ typedef struct context {
     const lehr_constrained *problem;
     lehr_presolved *presolved;
     lehr_mip_search search;
-    lehr_partner partner;
+    lehr_lineup lineup;
 } context;
 
 static lehr_score score_of(const lehr_constrained *problem, double sign, const double *x) {
@@ -56,16 +56,23 @@ static void release(void *opaque) {
     free(self);
 }
 
+/* Beyond the caches, a step is mostly a wait for memory. */
+static double step_seconds(const lehr_constrained *problem) {
+    const double cached_entries = 1e6, most_slowing = 6;
+    double entries = (double)problem->first_entry[problem->rows];
+    return STEP_SECONDS * fmin(most_slowing, 1 + entries / cached_entries);
+}
+
 static double usual_steps(const lehr_constrained *problem) {
     double entries = (double)problem->first_entry[problem->rows + 1];
-    return fmin(MOST_USUAL_STEPS,
+    return fmin(MOST_USUAL_STEPS * STEP_SECONDS / step_seconds(problem),
                 fmax(LEAST_USUAL_STEPS, USUAL_STEPS_EACH * problem->variables * entries));
 }
 
 static double relaxation_effort(const lehr_constrained *problem, const lehr_setup *setup) {
     double steps = setup->steps ? (double)setup->steps : usual_steps(problem);
     if (setup->seconds > 0)
-        steps = setup->seconds / STEP_SECONDS;
+        steps = setup->seconds / step_seconds(problem);
     return fmin(MOST_RELAXATION, RELAXATION_SHARE * steps);
 }
 
@@ -73,10 +80,10 @@ static void describe(const context *self, const lehr_setup *setup, lehr_traits *
     const lehr_mip_search *search = &self->search;
     traits->length = (size_t)self->problem->variables;
     traits->state_size = traits->length * sizeof(double);
-    traits->pack_bytes = (self->partner ? 2 : 1) * lehr_mip_walker_bytes(&search->form);
+    traits->pack_bytes = self->lineup.bytes;
     traits->sweep = (uint64_t)fmax(1, search->plain ? search->movable_count : search->form.size);
     traits->steps = (uint64_t)usual_steps(search->form.problem);
-    traits->step_seconds = STEP_SECONDS;
+    traits->step_seconds = step_seconds(search->form.problem);
     traits->floor = setup->sampling ? -INFINITY : search->floor;
     traits->tolerance = LEHR_FEASIBILITY_TOLERANCE * search->cost_scale * search->form.variables;
     traits->reversible = search->plain && search->form.weighted_rows == 0;
@@ -106,7 +113,7 @@ static void *prepare(const lehr_problem *base, const lehr_setup *setup, lehr_tra
         const lehr_constrained *small = self->presolved ? self->presolved->problem : NULL;
         if (small &&
             lehr_mip_search_init(&self->search, small, setup, relaxation_effort(small, setup))) {
-            self->partner = lehr_choose_partner(&self->search);
+            self->lineup = lehr_choose_partners(&self->search);
             describe(self, setup, traits);
             return self;
         }
@@ -128,9 +135,10 @@ static void report(const void *opaque, const void *best, lehr_fields *fields) {
     lehr_add_integer(fields, "structure.at_most_one", form->groups.slacks);
     lehr_add_integer(fields, "structure.permutations", form->groups.permutations);
     lehr_add_integer(fields, "structure.cardinalities", form->groups.cardinalities);
-    lehr_add_integer(
-        fields, "structure.colours",
-        self->partner == LEHR_COLOURER ? (int64_t)lehr_list_length(&form->groups.members, 0) : 0);
+    lehr_add_integer(fields, "structure.colours",
+                     self->lineup.kind[0] == &lehr_colouring
+                         ? (int64_t)lehr_list_length(&form->groups.members, 0)
+                         : 0);
     lehr_add_integer(fields, "structure.weighted_rows", form->weighted_rows);
     lehr_add_integer(fields, "structure.priced_rows", self->search.priced_rows);
 }
@@ -205,7 +213,7 @@ static void *pack_new(const void *opaque, int first, int count) {
     if (!self)
         return NULL;
     self->context = opaque;
-    if (lehr_tandem_init(&self->tandem, &self->context->search, self->context->partner,
+    if (lehr_tandem_init(&self->tandem, &self->context->search, self->context->lineup,
                          (uint64_t)first))
         return self;
     pack_free(self);
@@ -218,7 +226,7 @@ static void start(void *opaque, uint64_t anneal, const void *state) {
         lehr_tandem_next_anneal(&self->tandem);
         return;
     }
-    restrict_state(self->context, state, self->tandem.first->x);
+    restrict_state(self->context, state, lehr_tandem_state(&self->tandem));
     lehr_tandem_begin(&self->tandem, state != NULL);
 }
 
@@ -235,14 +243,15 @@ static void measure(void *opaque, lehr_score *now, lehr_score *best) {
 static void get(void *opaque, int chain, bool best, void *state) {
     (void)chain;
     pack *self = opaque;
-    const double *x = best ? lehr_tandem_leader(&self->tandem)->best_x : self->tandem.first->x;
+    const double *x =
+        best ? lehr_tandem_leader(&self->tandem)->best_x : lehr_tandem_state(&self->tandem);
     lehr_postsolve(self->context->presolved, x, state);
 }
 
 static void put(void *opaque, int chain, const void *state, lehr_score known) {
     (void)chain, (void)known;
     pack *self = opaque;
-    restrict_state(self->context, state, self->tandem.first->x);
+    restrict_state(self->context, state, lehr_tandem_state(&self->tandem));
     lehr_tandem_move(&self->tandem);
 }
 

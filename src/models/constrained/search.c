@@ -182,7 +182,9 @@ bool lehr_mip_search_init(lehr_mip_search *search, const lehr_constrained *probl
     lehr_form *form = &search->form;
     if (!lehr_form_init(form, problem, setup->sign) || !list_movable(search))
         return false;
-    search->plain = setup->plain || (setup->sampling && form->weighted_rows == 0);
+    /* After a halt no step will follow, and a plain search is the quickest to set up. */
+    search->plain =
+        setup->plain || lehr_halted(setup->halt) || (setup->sampling && form->weighted_rows == 0);
     search->own_temperatures =
         !search->plain && !setup->scheduled &&
         (setup->exchange == LEHR_EXCHANGE_AUTO || setup->exchange == LEHR_EXCHANGE_NONE);

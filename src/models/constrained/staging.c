@@ -178,12 +178,12 @@ static void follow_products(lehr_mip_walker *walker, int32_t variable, bool to) 
         int32_t other = product->absent ^ (literal & -arrives);
         product->missing = others_missing + !arrives;
         product->absent ^= literal;
-        if (others_missing > 1)
-            continue;
+        /* Whether just one other factor is false is too random for a branch. If not, the change
+         * goes to the variable's own field, which is restored. */
         double change = (2 * arrives - 1) * form->product_coefficient[number];
-        if (others_missing == 1)
-            walker->field[other >> 1] += sign_of(other) * change;
-        else
+        int32_t alone = -(others_missing == 1), seen = (other & alone) | (literal & ~alone);
+        walker->field[seen >> 1] += sign_of(seen) * change;
+        if (others_missing == 0)
             for (size_t f = factors->first[number]; f < factors->first[number + 1]; f++)
                 walker->field[factors->index[f] >> 1] += sign_of(factors->index[f]) * change;
     }

@@ -23,6 +23,7 @@ static const double HOT_MARGIN = 1.2;
  * onset. */
 static const double FROZEN = 0.03;
 static const double COLD_MARGIN = 1.2;
+static const double REHEAT = 2; /* after an anneal that found nothing better */
 static const double LEAST_RANGE = 2;
 static const double WIDENING = 1.5; /* of an end beyond which the last anneal could not see */
 
@@ -30,6 +31,7 @@ void lehr_thermostat_init(lehr_thermostat *thermostat, const lehr_mip_search *se
                           lehr_store *store) {
     int32_t stride = 1 + search->movable_count / MOST_WATCHED;
     *thermostat = (lehr_thermostat){.search = search,
+                                    .best = LEHR_UNSCORED,
                                     .hot = FIRST_HOT,
                                     .cold = FIRST_COLD,
                                     .stride = stride,
@@ -100,7 +102,7 @@ static double temperature_of(const lehr_thermostat *thermostat, int reading) {
     return relative_temperature(thermostat, fmin(thermostat->fraction[reading], 1 - TAIL));
 }
 
-void lehr_thermostat_next_anneal(lehr_thermostat *thermostat) {
+void lehr_thermostat_next_anneal(lehr_thermostat *thermostat, lehr_score best) {
     int first = LEHR_LONG_LAG + 1, last = thermostat->readings - LEHR_LONG_LAG;
     thermostat->readings = 0;
     if (last < 2 * first)
@@ -126,11 +128,15 @@ void lehr_thermostat_next_anneal(lehr_thermostat *thermostat) {
                    mobile > 0 ? fmax(FIRST_HOT, thermostat->hot) : HOTTEST);
     if (frozen + LEHR_LONG_LAG >= last)
         cold = thermostat->cold / WIDENING;
+    if (!lehr_better(best, thermostat->best))
+        hot = fmax(hot, fmin(FIRST_HOT, REHEAT * thermostat->hot));
+    thermostat->best = best;
     thermostat->hot = fmax(hot, LEAST_RANGE * COLDEST);
     thermostat->cold = fmax(COLDEST, fmin(cold, hot / LEAST_RANGE));
 }
 
 void lehr_thermostat_archive(lehr_thermostat *thermostat, lehr_archive *archive) {
+    lehr_archive_score(archive, &thermostat->best);
     LEHR_ARCHIVE(archive, thermostat->hot);
     LEHR_ARCHIVE(archive, thermostat->cold);
     LEHR_ARCHIVE_ARRAY(archive, thermostat->past, LEHR_LONG_LAG * (size_t)thermostat->watched);

@@ -14,6 +14,7 @@ enum { LEHR_READINGS = 100, LEHR_LONG_LAG = 8 };
 typedef struct lehr_thermostat {
     const lehr_mip_search *search;
     double hot, cold;
+    lehr_score best; /* the annealer's, before this anneal */
 
     int32_t stride, watched; /* of a large model, only every so many variables are watched */
     float *past;             /* their values at the last LEHR_LONG_LAG readings, in a ring */
@@ -28,7 +29,7 @@ void lehr_thermostat_init(lehr_thermostat *thermostat, const lehr_mip_search *se
 double lehr_thermostat_temperature(const lehr_thermostat *thermostat, double fraction);
 /* Takes a reading if one is due at this fraction of the anneal. */
 void lehr_thermostat_watch(lehr_thermostat *thermostat, double fraction, const double *x);
-void lehr_thermostat_next_anneal(lehr_thermostat *thermostat);
+void lehr_thermostat_next_anneal(lehr_thermostat *thermostat, lehr_score best);
 void lehr_thermostat_archive(lehr_thermostat *thermostat, lehr_archive *archive);
 
 #endif

@@ -1,6 +1,8 @@
 /* A walker's memory, its computation from scratch, its best state and its snapshot. */
 #include "models/constrained/walker.h"
 
+#include <string.h>
+
 static size_t uncached_entries(const lehr_form *form, int32_t v) {
     return lehr_list_length(&form->live, v) + lehr_list_length(&form->curved, v);
 }
@@ -136,11 +138,12 @@ void lehr_refresh(lehr_mip_walker *walker) {
     walker->work = work;
 }
 
-uint64_t lehr_refresh_in_turn(lehr_mip_walker *walker) {
+void lehr_go_to(lehr_mip_walker *walker, const double *x) {
     enum { SPACING = 60, LEAST_SPACING = 100000 }; /* the first in refreshes' own work */
+    memmove(walker->x, x, (size_t)walker->form->variables * sizeof *x);
     lehr_refresh(walker);
     walker->work += (uint64_t)walker->form->size;
-    return walker->work + SPACING * (uint64_t)walker->form->size + LEAST_SPACING;
+    walker->refresh_at = walker->work + SPACING * (uint64_t)walker->form->size + LEAST_SPACING;
 }
 
 lehr_score lehr_present_score(const lehr_mip_walker *walker) {
@@ -154,12 +157,6 @@ lehr_score lehr_present_score(const lehr_mip_walker *walker) {
     return score;
 }
 
-static void copy_strays(lehr_mip_walker *walker, double *to, const double *from) {
-    for (int32_t i = 0; i < walker->strayed.count; i++)
-        to[walker->strayed.item[i]] = from[walker->strayed.item[i]];
-    lehr_subset_clear(&walker->strayed);
-}
-
 void lehr_note_best(lehr_mip_walker *walker) {
     if (walker->violated.count > 0 && walker->best.violation == 0)
         return;
@@ -168,13 +165,9 @@ void lehr_note_best(lehr_mip_walker *walker) {
     if (!lehr_better(score, walker->best))
         return;
     walker->best = (lehr_score){.energy = score.energy, .violation = score.violation};
-    copy_strays(walker, walker->best_x, walker->x);
-}
-
-void lehr_return_to_best(lehr_mip_walker *walker) {
-    copy_strays(walker, walker->x, walker->best_x);
-    lehr_refresh(walker);
-    walker->work += (uint64_t)walker->form->size;
+    for (int32_t i = 0; i < walker->strayed.count; i++)
+        walker->best_x[walker->strayed.item[i]] = walker->x[walker->strayed.item[i]];
+    lehr_subset_clear(&walker->strayed);
 }
 
 /* ---- The snapshot. Running sums are stored, since their rounding affects later steps. ---- */
@@ -224,6 +217,7 @@ void lehr_mip_walker_archive(lehr_mip_walker *walker, lehr_archive *archive) {
     LEHR_ARCHIVE(archive, walker->objective);
     LEHR_ARCHIVE(archive, walker->penalty);
     LEHR_ARCHIVE(archive, walker->work);
+    LEHR_ARCHIVE(archive, walker->refresh_at);
     LEHR_ARCHIVE(archive, walker->moves);
     lehr_archive_require(archive, walker->moves >= 0 && walker->moves < INT64_MAX / 2);
 }

@@ -54,6 +54,7 @@ typedef struct lehr_mip_walker {
     const double *tilt; /* per variable: the prices of its rows */
     double strictness;
     uint64_t work; /* the variables and entries that have been looked at */
+    uint64_t refresh_at;
 
     double *x;
     uint8_t *on;     /* per variable: x if it is binary, and otherwise LEHR_NOT_BINARY */
@@ -91,14 +92,19 @@ double lehr_mip_walker_bytes(const lehr_form *form);
 
 /* Computes all else from x and the weights, and takes no work. */
 void lehr_refresh(lehr_mip_walker *walker);
-/* The same as part of the search, against rounding. Returns the work at which it is next due. */
-uint64_t lehr_refresh_in_turn(lehr_mip_walker *walker);
+/* The same as part of the search: at another state, or now and then against rounding. */
+void lehr_go_to(lehr_mip_walker *walker, const double *x);
+
+static inline void lehr_refresh_if_due(lehr_mip_walker *walker) {
+    if (walker->work >= walker->refresh_at)
+        lehr_go_to(walker, walker->x);
+}
+
 void lehr_mip_walker_archive(lehr_mip_walker *walker, lehr_archive *archive);
 
 /* The present score takes a pass over the violated rows. */
 lehr_score lehr_present_score(const lehr_mip_walker *walker);
 void lehr_note_best(lehr_mip_walker *walker);
-void lehr_return_to_best(lehr_mip_walker *walker);
 
 void lehr_add_weight(lehr_mip_walker *walker, int32_t row, double added);
 

@@ -22,7 +22,7 @@ static void set_up(bench *b, uint64_t seed) {
     b->problem = motley_model(seed);
     lehr_setup setup = {.seed = seed, .sign = b->problem->base.maximize ? -1 : 1, .halt = NO_HALT};
     assert_true(lehr_mip_search_init(&b->search, b->problem, &setup, 0));
-    assert_true(lehr_tandem_init(&b->tandem, &b->search, LEHR_BREAKOUT, 0));
+    assert_true(lehr_tandem_init(&b->tandem, &b->search, lehr_choose_partners(&b->search), 0));
     lehr_random_seed(&b->random, seed, 9);
     b->walker = &b->tandem.annealer.mover.walker;
     b->walker->strictness = 1.5;
@@ -181,7 +181,7 @@ TEST(both_walkers_keep_their_books_through_a_search) {
         for (int round = 0; round < 8; round++) {
             lehr_tandem_advance(&b.tandem, &slice);
             check_books(b.walker);
-            check_books(&b.tandem.breakout.walker);
+            check_books(&b.tandem.partner[0]->walker);
         }
         assert_true(accepted > 0);
         tear_down(&b);
