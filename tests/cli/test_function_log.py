@@ -90,13 +90,14 @@ def test_a_line_cut_short_is_dropped_and_failures_at_the_end_are_tried_again(leh
     ("text", "message"),
     [
         ("my precious notes", "is no log of"),
+        ("x,y,objective,function\r1,2,3,\r", "is no log of"),
         ("x,y,objective,function\n1,b,3,\n", ":2: cannot read"),
     ],
 )
 def test_leaves_another_file_as_it_is(lehr, tmp_path, text, message):
     (tmp_path / "log.csv").write_text(text)
     assert message in lehr(*BOWL, status=2).stderr
-    assert (tmp_path / "log.csv").read_text() == text
+    assert (tmp_path / "log.csv").read_bytes() == text.encode()
 
 
 def test_a_full_disk_loses_no_answer(lehr, tmp_path):

@@ -14,9 +14,10 @@
 struct lehr_journal {
     lehr_journal_format format;
     char *path;
-    FILE *file; /* read as a stream at the start, and then written through its descriptor */
+    FILE *file; /* read as a stream, and written through its descriptor */
 
     pthread_mutex_t lock; /* over the file and the rest */
+    lehr_journal_extent extent;
     lehr_memo rows;
     lehr_error failure;
 };
@@ -29,16 +30,16 @@ static void set_lock(const lehr_journal *self, short type) {
         continue;
 }
 
-static bool append(const lehr_journal *self, const char *text) {
-    for (size_t left = strlen(text); left > 0;) {
-        ssize_t written = write(fileno(self->file), text, left);
+static bool append(lehr_journal *self, const char *text) {
+    size_t length = strlen(text);
+    for (size_t done = 0; done < length;) {
+        ssize_t written = write(fileno(self->file), text + done, length - done);
         if (written < 0 && errno != EINTR)
             return false;
-        if (written > 0) {
-            text += written;
-            left -= (size_t)written;
-        }
+        if (written > 0)
+            done += (size_t)written;
     }
+    self->extent.bytes += length;
     return true;
 }
 
@@ -47,19 +48,32 @@ static lehr_status cannot_write(const lehr_journal *self, lehr_error *error) {
                      strerror(errno));
 }
 
-/* Leaves the file with a header and whole lines. */
+/* Reads what is new in the file, and leaves it with a header and whole lines. */
 static lehr_status take_up(lehr_journal *self, lehr_error *error) {
-    lehr_journal_extent extent;
+    lehr_journal_extent *extent = &self->extent;
     lehr_status status =
-        lehr_journal_read(&self->format, self->file, self->path, &self->rows, &extent, error);
+        lehr_journal_read(&self->format, self->file, self->path, &self->rows, extent, error);
     if (status != LEHR_OK)
         return status;
-    bool is_new = extent.bytes == 0;
-    if (ftruncate(fileno(self->file), (off_t)extent.bytes) != 0 ||
-        (is_new && !append(self, self->format.header)) ||
-        ((is_new || extent.needs_break) && !append(self, "\n")))
+    if (ftruncate(fileno(self->file), (off_t)extent->bytes) != 0)
         return cannot_write(self, error);
+    if (extent->lines == 0) {
+        if (!append(self, self->format.header))
+            return cannot_write(self, error);
+        extent->lines = 1;
+        extent->needs_break = true;
+    }
+    if (extent->needs_break && !append(self, "\n"))
+        return cannot_write(self, error);
+    extent->needs_break = false;
     return LEHR_OK;
+}
+
+/* Whether another process has added to the file. */
+static bool has_grown(const lehr_journal *self) {
+    struct stat about;
+    return self->failure.status == LEHR_OK && fstat(fileno(self->file), &about) == 0 &&
+           (size_t)about.st_size > self->extent.bytes;
 }
 
 static lehr_status open_file(lehr_journal *self, lehr_error *error) {
@@ -70,7 +84,6 @@ static lehr_status open_file(lehr_journal *self, lehr_error *error) {
     if (!self->file)
         return cannot_write(self, error);
     set_lock(self, F_WRLCK);
-    rewind(self->file);
     lehr_status status = take_up(self, error);
     set_lock(self, F_UNLCK);
     return status;
@@ -118,14 +131,15 @@ lehr_status lehr_journal_check(lehr_journal *self, lehr_error *error) {
     return status;
 }
 
-/* After a failed write nothing more is written, so that only the last line can be cut short. */
+/* After a failure nothing more is written, so that only the last line can be cut short. */
 static void write_line(lehr_journal *self, const double *x, const double *row) {
-    if (self->failure.status != LEHR_OK)
-        return;
     char *line = lehr_journal_line(&self->format, x, row);
     set_lock(self, F_WRLCK);
-    if (!line || !append(self, line))
+    if (has_grown(self))
+        take_up(self, &self->failure);
+    if (self->failure.status == LEHR_OK && (!line || !append(self, line)))
         cannot_write(self, &self->failure);
+    self->extent.lines++;
     set_lock(self, F_UNLCK);
     free(line);
 }
@@ -142,6 +156,11 @@ void lehr_journal_add(lehr_journal *self, const double *x, const double *row) {
 
 bool lehr_journal_recall(lehr_journal *self, const double *x, double *row) {
     pthread_mutex_lock(&self->lock);
+    if (has_grown(self)) {
+        set_lock(self, F_WRLCK);
+        take_up(self, &self->failure);
+        set_lock(self, F_UNLCK);
+    }
     const double *known = lehr_memo_find(&self->rows, x);
     if (known)
         memcpy(row, known, self->rows.width * sizeof *row);

@@ -107,7 +107,7 @@ bool lehr_journal_format_init(lehr_journal_format *format, const lehr_function_s
     const char *name = spec->fingerprint ? spec->fingerprint : "";
     uLong identity = crc32_z(0, (const Bytef *)name, strlen(name));
     identity ^= (uint32_t)spec->revision ^ spec->revision >> 32;
-    snprintf(format->identity, sizeof format->identity, "%" PRIu32, (uint32_t)identity);
+    format->identity = (uint32_t)identity;
     return format->header && format->locale && copy_labels(format, spec);
 }
 
@@ -157,7 +157,7 @@ char *lehr_journal_line(const lehr_journal_format *format, const double *x, cons
         fputc(',', out);
     }
     uselocale(former);
-    fprintf(out, "%s\n", format->identity);
+    fprintf(out, "%" PRIu32 "\n", format->identity);
     return text_of(out, &text);
 }
 
@@ -197,7 +197,8 @@ static lehr_status parse_line(reader *self, const char *at, lehr_error *error) {
                              "this line",
                              self->path, self->line, i + 1, cell);
     }
-    if (*at && strcmp(at, format->identity) != 0)
+    double identity = format->identity;
+    if (*lehr_read_decimal(at, &identity) || identity != format->identity)
         return lehr_fail(error, LEHR_ERROR_INPUT,
                          "%s:%" PRId64 ": this evaluation is of another function, or its code or "
                          "input has changed since. Begin another log; or if the values still "
@@ -234,16 +235,19 @@ static lehr_status read_lines(reader *self, FILE *file, lehr_journal_extent *ext
     lehr_status status = LEHR_OK;
     for (ssize_t length; status == LEHR_OK && (length = getline(&line, &room, file)) > 0;) {
         bool ended = line[length - 1] == '\n';
-        line[strcspn(line, "\r\n")] = 0;
+        for (ssize_t end = length; end > 0 && strchr(" \r\n", line[end - 1]); end--)
+            line[end - 1] = 0;
+        bool filled = line[strspn(line, ", \t")];
         if (++self->line == 1)
             status = check_header(self, line, error);
         else if (!ended && parse_line(self, line, NULL) != LEHR_OK)
             break; /* cut short by a crash or a full disk */
-        else if (*line)
+        else if (filled)
             status = parse_line(self, line, error);
-        if (status == LEHR_OK && self->line > 1 && *line && !keep_entry(self, &settled))
+        if (status == LEHR_OK && self->line > 1 && filled && !keep_entry(self, &settled))
             status = lehr_out_of_memory(error);
         extent->bytes += (size_t)length;
+        extent->lines = self->line;
         extent->needs_break = !ended;
     }
     if (status == LEHR_OK && !feof(file))
@@ -262,10 +266,12 @@ lehr_status lehr_journal_read(const lehr_journal_format *format, FILE *file, con
                               lehr_memo *rows, lehr_journal_extent *extent, lehr_error *error) {
     reader self = {.format = format,
                    .path = path,
+                   .line = extent->lines,
                    .entry = lehr_alloc(format->n + format->width, sizeof *self.entry),
                    .rows = rows,
                    .failures = {.n = format->n, .width = format->width}};
-    *extent = (lehr_journal_extent){0};
+    fflush(file); /* which forgets what the stream has buffered */
+    fseeko(file, (off_t)extent->bytes, SEEK_SET);
     lehr_status status =
         self.entry ? read_lines(&self, file, extent, error) : lehr_out_of_memory(error);
     lehr_memo_free(&self.failures);

@@ -13,7 +13,7 @@ typedef struct lehr_journal_format {
     size_t n, width; /* of x, and of the row that follows it */
     char *header;
     char ***labels; /* as in the spec, but written as cells */
-    char identity[12];
+    uint32_t identity;
     locale_t locale; /* C's, whatever the program's */
 } lehr_journal_format;
 
@@ -25,13 +25,14 @@ void lehr_journal_format_free(lehr_journal_format *format);
 /* An evaluation's line, with its end; NULL if out of memory. */
 char *lehr_journal_line(const lehr_journal_format *format, const double *x, const double *row);
 
-/* What lehr_journal_read found. */
+/* How much of a log has been read. Start from zeros. */
 typedef struct lehr_journal_extent {
-    size_t bytes;     /* without a last line that was cut short */
+    size_t bytes; /* without a last line that was cut short */
+    int64_t lines;
     bool needs_break; /* those do not end with a line's end */
 } lehr_journal_extent;
 
-/* Adds a log's evaluations to `rows`. */
+/* Reads on from the extent, and adds the evaluations to `rows`. */
 lehr_status lehr_journal_read(const lehr_journal_format *format, FILE *file, const char *path,
                               lehr_memo *rows, lehr_journal_extent *extent, lehr_error *error);
 

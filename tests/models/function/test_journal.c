@@ -97,6 +97,21 @@ TEST(keeps_every_evaluation_and_repeats_none_in_any_form) {
     }
 }
 
+TEST(problems_that_share_a_log_learn_from_each_other) {
+    calls made = {0};
+    lehr_function_spec spec = {.n = N, .lower = (double[N]){0, 0}, .upper = (double[N]){2, 2}};
+    spec.value = value;
+    spec.user = &made;
+    spec.log_file = scratch_file("log.csv", "");
+    lehr_problem *problems[] = {lehr_function(&spec, NULL), lehr_function(&spec, NULL)};
+    for (int turn = 0; turn < 4; turn++)
+        lehr_result_free(solve_with(problems[turn % 2], "seed=%d steps=40", turn / 2));
+    assert_int_equal(made.repeats, 0);
+    assert_int_equal(lines_in(spec.log_file), 1 + made.count);
+    lehr_problem_free(problems[0]);
+    lehr_problem_free(problems[1]);
+}
+
 static void check_is_refused(const lehr_function_spec *spec, const char *message) {
     lehr_error error;
     size_t lines = lines_in(spec->log_file);
@@ -125,6 +140,7 @@ TEST(is_refused_for_another_function) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(keeps_every_evaluation_and_repeats_none_in_any_form),
+        cmocka_unit_test(problems_that_share_a_log_learn_from_each_other),
         cmocka_unit_test(is_refused_for_another_function),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
