@@ -6,6 +6,7 @@ import signal
 import subprocess
 import time
 
+import constrained_instances
 import instances
 import pytest
 from common import OPEN_MPI
@@ -64,6 +65,15 @@ def test_ranks_change_no_result(lehr, launch, torus, ranks, flags):
     result = json.loads(finish(launch(ranks, *arguments, "--json"))[0])
     assert course(result) == course(lehr.json(*arguments))
     assert result.get("mpi", {"ranks": 1})["ranks"] == ranks
+
+
+@pytest.mark.parametrize("exchange", ["auto", "population"])
+def test_ranks_change_no_roster(lehr, launch, tmp_path, exchange):
+    roster = constrained_instances.roster().write_lp(tmp_path / "roster.lp")
+    arguments = ["solve", roster, "--seed=3", "--chains=4", "--steps=6e7", "--exchange", exchange]
+    result = json.loads(finish(launch(2, *arguments, "--json", "--sol=roster.sol"))[0])
+    assert course(result) == course(lehr.json(*arguments))
+    assert lehr.json("score", "solve", roster, "roster.sol")["objective"] == result["objective"]
 
 
 def test_a_checkpoint_moves_between_rank_counts(lehr, launch, torus):

@@ -129,6 +129,35 @@ static lehr_problem *clauses(lehr_error *error) {
     return lehr_builder_finish(builder, false, error);
 }
 
+/* Four nodes that all clash, and three colours. */
+static lehr_problem *colouring(lehr_error *error) {
+    enum { COLOURS = 3, NODES = SIZE / COLOURS };
+    const double one = 1;
+    lehr_builder *builder = lehr_builder_new();
+    lehr_builder_variables(builder, SIZE, NULL, NULL, NULL, NULL);
+    for (int32_t node = 0; node < NODES; node++)
+        lehr_builder_rows(builder, 1, &one, &one, NULL);
+    for (int32_t v = 0; v < SIZE; v++) {
+        lehr_builder_terms(builder, 1, 1, &(int32_t){v / COLOURS}, &v, &one);
+        for (int32_t other = v + COLOURS; other < SIZE; other += COLOURS)
+            lehr_builder_terms(builder, 1, 2, NULL, (int32_t[]){v, other}, &one);
+    }
+    return lehr_builder_finish(builder, false, error);
+}
+
+static lehr_problem *cubic(lehr_error *error) {
+    lehr_builder *builder = lehr_builder_new();
+    lehr_builder_variables(builder, SIZE, NULL, NULL, NULL, NULL);
+    for (int32_t i = 0; i < CELLS; i += 2)
+        lehr_builder_terms(builder, 1, 3, NULL, (int32_t[]){i / SIZE, i % 11, i % 7},
+                           &(double){i * i % 9 - 3});
+    return lehr_builder_finish(builder, false, error);
+}
+
+static lehr_problem *depots(lehr_error *error) {
+    return lehr_constrained_read(LEHR_TESTS "/solid/depots.lp", NULL, error);
+}
+
 static lehr_problem *unconstrained(lehr_error *error) {
     lehr_builder *builder = lehr_builder_new();
     lehr_builder_variables(builder, SIZE, NULL, NULL, NULL, NULL);
@@ -153,4 +182,7 @@ const catalogued CATALOGUE[] = {
     {"constrained", constrained, 2e4},
     {"clauses", clauses, 2e4},
     {"unconstrained", unconstrained, 5000},
+    {"colouring", colouring, 2e4},
+    {"cubic", cubic, 2e4},
+    {"depots", depots, 5e4},
 };

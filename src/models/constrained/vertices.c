@@ -43,20 +43,32 @@ static void release(lehr_partner *partner) {
         lehr_polisher_free(self->polisher);
 }
 
-/* It starts from the best state, or half of the time from wherever the rival is now. */
+/* Takes the work that it uses from *effort. */
+static lehr_polish_end polish_from(vertices *self, const double *start, lehr_random *random,
+                                   double *effort, lehr_halt halt) {
+    memcpy(self->x, start, (size_t)self->base.search->form.problem->variables * sizeof *self->x);
+    double used = 0;
+    lehr_polish_end end =
+        lehr_polish(self->polisher, lehr_random_bits(random), *effort, halt, self->x, &used);
+    *effort -= used;
+    return end;
+}
+
+/* It starts from the best state. If that is its own, then half of the time it first tries wherever
+ * the rival is now. */
 static bool call(vertices *self, const lehr_turn *turn) {
     const lehr_mip_search *search = self->base.search;
     lehr_mip_walker *walker = &self->base.walker;
     lehr_random random = self->base.random; /* a halted call must leave no trace */
-    const double *start =
-        lehr_better(walker->best, turn->rival->best) ? walker->best_x : turn->rival->best_x;
-    if (start == walker->best_x && lehr_random_below(&random, 2))
-        start = turn->rival->x;
     size_t variables = (size_t)search->form.problem->variables;
-    memcpy(self->x, start, variables * sizeof *self->x);
-    double effort = LOOKS_A_STEP * (double)(walker->work - self->last_call), used = 0;
-    lehr_polish_end end =
-        lehr_polish(self->polisher, lehr_random_bits(&random), effort, turn->halt, self->x, &used);
+    double effort = LOOKS_A_STEP * (double)(walker->work - self->last_call);
+    bool leads = lehr_better(walker->best, turn->rival->best);
+    lehr_polish_end end = LEHR_POLISH_FAILED;
+    if (leads && lehr_random_below(&random, 2))
+        end = polish_from(self, turn->rival->x, &random, &effort, turn->halt);
+    if (end == LEHR_POLISH_FAILED)
+        end = polish_from(self, leads ? walker->best_x : turn->rival->best_x, &random, &effort,
+                          turn->halt);
     if (end == LEHR_POLISH_HALTED)
         return false;
     self->base.random = random;
@@ -105,9 +117,9 @@ static void archive(lehr_partner *partner, lehr_archive *archive) {
 const lehr_partner_kind lehr_vertices = {
     .size = sizeof(vertices),
     .suits = suits,
-    .if_behind = 0.08,
-    .if_level = 0.3,
-    .if_ahead = 0.6,
+    .if_behind = 0.1,
+    .if_level = 0.5,
+    .if_ahead = 0.85,
     .init = init,
     .take_turn = take_turn,
     .archive = archive,

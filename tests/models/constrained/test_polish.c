@@ -112,11 +112,19 @@ TEST(switches_are_exchanged_with_their_flows) {
     lehr_problem_free(problem);
 }
 
+TEST(a_run_with_reals_keeps_the_promises_and_its_old_checkpoint_opens) {
+    lehr_problem *problem = lehr_constrained_read(LEHR_TESTS "/solid/depots.lp", NULL, NULL);
+    check_promises(problem, 2e5, "");
+    check_stored_checkpoint(problem, "constrained", 2e5);
+    lehr_problem_free(problem);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(programs_in_the_plane_end_at_their_best_vertex),
         cmocka_unit_test(a_feasible_state_of_a_mixed_model_stays_feasible_and_gets_no_worse),
         cmocka_unit_test(switches_are_exchanged_with_their_flows),
+        cmocka_unit_test(a_run_with_reals_keeps_the_promises_and_its_old_checkpoint_opens),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

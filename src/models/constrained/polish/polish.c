@@ -194,15 +194,13 @@ static void anneal(lehr_polisher *self, uint64_t seed, double effort, lehr_halt 
         program->lp.work += MOVE_WORK;
         double left = 1 - fmax(program->lp.work / effort, (double)move / moves);
         double temperature = HOT_SHARE * fmax(left, 0) * change_sum / fmax(changes, 1);
-        /* The Metropolis rule, with its threshold drawn first so that the simplex can stop there.
-         */
+        /* The Metropolis threshold is drawn first, so that the simplex can stop there. */
         double threshold = energy - temperature * lehr_log(1 - lehr_random_uniform(&random));
-        double next =
-            self->broken
-                ? INFINITY
-                : lehr_program_solve(program, changes < FIRST_SAMPLES ? INFINITY : threshold,
-                                     effort, halt);
-        if (changes < FIRST_SAMPLES && isfinite(next) && next != energy) {
+        bool sampling = changes < FIRST_SAMPLES;
+        double next = INFINITY;
+        if (!self->broken)
+            next = lehr_program_solve(program, sampling ? INFINITY : threshold, effort, halt);
+        if (sampling && isfinite(next) && next != energy) {
             changes++;
             change_sum += fabs(next - energy);
         }
