@@ -7,14 +7,16 @@
 enum { SWEEP, BURST = 4096 };
 
 static const lehr_ejection EJECTIONS[LEHR_BURST_KINDS] = {
-    {1, 0, false},     /* the sweep */
-    {2, 24, false},    /* a swap or an exchange, with almost any partner, */
-    {2, 400, false},   /* or with the best of many */
-    {4, 60, false},    /* a short chain of ejections */
-    {12, 400, false},  /* a longer one */
-    {128, 400, false}, /* a path of a flow, or a closure under precedences */
-    {2, 100, true},    /* the repair of a violated row, */
-    {24, 400, true},   /* and of what that breaks */
+    [SWEEP] = {0},
+    {.depth = 2, .effort = 24},  /* a swap or an exchange, with almost any partner, */
+    {.depth = 2, .effort = 400}, /* or with the best of many */
+    {.depth = 2, .effort = 200, .picky = true},
+    {.depth = 4, .effort = 60}, /* chains of ejections */
+    {.depth = 4, .effort = 200, .picky = true},
+    {.depth = 12, .effort = 400},
+    {.depth = 128, .effort = 400}, /* a path of a flow, or a closure under precedences */
+    {.depth = 2, .effort = 100, .from_rows = true},  /* the repair of a violated row, */
+    {.depth = 24, .effort = 400, .from_rows = true}, /* and of what that breaks */
 };
 
 static const double RECORD_FADING = 0.998; /* for each burst */

@@ -8,7 +8,7 @@
 
 #include "models/constrained/moves.h"
 
-enum { LEHR_BURST_KINDS = 8 };
+enum { LEHR_BURST_KINDS = 10 };
 
 /* Both fade, so that they follow the temperature. */
 typedef struct lehr_move_record {

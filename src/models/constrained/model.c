@@ -30,6 +30,7 @@ typedef struct context {
     lehr_presolved *presolved;
     lehr_mip_search search;
     lehr_lineup lineup;
+    bool exact; /* all is whole, so that a walker's sums are the user's */
 } context;
 
 static lehr_score score_of(const lehr_constrained *problem, double sign, const double *x) {
@@ -76,11 +77,28 @@ static double relaxation_effort(const lehr_constrained *problem, const lehr_setu
     return fmin(MOST_RELAXATION, RELAXATION_SHARE * steps);
 }
 
+static bool has_whole_variables(const lehr_constrained *problem) {
+    for (int32_t v = 0; v < problem->variables; v++)
+        if (!problem->integer[v])
+            return false;
+    return true;
+}
+
+static bool has_whole_rows(const lehr_constrained *problem) {
+    const double largest = 0x1p31; /* so that sums stay exact */
+    for (size_t e = 0; e < problem->first_entry[problem->rows]; e++) {
+        double coefficient = problem->coefficient[e];
+        if (coefficient != floor(coefficient) || fabs(coefficient) > largest)
+            return false;
+    }
+    return true;
+}
+
 static void describe(const context *self, const lehr_setup *setup, lehr_traits *traits) {
     const lehr_mip_search *search = &self->search;
     traits->length = (size_t)self->problem->variables;
     traits->state_size = traits->length * sizeof(double);
-    traits->pack_bytes = self->lineup.bytes;
+    traits->pack_bytes = self->lineup.bytes + (double)traits->state_size;
     traits->sweep = (uint64_t)fmax(1, search->plain ? search->movable_count : search->form.size);
     traits->steps = (uint64_t)usual_steps(search->form.problem);
     traits->step_seconds = step_seconds(search->form.problem);
@@ -88,9 +106,7 @@ static void describe(const context *self, const lehr_setup *setup, lehr_traits *
     traits->tolerance = LEHR_FEASIBILITY_TOLERANCE * search->cost_scale * search->form.variables;
     traits->reversible = search->plain && search->form.weighted_rows == 0;
     traits->integral = self->problem->integral;
-    traits->whole = true;
-    for (int32_t v = 0; v < self->problem->variables; v++)
-        traits->whole &= self->problem->integer[v];
+    traits->whole = has_whole_variables(self->problem);
     traits->temperature = (lehr_temperature_traits){.hot = HOTTEST * search->cost_scale,
                                                     .cold = COLDEST * search->cost_scale,
                                                     .range = LEHR_RANGE_GUESSED};
@@ -101,6 +117,8 @@ static void describe(const context *self, const lehr_setup *setup, lehr_traits *
                                    fmin(LEAST_ANNEAL, TOY_SWEEPS * search->form.size));
     traits->anneal.ample = AMPLE_SWEEPS * search->form.size;
     traits->anneal.quench = 0;
+    if (setup->sampling) /* samples are taken at the ends of rounds, and only some are feasible */
+        traits->anneal.round = traits->anneal.shortest / LEHR_READINGS;
 }
 
 static void *prepare(const lehr_problem *base, const lehr_setup *setup, lehr_traits *traits,
@@ -115,6 +133,7 @@ static void *prepare(const lehr_problem *base, const lehr_setup *setup, lehr_tra
             lehr_mip_search_init(&self->search, small, setup, relaxation_effort(small, setup))) {
             self->lineup = lehr_choose_partners(&self->search);
             describe(self, setup, traits);
+            self->exact = traits->whole && has_whole_rows(self->problem);
             return self;
         }
         release(self);
@@ -200,10 +219,14 @@ static void archive_state(const void *opaque, void *state, lehr_archive *archive
 typedef struct pack {
     const context *context;
     lehr_tandem tandem;
+    /* The last best score that a walker claimed, what it proved to be, and room for its state. */
+    lehr_score claimed, proved;
+    double *state;
 } pack;
 
 static void pack_free(void *opaque) {
     lehr_tandem_free(&((pack *)opaque)->tandem);
+    free(((pack *)opaque)->state);
     free(opaque);
 }
 
@@ -213,8 +236,10 @@ static void *pack_new(const void *opaque, int first, int count) {
     if (!self)
         return NULL;
     self->context = opaque;
-    if (lehr_tandem_init(&self->tandem, &self->context->search, self->context->lineup,
-                         (uint64_t)first))
+    self->claimed = LEHR_UNSCORED;
+    self->state = lehr_alloc((size_t)self->context->problem->variables, sizeof *self->state);
+    if (self->state && lehr_tandem_init(&self->tandem, &self->context->search,
+                                        self->context->lineup, (uint64_t)first))
         return self;
     pack_free(self);
     return NULL;
@@ -234,18 +259,28 @@ static lehr_outcome advance(void *opaque, lehr_slice *slice) {
     return lehr_tandem_advance(&((pack *)opaque)->tandem, slice);
 }
 
-static void measure(void *opaque, lehr_score *now, lehr_score *best) {
-    const pack *self = opaque;
-    *now = lehr_tandem_score(&self->tandem);
-    *best = lehr_tandem_leader(&self->tandem)->best;
-}
-
 static void get(void *opaque, int chain, bool best, void *state) {
     (void)chain;
     pack *self = opaque;
     const double *x =
         best ? lehr_tandem_leader(&self->tandem)->best_x : lehr_tandem_state(&self->tandem);
     lehr_postsolve(self->context->presolved, x, state);
+}
+
+/* A state that only rounding makes feasible must not displace one that really is. */
+static void measure(void *opaque, lehr_score *now, lehr_score *best) {
+    pack *self = opaque;
+    const context *shared = self->context;
+    *now = lehr_tandem_score(&self->tandem);
+    *best = lehr_tandem_leader(&self->tandem)->best;
+    if (shared->exact || best->violation > 0)
+        return;
+    if (best->energy != self->claimed.energy || self->claimed.violation > 0) {
+        get(self, 0, true, self->state);
+        self->claimed = *best;
+        self->proved = score_of(shared->problem, shared->search.form.sign, self->state);
+    }
+    *best = self->proved;
 }
 
 static void put(void *opaque, int chain, const void *state, lehr_score known) {
@@ -275,7 +310,7 @@ const lehr_model lehr_constrained_model = {
     .get = get,
     .put = put,
     .archive_pack = archive_pack,
-    .workings = 1,
+    .workings = 2,
     .open_starts = true,
     .score = score,
     .encode = encode,

@@ -9,6 +9,8 @@ enum {
     FADE_CHANGES = 256,
     MOST_NARROWING = 3,
 };
+static const double HOPE =
+    1; /* what later jumps may win back of a first one's cost, in temperatures */
 static const float LEAST_HEAT = 0.1F; /* one change is remembered through three halvings */
 
 static inline uint32_t below(lehr_mover *mover, size_t bound) {
@@ -190,6 +192,12 @@ static int32_t newly_broken_row(lehr_mover *mover) {
     return chosen;
 }
 
+static double cost_of(const lehr_mip_walker *walker, lehr_jump jump) {
+    int32_t group = walker->form->variable[jump.variable].group;
+    double cost = lehr_cost_change(walker, jump.variable, jump.value - walker->x[jump.variable]);
+    return group == LEHR_NONE ? cost : cost + lehr_cost_change(walker, walker->holder[group], -1);
+}
+
 static int32_t label_left_by(const lehr_mip_walker *walker, int32_t variable) {
     int32_t group = walker->form->variable[variable].group;
     return group == LEHR_NONE ? LEHR_NONE : walker->form->groups.label[walker->holder[group]];
@@ -203,12 +211,14 @@ void lehr_compound_move(lehr_mover *mover, lehr_ejection kind) {
     lehr_mending mending = {.effort = kind.effort, .ceiling = INFINITY, .label = LEHR_NONE};
     lehr_jump jump;
     mending.narrowing = (int)below(mover, MOST_NARROWING + 1);
-    walker->work += 10;
+    walker->work += 6;
     if (kind.from_rows && walker->violated.count > 0) {
         mending.row = lehr_subset_draw(&walker->violated, &mover->random);
         jump = lehr_choose_mender(walker, &mover->random, mending);
     } else {
         jump = random_jump(mover);
+        if (kind.picky && cost_of(walker, jump) > threshold + HOPE * mover->temperature)
+            return;
     }
     if (jump.variable == LEHR_NONE || jump.value == walker->x[jump.variable])
         return;

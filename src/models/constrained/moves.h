@@ -36,6 +36,7 @@ typedef struct lehr_ejection {
     int depth;      /* the most jumps in a move */
     int effort;     /* for choosing each mender */
     bool from_rows; /* the first jump mends a violated row, if there is one */
+    bool picky; /* the first jump's cost alone must nearly pass, as most do that lead anywhere */
 } lehr_ejection;
 
 void lehr_compound_move(lehr_mover *mover, lehr_ejection kind);

@@ -10,7 +10,7 @@ typedef struct lehr_partner {
     lehr_mip_walker walker;
     const lehr_mip_search *search;
     lehr_random random;
-    bool borrowed; /* it has taken over a rival's state; the chain resets this */
+    bool borrowed; /* it has taken over a rival's state, and not since led at an anneal's end */
 } lehr_partner;
 
 static inline int32_t lehr_draw(lehr_partner *partner, int64_t bound) {

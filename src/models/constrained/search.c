@@ -178,7 +178,7 @@ static void find_scales(lehr_mip_search *search) {
 
 bool lehr_mip_search_init(lehr_mip_search *search, const lehr_constrained *problem,
                           const lehr_setup *setup, double effort) {
-    *search = (lehr_mip_search){.seed = setup->seed};
+    *search = (lehr_mip_search){.seed = setup->seed, .sampling = setup->sampling};
     lehr_form *form = &search->form;
     if (!lehr_form_init(form, problem, setup->sign) || !list_movable(search))
         return false;

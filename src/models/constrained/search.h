@@ -16,6 +16,7 @@ double lehr_tilt_at(const lehr_tilt *tilt, const double *x, int32_t variables);
 typedef struct lehr_mip_search {
     lehr_form form;
     uint64_t seed;
+    bool sampling;
     bool own_temperatures; /* chains ignore the engine's */
     bool plain;            /* only symmetric Metropolis moves, and a step is one proposal */
 

@@ -143,7 +143,8 @@ void lehr_tandem_next_anneal(lehr_tandem *tandem) {
     lehr_thermostat_next_anneal(&tandem->thermostat, annealed);
     for (int p = 0; p < tandem->lineup.count; p++) {
         tandem->share[p] = share_earned(tandem, p);
-        tandem->partner[p]->borrowed = false;
+        if (lehr_tandem_leader(tandem) == &tandem->partner[p]->walker)
+            tandem->partner[p]->borrowed = false;
     }
     const lehr_mip_walker *leader = lehr_tandem_leader(tandem);
     if (annealed.violation > 0 && leader->best.violation == 0) {

@@ -12,17 +12,20 @@ static const double FIRST_COLD = 0.002;
 static const double HOTTEST = 1e4; /* only for a chain that does not move at all */
 static const double COLDEST = 1e-6;
 
-/* The end of an anneal falls far below `cold`, which settles reals and the smallest costs. */
-static const double TAIL = 0.15;
+/* The end of an anneal falls far below `cold`, which settles reals and the smallest costs. Where
+ * the rows slow the chain at any temperature, their changing weights search there as well as heat.
+ */
+static const double SHORT_TAIL = 0.12;
+static const double LONG_TAIL = 0.45;
+static const double SLOWED = 0.25; /* slow variables for each quick one, when hottest */
 static const double TAIL_FALL = 1e-3;
 
 /* Freezing sets in where the slow variables are this share of their most. */
-static const double ONSET = 0.4;
-static const double HOT_MARGIN = 1.2;
+static const double ONSET = 0.5;
 /* It is over where the near distance is under twice that at zero, plus this share of that at the
  * onset. */
 static const double FROZEN = 0.03;
-static const double COLD_MARGIN = 1.2;
+static const double COLD_MARGIN = 1.3;
 static const double REHEAT = 2; /* after an anneal that found nothing better */
 static const double LEAST_RANGE = 2;
 static const double WIDENING = 1.5; /* of an end beyond which the last anneal could not see */
@@ -34,16 +37,17 @@ void lehr_thermostat_init(lehr_thermostat *thermostat, const lehr_mip_search *se
                                     .best = LEHR_UNSCORED,
                                     .hot = FIRST_HOT,
                                     .cold = FIRST_COLD,
+                                    .tail = SHORT_TAIL,
                                     .stride = stride,
                                     .watched = search->movable_count / stride};
     LEHR_TAKE(store, thermostat->past, LEHR_LONG_LAG * thermostat->watched);
 }
 
 static double relative_temperature(const lehr_thermostat *thermostat, double fraction) {
-    double into_tail = fraction - (1 - TAIL);
+    double into_tail = fraction - (1 - thermostat->tail);
     if (into_tail > 0)
-        return thermostat->cold * lehr_geometric(1, TAIL_FALL, into_tail / TAIL);
-    return lehr_geometric(thermostat->hot, thermostat->cold, fraction / (1 - TAIL));
+        return thermostat->cold * lehr_geometric(1, TAIL_FALL, into_tail / thermostat->tail);
+    return lehr_geometric(thermostat->hot, thermostat->cold, fraction / (1 - thermostat->tail));
 }
 
 double lehr_thermostat_temperature(const lehr_thermostat *thermostat, double fraction) {
@@ -99,7 +103,27 @@ static double slow_variables(const lehr_thermostat *thermostat, int window) {
 }
 
 static double temperature_of(const lehr_thermostat *thermostat, int reading) {
-    return relative_temperature(thermostat, fmin(thermostat->fraction[reading], 1 - TAIL));
+    return relative_temperature(thermostat,
+                                fmin(thermostat->fraction[reading], 1 - thermostat->tail));
+}
+
+/* The first window from `window` on in which the chain is frozen, or else the last. */
+static int frozen_from(const lehr_thermostat *thermostat, int window, int last, double mobile) {
+    double still = window_mean(thermostat->near, last);
+    double most = still + fmin(still, 3 * FROZEN * mobile) + FROZEN * mobile;
+    while (window < last && window_mean(thermostat->near, window) > most)
+        window++;
+    return window;
+}
+
+/* Changing weights keep a frozen chain moving slowly, which is no second freezing. */
+static int slowest_window(const lehr_thermostat *thermostat, int first, int last) {
+    last = frozen_from(thermostat, first, last, window_mean(thermostat->near, 1));
+    int peak = first;
+    for (int window = first; window <= last; window++)
+        if (slow_variables(thermostat, window) > slow_variables(thermostat, peak))
+            peak = window;
+    return peak;
 }
 
 void lehr_thermostat_next_anneal(lehr_thermostat *thermostat, lehr_score best) {
@@ -107,21 +131,14 @@ void lehr_thermostat_next_anneal(lehr_thermostat *thermostat, lehr_score best) {
     thermostat->readings = 0;
     if (last < 2 * first)
         return;
-    int peak = first;
-    for (int window = first; window <= last; window++)
-        if (slow_variables(thermostat, window) > slow_variables(thermostat, peak))
-            peak = window;
-    double most_slow = slow_variables(thermostat, peak);
-    int onset = peak, frozen = peak;
-    while (onset > first && slow_variables(thermostat, onset) > ONSET * most_slow)
+    int peak = slowest_window(thermostat, first, last), onset = peak;
+    while (onset > first &&
+           slow_variables(thermostat, onset) > ONSET * slow_variables(thermostat, peak))
         onset--;
     double mobile = window_mean(thermostat->near, onset - LEHR_LONG_LAG);
-    double still = thermostat->near[last + LEHR_LONG_LAG - 1];
-    while (frozen < last && window_mean(thermostat->near, frozen) >
-                                still + fmin(still, 3 * FROZEN * mobile) + FROZEN * mobile)
-        frozen++;
+    int frozen = frozen_from(thermostat, peak, last, mobile);
 
-    double hot = HOT_MARGIN * temperature_of(thermostat, onset);
+    double hot = temperature_of(thermostat, onset);
     double cold = temperature_of(thermostat, frozen + LEHR_LONG_LAG / 2) / COLD_MARGIN;
     if (onset == first)
         hot = fmin(WIDENING * thermostat->hot,
@@ -130,6 +147,11 @@ void lehr_thermostat_next_anneal(lehr_thermostat *thermostat, lehr_score best) {
         cold = thermostat->cold / WIDENING;
     if (!lehr_better(best, thermostat->best))
         hot = fmax(hot, fmin(FIRST_HOT, REHEAT * thermostat->hot));
+    if (thermostat->search->sampling) /* which must meet excited states too */
+        hot = fmax(hot, FIRST_HOT);
+    bool slowed =
+        thermostat->hot >= FIRST_HOT && slow_variables(thermostat, first) > SLOWED * mobile;
+    thermostat->tail = slowed && onset == first ? LONG_TAIL : SHORT_TAIL;
     thermostat->best = best;
     thermostat->hot = fmax(hot, LEAST_RANGE * COLDEST);
     thermostat->cold = fmax(COLDEST, fmin(cold, hot / LEAST_RANGE));
@@ -137,6 +159,8 @@ void lehr_thermostat_next_anneal(lehr_thermostat *thermostat, lehr_score best) {
 
 void lehr_thermostat_archive(lehr_thermostat *thermostat, lehr_archive *archive) {
     lehr_archive_score(archive, &thermostat->best);
+    LEHR_ARCHIVE(archive, thermostat->tail);
+    lehr_archive_require(archive, thermostat->tail >= SHORT_TAIL && thermostat->tail <= LONG_TAIL);
     LEHR_ARCHIVE(archive, thermostat->hot);
     LEHR_ARCHIVE(archive, thermostat->cold);
     LEHR_ARCHIVE_ARRAY(archive, thermostat->past, LEHR_LONG_LAG * (size_t)thermostat->watched);
@@ -144,7 +168,7 @@ void lehr_thermostat_archive(lehr_thermostat *thermostat, lehr_archive *archive)
     if (!lehr_archive_require(
             archive, thermostat->readings >= 0 && thermostat->readings <= LEHR_READINGS &&
                          thermostat->cold >= COLDEST && thermostat->hot >= thermostat->cold &&
-                         thermostat->hot <= HOT_MARGIN * HOTTEST))
+                         thermostat->hot <= HOTTEST))
         return;
     for (int32_t i = 0; i < thermostat->readings; i++) {
         LEHR_ARCHIVE(archive, thermostat->fraction[i]);

@@ -14,6 +14,7 @@ enum { LEHR_READINGS = 100, LEHR_LONG_LAG = 8 };
 typedef struct lehr_thermostat {
     const lehr_mip_search *search;
     double hot, cold;
+    double tail;     /* the share of the anneal that lies below `cold` */
     lehr_score best; /* the annealer's, before this anneal */
 
     int32_t stride, watched; /* of a large model, only every so many variables are watched */

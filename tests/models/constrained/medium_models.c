@@ -107,3 +107,45 @@ lehr_problem *permutation_model(int n, const double *flow, const double *distanc
     }
     return finish(builder, false);
 }
+
+lehr_problem *colouring_model(int vertices, int colours, int planted) {
+    lehr_random random;
+    lehr_random_seed(&random, 1, 0);
+    lehr_builder *builder = lehr_builder_new();
+    lehr_builder_variables(builder, (size_t)vertices * (size_t)colours, NULL, NULL, NULL, NULL);
+    for (int a = 0; a < vertices; a++) {
+        int32_t row = lehr_builder_row(builder, NULL, 0, 1, 1);
+        for (int colour = 0; colour < colours; colour++)
+            add_entry(builder, row, 1, a * colours + colour);
+        for (int b = 0; b < a; b++) {
+            if (a % planted == b % planted || draw(&random, 1, vertices) > 20)
+                continue;
+            for (int colour = 0; colour < colours; colour++)
+                lehr_builder_term(builder, LEHR_OBJECTIVE, 1,
+                                  (int32_t[]){a * colours + colour, b * colours + colour}, 2);
+        }
+    }
+    return finish(builder, false);
+}
+
+/* A product of four spins, each 1 - 2 x, is a sum over the subsets of its variables. */
+static void add_four_spins(lehr_builder *builder, const int32_t spins[4]) {
+    for (int subset = 0; subset < 16; subset++) {
+        int32_t factors[4];
+        size_t degree = 0;
+        for (int f = 0; f < 4; f++)
+            if (subset >> f & 1)
+                factors[degree++] = spins[f];
+        lehr_builder_term(builder, LEHR_OBJECTIVE, pow(-2, (double)degree), factors, degree);
+    }
+}
+
+lehr_problem *autocorrelation_model(int length) {
+    lehr_builder *builder = lehr_builder_new();
+    lehr_builder_variables(builder, (size_t)length, NULL, NULL, NULL, NULL);
+    for (int lag = 1; lag < length; lag++)
+        for (int i = 0; i + lag < length; i++)
+            for (int j = 0; j + lag < length; j++)
+                add_four_spins(builder, (int32_t[]){i, i + lag, j, j + lag});
+    return finish(builder, false);
+}

@@ -14,4 +14,10 @@ lehr_problem *agents_model(int jobs, int agents);
 /* Quadratic assignment: variable facility * n + location. */
 lehr_problem *permutation_model(int n, const double *flow, const double *distance);
 
+/* The clashes in a random graph that has a proper colouring with `planted` colours. */
+lehr_problem *colouring_model(int vertices, int colours, int planted);
+
+/* The sum of the squares of a binary sequence's autocorrelations, as a quartic. */
+lehr_problem *autocorrelation_model(int length);
+
 #endif

@@ -25,12 +25,12 @@ static void check_small_model(uint64_t seed, bool with_reals, const char *option
 }
 
 TEST(small_models_match_brute_force) {
-    for (uint64_t seed = 0; seed < 1000; seed++)
-        check_small_model(seed, false, seed % 2 ? "steps=1e5" : "steps=1e5 samples=2");
+    for (uint64_t seed = 0; seed < 3000; seed++)
+        check_small_model(seed, false, seed % 2 ? "steps=2e5" : "steps=2e5 samples=2");
 }
 
 TEST(small_models_with_reals_are_no_worse_than_their_whole_points) {
-    for (uint64_t seed = 0; seed < 200; seed++)
+    for (uint64_t seed = 0; seed < 500; seed++)
         check_small_model(seed, true, "steps=2e5");
 }
 
@@ -118,6 +118,43 @@ TEST(samples_are_distinct_and_feasible) {
     lehr_problem_free(problem);
 }
 
+/* Three or four of four variables. */
+TEST(a_small_model_gives_all_its_feasible_states) {
+    lehr_builder *builder = lehr_builder_new();
+    int32_t variables[] = {0, 1, 2, 3};
+    lehr_builder_variables(builder, 4, NULL, NULL, NULL, NULL);
+    lehr_builder_rows(builder, 1, (double[]){3}, NULL, NULL);
+    lehr_builder_terms(builder, 4, 1, (int32_t[4]){0}, variables, (double[]){1, 1, 1, 1});
+    lehr_builder_terms(builder, 4, 1, NULL, variables, (double[]){1, 2, 4, 8});
+    lehr_problem *problem = lehr_builder_finish(builder, false, NULL);
+    lehr_result *result = solve_with(problem, "seed=1 threads=1 samples=8");
+    const lehr_field *objectives = field_of(result, "samples.objectives");
+    assert_int_equal(objectives->count, 5);
+    assert_memory_equal(objectives->numbers, ((double[]){7, 11, 13, 14, 15}), 5 * sizeof(double));
+    lehr_result_free(result);
+    lehr_problem_free(problem);
+}
+
+TEST(a_colouring_is_recognised_and_solved) {
+    enum { COLOURS = 5 };
+    lehr_problem *problem = colouring_model(100, COLOURS, COLOURS);
+    lehr_result *result = solve_with(problem, "seed=1 threads=1");
+    assert_true(result->objective == 0);
+    assert_int_equal(result->stop, LEHR_STOP_SOLVED);
+    assert_int_equal(field_of(result, "structure.colours")->integer, COLOURS);
+    lehr_result_free(result);
+    lehr_problem_free(problem);
+}
+
+/* The least autocorrelation of 16 bits, as in Mertens (1996). */
+TEST(a_quartic_reaches_its_known_optimum) {
+    lehr_problem *problem = autocorrelation_model(16);
+    lehr_result *result = solve_with(problem, "seed=1 threads=1 steps=1e7");
+    assert_true(result->objective == 24);
+    lehr_result_free(result);
+    lehr_problem_free(problem);
+}
+
 TEST(a_start_may_be_partial_or_infeasible) {
     enum { AGENTS = 4, LENGTH = 30 * AGENTS };
     lehr_problem *problem = agents_model(30, AGENTS);
@@ -152,9 +189,16 @@ TEST(an_impossible_model_gives_the_least_violation) {
     lehr_problem_free(problem);
 }
 
+/* One model for each partner. */
 TEST(it_keeps_the_promises) {
     lehr_problem *problem = agents_model(40, 5);
     check_promises(problem, 1.5e6, "");
+    lehr_problem_free(problem);
+    problem = colouring_model(40, 4, 8);
+    check_promises(problem, 5e5, "");
+    lehr_problem_free(problem);
+    problem = autocorrelation_model(14);
+    check_promises(problem, 5e5, "");
     lehr_problem_free(problem);
     problem = &motley_model(1)->base;
     check_promises(problem, 1e6, "");
@@ -168,6 +212,9 @@ int main(void) {
         cmocka_unit_test(final_states_follow_the_boltzmann_distribution_if_all_rows_are_kept),
         cmocka_unit_test(a_permutation_is_recognised_and_solved),
         cmocka_unit_test(samples_are_distinct_and_feasible),
+        cmocka_unit_test(a_small_model_gives_all_its_feasible_states),
+        cmocka_unit_test(a_colouring_is_recognised_and_solved),
+        cmocka_unit_test(a_quartic_reaches_its_known_optimum),
         cmocka_unit_test(a_start_may_be_partial_or_infeasible),
         cmocka_unit_test(an_impossible_model_gives_the_least_violation),
         cmocka_unit_test(it_keeps_the_promises),
