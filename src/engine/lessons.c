@@ -16,12 +16,20 @@ static const double LEVELS_IN_A_QUENCH = 4, LEAST_LEVEL_STEPS = 16;
 /* A pilot is divided among this many chains, to show their spread, if each still gets as many
  * sweeps. */
 static const double PILOT_CHAINS = 4, PILOT_CHAIN_SWEEPS = 1000;
+/* A likely range is tried by this many chains, and given up only for a mean that is lower by this
+ * many standard errors. */
+static const double TRIAL_CHAINS = LEHR_WIDEST_PACK, CLEARLY = 2;
 /* A pilot reaches this far beyond the fall that the last one saw. */
 static const double PILOT_MARGIN = 3;
 
-/* An anneal is far slower than its pilot, so it freezes lower. It ends in a short tail, for the
- * small scales that are left. */
-static const double SLOWER_COLD = 0.8, TAIL = 0.04, LEAST_TAIL_RANGE = 2;
+/* Gains are negligible beside these shares of the spread among chains, and of what a doubling of
+ * length brings. */
+static const double NEGLIGIBLE_SPREAD = 0.5, NEGLIGIBLE_GAIN = 0.15;
+
+/* An anneal is far slower than its pilot, so it freezes a little lower. */
+static const double SLOWER_COLD = 0.95;
+/* Its tail passes the rest of the fall this many times faster, and has a least share and range. */
+static const double TAIL_SPEED = 2.5, LEAST_TAIL = 0.04, MOST_TAIL = 0.5, LEAST_TAIL_RANGE = 1.5;
 /* If the fall began above a likely range, the model missed something that freezes first. The anneal
  * must melt that, so it starts above all of the fall. */
 static const double MELTING_MARGIN = 5;
@@ -47,24 +55,54 @@ bool lehr_wants_pilots(const lehr_prior_plan *prior) {
 
 /* ---- Flying. ---- */
 
-/* Enough chains to average over, and to keep every worker busy. */
-static int fewest_pilot_chains(const lehr_prior_plan *prior) {
+/* As many as are `wanted`, or as keep every worker busy. */
+static int pilot_chains(const lehr_prior_plan *prior, double wanted) {
     double group = lehr_chains_in_a_group(prior->traits);
-    double wanted = fmax(fmax(PILOT_CHAINS, group), prior->setup->workers * group);
-    return (int)fmin(prior->chains, wanted);
+    return (int)fmin(prior->chains, fmax(fmax(wanted, group), prior->setup->workers * group));
 }
 
-/* Steps for all chains of the next pilot, or 0. */
-static double pilot_due(const lehr_prior_plan *prior, double flown, double steps, int chains) {
-    const lehr_traits *traits = prior->traits;
+static double least_pilot(const lehr_traits *traits, int chains) {
     double quench = fmax((double)traits->sweep, traits->anneal.quench_steps);
-    double level = fmax(LEAST_LEVEL_STEPS, quench / LEVELS_IN_A_QUENCH);
-    double least = chains * level * LEHR_PILOT_LEVELS;
-    double due = PILOT_SHARE * (steps + flown) - flown;
-    if (flown == 0 && due < least) {
-        double share = prior->setup->sweeps > 0 ? FIRST_PILOT_SHARE_ON_TOP : FIRST_PILOT_SHARE;
-        return least <= share * steps ? least : 0;
+    return chains * fmax(LEAST_LEVEL_STEPS, quench / LEVELS_IN_A_QUENCH) * LEHR_PILOT_LEVELS;
+}
+
+static bool affords_first(const lehr_prior_plan *prior, double pilot, double steps) {
+    return pilot <=
+           (prior->setup->sweeps > 0 ? FIRST_PILOT_SHARE_ON_TOP : FIRST_PILOT_SHARE) * steps;
+}
+
+static lehr_anneal pilot_of(const lehr_prior_plan *prior, double steps, int chains) {
+    uint64_t level = lehr_whole_steps(steps / chains / LEHR_PILOT_LEVELS);
+    return (lehr_anneal){.chains = chains,
+                         .steps = lehr_in_sweeps(level, prior->traits->sweep) * LEHR_PILOT_LEVELS,
+                         .shape = LEHR_ANNEAL_PILOT,
+                         .hot = prior->hot,
+                         .cold = prior->cold,
+                         .recombine_from = INFINITY};
+}
+
+/* A likely range gets two short pilots: one over all that might matter, and then a control over
+ * the range itself. */
+static bool plan_trial(const lehr_lessons *lessons, const lehr_prior_plan *prior, double steps,
+                       lehr_anneal *pilot) {
+    int chains = pilot_chains(prior, TRIAL_CHAINS);
+    double least = least_pilot(prior->traits, chains);
+    *pilot = pilot_of(prior, least, chains);
+    if (lessons->pilots == 0) {
+        pilot->hot = fmin(LEHR_HOTTEST, fmax(prior->hot, prior->traits->temperature.hottest));
+        pilot->cold /= PILOT_MARGIN;
+        return affords_first(prior, least, steps);
     }
+    return lessons->pilots == 1 && lessons->fall.hot > 0 &&
+           (prior->setup->sweeps > 0 || 2 * least <= steps);
+}
+
+/* Steps for all chains of the next in a growing series of pilots, or 0. */
+static double pilot_due(const lehr_prior_plan *prior, double flown, double steps, int chains) {
+    double least = least_pilot(prior->traits, chains);
+    double due = PILOT_SHARE * (steps + flown) - flown;
+    if (flown == 0 && due < least)
+        return affords_first(prior, least, steps) ? least : 0;
     if (due < fmax(least, flown))
         return 0;
     double next = fmax(least, (PILOT_GROWTH - 1) * flown);
@@ -73,29 +111,21 @@ static double pilot_due(const lehr_prior_plan *prior, double flown, double steps
 
 bool lehr_plan_pilot(const lehr_lessons *lessons, const lehr_prior_plan *prior, double flown,
                      double steps, lehr_anneal *pilot) {
-    /* A likely range needs one pilot to find its scale, and one to look closer. */
-    enum { LIKELY_PILOTS = 2 };
-    const lehr_traits *traits = prior->traits;
-    int chains = fewest_pilot_chains(prior);
+    if (is_likely(prior))
+        return plan_trial(lessons, prior, steps, pilot);
+    int chains = pilot_chains(prior, PILOT_CHAINS);
     double due = pilot_due(prior, flown, steps, chains);
-    if (due == 0 || (is_likely(prior) && lessons->pilots >= LIKELY_PILOTS))
+    if (due == 0)
         return false;
     while (chains < PILOT_CHAINS && 2 * chains <= prior->most_chains &&
-           due / (2 * chains) >= PILOT_CHAIN_SWEEPS * (double)traits->sweep)
+           due / (2 * chains) >= PILOT_CHAIN_SWEEPS * (double)prior->traits->sweep)
         chains *= 2;
-    uint64_t level = lehr_whole_steps(due / chains / LEHR_PILOT_LEVELS);
-    /* Below a guessed range nothing moves uphill, and what falls there falls with time alone. */
-    double coldest = is_likely(prior) ? prior->cold / PILOT_MARGIN : prior->cold;
-    *pilot = (lehr_anneal){.chains = chains,
-                           .steps = lehr_in_sweeps(level, traits->sweep) * LEHR_PILOT_LEVELS,
-                           .shape = LEHR_ANNEAL_PILOT,
-                           .hot = fmin(LEHR_HOTTEST, fmax(prior->hot, traits->temperature.hottest)),
-                           .cold = coldest,
-                           .recombine_from = INFINITY};
+    *pilot = pilot_of(prior, due, chains);
     const lehr_fall *fall = &lessons->fall;
     if (fall->hot > 0) {
-        pilot->hot = fmin(LEHR_HOTTEST, PILOT_MARGIN * (is_likely(prior) ? fall->top : fall->hot));
-        pilot->cold = fmin(fall->cold, fmax(coldest, fall->frozen / PILOT_MARGIN));
+        pilot->hot = fmin(LEHR_HOTTEST, fmax(fall->top, PILOT_MARGIN * fall->hot));
+        /* Below the guess nothing moves uphill, and what falls there falls with time alone. */
+        pilot->cold = fmin(fall->cold, fmax(prior->cold, fall->frozen / PILOT_MARGIN));
     }
     return true;
 }
@@ -126,6 +156,7 @@ static void compare_chains(lehr_lessons *lessons, const lehr_anneal *pilot,
 
 void lehr_observe_pilot(lehr_lessons *lessons, const lehr_anneal *pilot, uint64_t at,
                         const lehr_ensemble *ensemble) {
+    bool likely = ensemble->instance->traits.temperature.range == LEHR_RANGE_LIKELY;
     uint64_t tooth = pilot->steps / LEHR_TEETH;
     if (at % tooth != 0 || at == 0 || at > pilot->steps)
         return;
@@ -133,10 +164,19 @@ void lehr_observe_pilot(lehr_lessons *lessons, const lehr_anneal *pilot, uint64_
     for (int32_t i = 0; i < ensemble->active_count; i++)
         sum += lehr_penalized(ensemble->chain[ensemble->active[i]].now);
     lessons->energies[at / tooth - 1] = sum / ensemble->active_count;
-    if (at == pilot->steps) {
-        lehr_find_fall(pilot, lessons->energies, &lessons->fall);
-        compare_chains(lessons, pilot, ensemble);
+    if (at < pilot->steps)
+        return;
+    if (likely && lessons->pilots > 1) { /* the control */
+        double error = lessons->spread * sqrt(2.0 / ensemble->active_count);
+        if (lessons->energies[LEHR_TEETH - 1] <= lessons->mean + CLEARLY * error)
+            lessons->fall = (lehr_fall){0};
+        return;
     }
+    compare_chains(lessons, pilot, ensemble);
+    double negligible = 0;
+    if (!likely)
+        negligible = NEGLIGIBLE_SPREAD * lessons->spread + NEGLIGIBLE_GAIN * lessons->gain;
+    lehr_find_fall(pilot, lessons->energies, negligible, &lessons->fall);
 }
 
 /* ---- Conclusions. ---- */
@@ -148,11 +188,20 @@ void lehr_learnt_range(const lehr_lessons *lessons, const lehr_prior_plan *prior
     anneal->cold = prior->cold;
     if (fall->hot == 0)
         return;
-    bool missed = is_likely(prior) && fall->top > prior->hot;
-    anneal->hot = missed ? MELTING_MARGIN * fall->top : fall->hot;
+    anneal->hot = fall->hot;
+    if (is_likely(prior)) { /* many cheap chains have shown the whole fall, and all of it counts */
+        if (fall->top > prior->hot)
+            anneal->hot = fmin(LEHR_HOTTEST, MELTING_MARGIN * fall->top);
+        anneal->cold = fall->frozen;
+        anneal->tail = LEAST_TAIL;
+        anneal->frozen = fmin(prior->cold, anneal->cold / LEAST_TAIL_RANGE);
+        return;
+    }
     anneal->cold = SLOWER_COLD * fall->cold;
-    anneal->tail = TAIL;
-    anneal->frozen = fmin(prior->cold, anneal->cold / LEAST_TAIL_RANGE);
+    double body = lehr_log(anneal->hot / anneal->cold);
+    double tail = fmax(0, lehr_log(anneal->cold / fall->frozen)) / TAIL_SPEED;
+    anneal->tail = fmin(MOST_TAIL, fmax(LEAST_TAIL, tail / (body + tail)));
+    anneal->frozen = fmin(fall->frozen, anneal->cold / LEAST_TAIL_RANGE);
 }
 
 /* Twice the chains lose a doubling of length, and win the better of twice as many results. No chain

@@ -1,5 +1,5 @@
 /* What the planner learns from pilots: when to fly one, and what they say of the temperatures, the
- * number of chains and whether to resample. The constants come from the "tune" halves of
+ * number of chains and whether to resample. The constants come from the "tune" problems of
  * `./dev bench moves` and `./dev bench families`. */
 #ifndef LEHR_ENGINE_LESSONS_H
 #define LEHR_ENGINE_LESSONS_H

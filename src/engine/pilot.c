@@ -7,7 +7,7 @@ static const double TOOTH[LEHR_TOOTH_LEVELS] = {1, 1, 1, 1, 1, 0.6, 0.3, 0};
 
 /* Shares of the fall. A slow anneal keeps up with the first part of it by itself, and the last is
  * mostly the work of time, which any temperature would do. */
-static const double TOP_SHARE = 0.05, HOT_SHARE = 0.3, COLD_SHARE = 0.85, FROZEN_SHARE = 0.999;
+static const double TOP_SHARE = 0.05, HOT_SHARE = 0.35, COLD_SHARE = 0.73, FROZEN_SHARE = 0.98;
 /* A drop of less than this, relative to the energy, is rounding. */
 static const double ROUNDING = 1e-12;
 
@@ -50,7 +50,8 @@ static double quantile(const lehr_anneal *pilot, const double *passed, double sh
 
 /* A gain counts by its share of what is still to gain, so that large penalties do not hide the
  * objective below them. That is blurred by the noise of a drop made of steps of the size T. */
-bool lehr_find_fall(const lehr_anneal *pilot, const double energies[LEHR_TEETH], lehr_fall *fall) {
+bool lehr_find_fall(const lehr_anneal *pilot, const double energies[LEHR_TEETH], double negligible,
+                    lehr_fall *fall) {
     double fitted[LEHR_TEETH], passed[LEHR_TEETH] = {0};
     for (int tooth = 0; tooth < LEHR_TEETH; tooth++)
         if (!isfinite(energies[tooth]))
@@ -60,7 +61,7 @@ bool lehr_find_fall(const lehr_anneal *pilot, const double energies[LEHR_TEETH],
     if (!(drop > ROUNDING * fabs(lowest)) || !isfinite(drop))
         return false;
     for (int tooth = 1; tooth < LEHR_TEETH; tooth++) {
-        double noise = sqrt(drop) * sqrt(tooth_temperature(pilot, tooth));
+        double noise = negligible + sqrt(drop) * sqrt(tooth_temperature(pilot, tooth));
         double before = fitted[tooth - 1] - lowest + noise, after = fitted[tooth] - lowest + noise;
         passed[tooth] = passed[tooth - 1] + lehr_log(before / after);
     }

@@ -21,7 +21,9 @@ typedef struct lehr_fall {
     double frozen;    /* where even its last small gains ended */
 } lehr_fall;
 
-/* From the mean energy after each tooth. False if it never fell. */
-bool lehr_find_fall(const lehr_anneal *pilot, const double energies[LEHR_TEETH], lehr_fall *fall);
+/* From the mean energy after each tooth. Gains well below `negligible` count for little. False if
+ * the energy never fell. */
+bool lehr_find_fall(const lehr_anneal *pilot, const double energies[LEHR_TEETH], double negligible,
+                    lehr_fall *fall);
 
 #endif
