@@ -37,20 +37,18 @@ static void schedule_next_save(lehr_checkpoint *checkpoint, const lehr_run *run,
 
 /* ---- The private layer. ---- */
 
-/* Returns whether the workings are this release's; if not, it skips them. */
-static bool archive_workings(lehr_run *run, int saved_width, lehr_archive *archive) {
+/* Returns whether the workings that follow are this release's. */
+static bool archive_workings_versions(const lehr_run *run, lehr_archive *archive) {
     uint32_t engine = ENGINE_WORKINGS, model = run->instance.model->workings;
     LEHR_ARCHIVE(archive, engine);
     LEHR_ARCHIVE(archive, model);
-    if (engine != ENGINE_WORKINGS || model != run->instance.model->workings ||
-        saved_width != run->instance.traits.width) {
-        archive->at = archive->size;
-        return false;
-    }
+    return engine == ENGINE_WORKINGS && model == run->instance.model->workings;
+}
+
+static void archive_workings(lehr_run *run, lehr_archive *archive) {
     LEHR_ARCHIVE(archive, run->ensemble.anneal);
     lehr_lessons_archive(&run->planner.lessons, archive);
     lehr_schedule_archive(&run->schedule, archive);
-    return true;
 }
 
 static void archive_pack_workings(const lehr_run *run, lehr_pack *pack, lehr_archive *archive) {
@@ -194,8 +192,13 @@ static lehr_status load_run(lehr_checkpoint *checkpoint, lehr_run *run) {
     if (checkpoint->version == 1) {
         lehr_migrate_run(run, &source->archive);
     } else {
+        same_workings = archive_workings_versions(run, &source->archive) &&
+                        checkpoint->settled.setup.width == run->instance.traits.width;
         lehr_archive_run(run, &source->archive);
-        same_workings = archive_workings(run, checkpoint->settled.setup.width, &source->archive);
+        if (same_workings)
+            archive_workings(run, &source->archive);
+        else
+            source->archive.at = source->archive.size;
     }
     if (!lehr_check_record(source))
         lehr_settle_budget(run);
@@ -205,6 +208,9 @@ static lehr_status load_run(lehr_checkpoint *checkpoint, lehr_run *run) {
     if (same_workings ? load_packs(source, run) : adopt_packs(checkpoint, run))
         return run->error.status;
     lehr_ensemble_gather(&run->ensemble);
+    /* The unfinished round is dropped, so its end will never look at these states. */
+    if (run->rebuilt && lehr_samples_collect(&run->samples, &run->ensemble))
+        return run->error.status;
     checkpoint->ended = run->stop;
     checkpoint->seconds = run->seconds;
     checkpoint->steps = lehr_steps_taken(run);
@@ -248,8 +254,9 @@ static lehr_status write_run(lehr_run *run, lehr_records *records) {
     int width = run->instance.traits.width;
     lehr_archive *archive = lehr_new_record(records);
     if (records->world->rank == 0) {
+        archive_workings_versions(run, archive);
         lehr_archive_run(run, archive);
-        archive_workings(run, width, archive);
+        archive_workings(run, archive);
     }
     lehr_status status = lehr_write_record(records, 0);
     for (int chain = 0; chain < ensemble->chains && !status; chain += width) {

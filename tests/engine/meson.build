@@ -5,6 +5,7 @@ unit_tests += {
   'files': files('test_files.c'),
   'options': files('test_options.c'),
   'placement': files('test_placement.c'),
+  'planner': files('test_planner.c'),
   'random': files('test_random.c'),
   'schedule': files('test_schedule.c'),
   'stops': files('test_stops.c'),

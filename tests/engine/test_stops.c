@@ -70,6 +70,59 @@ TEST(evaluations_never_exceed_the_budget) {
     lehr_problem_free(problem);
 }
 
+static double fails_at_last(const void *state, void *user) {
+    return ++evaluations == 1000 ? NAN : ring_objective(user, state);
+}
+
+TEST(a_failed_last_evaluation_leaves_the_value_that_the_state_had) {
+    spin_ring small = {.size = 30, .scale = 1};
+    lehr_custom_problem description = ring_description(&small, RING_SIMPLE);
+    description.evaluate = fails_at_last;
+    lehr_problem *problem = lehr_custom(&description, NULL);
+    evaluations = 0;
+    lehr_result *result = solve_with(problem, "seed=1 steps=1000 chains=1");
+    assert_near(result->objective, ring_objective(&small, result->state), 0);
+    assert_contains(field_of(result, "warning")->texts[0], "no finite value");
+    lehr_result_free(result);
+    lehr_problem_free(problem);
+}
+
+static double square(const double *x, size_t n, void *user) {
+    (void)n, (void)user;
+    return x[0] * x[0];
+}
+
+TEST(final_states_have_values_even_if_the_start_meets_the_target) {
+    lehr_options *options = options_from("seed=1 chains=4 finals start=0.5 target=1");
+    lehr_result *result =
+        lehr_minimize(square, NULL, 1, &(double){-1}, &(double){1}, options, NULL);
+    const double *objectives = field_of(result, "samples.objectives")->numbers;
+    const double *solutions = field_of(result, "samples.solutions")->numbers;
+    for (int c = 0; c < 4; c++)
+        assert_near(objectives[c], solutions[c] * solutions[c], 0);
+    lehr_result_free(result);
+    lehr_options_free(options);
+}
+
+static void count_start(void *state, lehr_step *step) {
+    (void)state, (void)step;
+    evaluations++;
+}
+
+TEST(chains_whose_turn_never_comes_cost_nothing) {
+    lehr_custom_problem description = ring_description(&large, RING_COMMIT);
+    description.initialize = count_start;
+    lehr_problem *problem = lehr_custom(&description, NULL);
+    lehr_control cancelled = {0};
+    lehr_options *options = options_from("chains=20000 hot=1 cold=1 steps=1e12");
+    lehr_cancel(&cancelled);
+    lehr_set_control(options, &cancelled);
+    evaluations = 0;
+    lehr_result_free(solve_and_free(problem, options));
+    assert_int_equal(evaluations, 1);
+    lehr_problem_free(problem);
+}
+
 static void turn_slow(spin_ring *ring, const int8_t *spins, const lehr_step *step, int64_t number) {
     (void)spins, (void)step;
     if (number >= *(int *)ring->data) {
@@ -171,6 +224,9 @@ int main(void) {
         cmocka_unit_test(each_stop_fires_alone),
         cmocka_unit_test(a_target_is_met_in_the_users_sense),
         cmocka_unit_test(evaluations_never_exceed_the_budget),
+        cmocka_unit_test(a_failed_last_evaluation_leaves_the_value_that_the_state_had),
+        cmocka_unit_test(final_states_have_values_even_if_the_start_meets_the_target),
+        cmocka_unit_test(chains_whose_turn_never_comes_cost_nothing),
         cmocka_unit_test(a_slow_callback_cannot_overrun_the_time),
         cmocka_unit_test(another_thread_or_a_signal_handler_can_cancel),
         cmocka_unit_test(progress_changes_nothing_unless_it_cancels),

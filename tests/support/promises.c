@@ -3,10 +3,13 @@
 
 #include "engine/model.h"
 
+#include <limits.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
+#include <zlib.h>
 
 static const char *const SIMD_NAMES[] = {"auto", "baseline", "avx2", "avx512"};
 
@@ -86,6 +89,36 @@ static void check_pauses(const lehr_problem *problem, const lehr_result *expecte
     free(kept.bytes);
 }
 
+/* The second record begins with their version. This assumes a little-endian machine. */
+static void pretend_other_workings(kept_checkpoint *kept) {
+    enum { HEADER = 12, LENGTH = 8, CHECKSUM = 4 };
+    uint64_t size = 0;
+    memcpy(&size, kept->bytes + HEADER, LENGTH);
+    unsigned char *record = kept->bytes + HEADER + LENGTH + size + CHECKSUM;
+    memcpy(&size, record, LENGTH);
+    record[LENGTH]++;
+    uint32_t checksum = (uint32_t)crc32_z(0, record + LENGTH, size);
+    memcpy(record + LENGTH + size, &checksum, CHECKSUM);
+}
+
+/* A release with other workings keeps what was found, and carries on within the budget. */
+static void check_rebuilding(const lehr_problem *problem, double steps, const char *options) {
+    kept_checkpoint kept = {0};
+    lehr_result *first = resume_with(problem, &kept, options_from("%s pause_after=1ms", options));
+    pretend_other_workings(&kept);
+    lehr_result *result = resume_with(problem, &kept, options_from("%s", options));
+    double sign = strcmp(field_of(first, "sense")->texts[0], "max") == 0 ? -1 : 1;
+    assert_true(field_of(result, "rebuilt")->numbers[0] != 0);
+    assert_in_range(result->steps, first->steps, (uint64_t)steps);
+    assert_true(result->feasible >= first->feasible);
+    if (first->feasible)
+        assert_true(sign * (result->objective - first->objective) <= 1e-6 * fabs(first->objective));
+    check_true_answer(problem, result);
+    lehr_result_free(first);
+    lehr_result_free(result);
+    free(kept.bytes);
+}
+
 static void check_exchange(const lehr_problem *problem, double steps, const char *extra,
                            const char *exchange) {
     char options[1024];
@@ -99,6 +132,7 @@ static void check_exchange(const lehr_problem *problem, double steps, const char
                        solve_with(problem, "%s threads=2 simd=%s", options, simd_at(turn)),
                        "on another SIMD target");
     check_pauses(problem, expected, options);
+    check_rebuilding(problem, steps, options);
     lehr_result_free(expected);
 }
 
@@ -173,22 +207,41 @@ static void write_stored_checkpoint(const lehr_problem *problem, const char *pat
     fail_msg("the run ends too soon to be paused");
 }
 
-void check_stored_checkpoint(const lehr_problem *problem, const char *name, double steps) {
-    enum { MOST_BYTES = 1 << 18 };
-    char path[2048];
-    snprintf(path, sizeof path, "%s/checkpoints/%s.lehr", LEHR_TESTS, name);
+enum { VERSION = 2, MOST_BYTES = 1 << 18 };
+
+static void name_stored(char path[PATH_MAX], const char *name, int version) {
+    snprintf(path, PATH_MAX, "%s/checkpoints/version%d/%s.lehr", LEHR_TESTS, version, name);
+}
+
+kept_checkpoint stored_checkpoint(const char *name, int version) {
+    char path[PATH_MAX];
+    name_stored(path, name, version);
+    kept_checkpoint kept = {0};
     FILE *file = fopen(path, "rb");
-    if (!file && getenv("LEHR_WRITE_CHECKPOINTS")) {
-        write_stored_checkpoint(problem, path, steps);
-        file = fopen(path, "rb");
+    if (file) {
+        kept.bytes = malloc(MOST_BYTES);
+        kept.size = fread(kept.bytes, 1, MOST_BYTES, file);
+        fclose(file);
     }
-    kept_checkpoint kept = {.bytes = malloc(MOST_BYTES)};
-    assert_non_null(file);
-    kept.size = fread(kept.bytes, 1, MOST_BYTES, file);
-    fclose(file);
-    lehr_result *result = resume_with(problem, &kept, options_from("threads=2"));
-    assert_int_equal(result->seed, 1);
-    assert_in_range(result->steps, (uint64_t)(steps / 5), (uint64_t)steps);
-    check_stop(problem, result, LEHR_STOP_STEPS);
-    free(kept.bytes);
+    return kept;
+}
+
+void check_stored_checkpoint(const lehr_problem *problem, const char *name, double steps) {
+    char path[PATH_MAX];
+    name_stored(path, name, VERSION);
+    if (getenv("LEHR_WRITE_CHECKPOINTS") && access(path, F_OK) != 0)
+        write_stored_checkpoint(problem, path, steps);
+    int opened = 0;
+    for (int version = 1; version <= VERSION; version++) {
+        kept_checkpoint kept = stored_checkpoint(name, version);
+        if (!kept.bytes) /* the model is younger than this version */
+            continue;
+        lehr_result *result = resume_with(problem, &kept, options_from("threads=2"));
+        assert_int_equal(result->seed, 1);
+        assert_in_range(result->steps, (uint64_t)(steps / 5), (uint64_t)steps);
+        check_stop(problem, result, LEHR_STOP_STEPS);
+        free(kept.bytes);
+        opened++;
+    }
+    assert_true(opened > 0);
 }

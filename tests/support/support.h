@@ -62,8 +62,10 @@ bool fits_distribution(const double *counts, const double *probabilities, size_t
  * problem that this budget does not solve, and a budget of about 10 ms. */
 void check_promises(const lehr_problem *problem, double steps, const char *options);
 
-/* Checks that the checkpoint tests/checkpoints/NAME.lehr still opens and finishes with an
- * objective that matches its solution. With LEHR_WRITE_CHECKPOINTS=1, writes a missing one. */
+/* The bytes of tests/checkpoints/versionN/NAME.lehr, which are NULL if there is no such file. */
+kept_checkpoint stored_checkpoint(const char *name, int version);
+/* Checks that each version's checkpoint still opens, and finishes with an objective that matches
+ * its solution. With LEHR_WRITE_CHECKPOINTS=1, writes the present version's if it is missing. */
 void check_stored_checkpoint(const lehr_problem *problem, const char *name, double steps);
 
 #endif

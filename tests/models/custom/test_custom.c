@@ -25,6 +25,57 @@ TEST(a_stored_checkpoint_opens) {
     lehr_problem_free(problem);
 }
 
+/* The values are those that lehr 0.1.0 gives when it opens the file and stops at once. */
+TEST(a_version_1_checkpoint_opens_whole) {
+    static const double current[] = {-4, -30.625, -14.75, -17.5, -20.625};
+    spin_ring ring = {.size = 40, .scale = 1};
+    lehr_problem *problem = ring_problem(&ring, RING_COMMIT);
+    kept_checkpoint kept = stored_checkpoint("custom", 1);
+    lehr_result *result = resume_with(problem, &kept, options_from("steps=52456"));
+    assert_true(result->objective == -30.625 && result->steps == 52456 && result->chains == 2);
+    assert_true(ring_objective(&ring, result->state) == -30.625);
+    assert_int_equal(field_of(result, "history.current")->count, 5);
+    assert_memory_equal(field_of(result, "history.current")->numbers, current, sizeof current);
+    lehr_result_free(result);
+    free(kept.bytes);
+    lehr_problem_free(problem);
+}
+
+static double (*true_change)(void *state, lehr_step *step);
+
+static double new_value(void *state, lehr_step *step) {
+    double before = ring_objective(step->user, state);
+    return before + true_change(state, step);
+}
+
+static double wrong_sign(void *state, lehr_step *step) {
+    return -true_change(state, step);
+}
+
+static double estimate(void *state, lehr_step *step) {
+    return 1.2 * true_change(state, step);
+}
+
+TEST(a_propose_that_is_plainly_wrong_is_an_error_and_an_estimate_is_not) {
+    spin_ring ring = {.size = 40, .scale = 1, .offset = 100};
+    for (ring_form form = RING_COMMIT; form <= RING_UNDO; form++) {
+        lehr_custom_problem description = ring_description(&ring, form);
+        true_change = description.propose;
+        double (*const proposals[])(void *, lehr_step *) = {new_value, wrong_sign, estimate};
+        for (int i = 0; i < 3; i++) {
+            description.propose = proposals[i];
+            lehr_problem *problem = lehr_custom(&description, NULL);
+            const char *options = form == RING_UNDO ? "seed=1 steps=1e4 hot=2 cold=1" : "seed=1";
+            if (proposals[i] == estimate)
+                lehr_result_free(solve_with(problem, "%s", options));
+            else
+                check_refused(problem, options_from("%s", options), LEHR_ERROR_OBJECTIVE,
+                              "must return the change");
+            lehr_problem_free(problem);
+        }
+    }
+}
+
 TEST(thresholds_are_minus_log_of_uniform_draws) {
     lehr_thresholds thresholds = {LEHR_PICK_KERNEL(lehr_thresholds_fill, lehr_simd_best()),
                                   .key = 9};
@@ -301,6 +352,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_form_keeps_the_promises),
         cmocka_unit_test(a_stored_checkpoint_opens),
+        cmocka_unit_test(a_version_1_checkpoint_opens_whole),
+        cmocka_unit_test(a_propose_that_is_plainly_wrong_is_an_error_and_an_estimate_is_not),
         cmocka_unit_test(thresholds_are_minus_log_of_uniform_draws),
         cmocka_unit_test(optima_match_dynamic_programming),
         cmocka_unit_test(managed_states_keep_the_promises_on_the_calling_thread),
