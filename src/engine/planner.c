@@ -7,9 +7,13 @@
  * may be met at any length, and doubling then wastes at most half. */
 static const double GROWTH = 5, GROWTH_FOR_A_TARGET = 2, GROWTH_WHEN_AMPLE = 1.15;
 
+/* Retries go on while their share of what is left would hold this many more. As they grow, that
+ * comes to the same share of the whole. */
+static const double LEAST_RETRIES = 3;
+
 /* Where hot is under twice cold, all freezes at once, as with random costs. Only slow cooling helps
  * then, so retries get less of the budget, and selection is harder. */
-static const double ABRUPT_RANGE = 2, ABRUPT_RETRIES = 0.25, ABRUPT_SELECTION = 2;
+static const double ABRUPT_RANGE = 2, ABRUPT_RETRIES = 0.15, ABRUPT_SELECTION = 2;
 
 /* Every other ample anneal is hotter and looser, in case the rest are caught by what freezes first,
  * or by a wide valley that is not the deepest. A search for samples must meet excited states. */
@@ -158,13 +162,11 @@ static double merging_rounds(const lehr_planner *planner, double steps, int chai
 /* The length of the next in a growing series, or 0 if it should take all of `left`. */
 static double next_in_series(const lehr_planner *planner, double left, int chains, bool by_clock) {
     const lehr_length_traits *lengths = &planner->traits->anneal;
-    double steps = lengths->shortest, before = 0;
-    for (uint64_t i = 0; i < planner->anneals && steps < left; i++) {
-        before += steps;
+    double steps = lengths->shortest;
+    for (uint64_t i = 0; i < planner->anneals && steps < left; i++)
         steps = grown(planner, steps);
-    }
     double retries = lengths->retries * (freezes_abruptly(planner) ? ABRUPT_RETRIES : 1);
-    if (retries > 0 && before + steps > retries * (before + left))
+    if (retries > 0 && LEAST_RETRIES * steps > retries * left)
         return 0;
     double next = grown(planner, steps);
     double merging = planner->traits->recombination.cost * merging_rounds(planner, next, chains);

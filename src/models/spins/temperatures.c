@@ -17,6 +17,8 @@ void lehr_guess_temperatures(const lehr_graph *graph, double *hot, double *cold)
     *cold = *hot / 6;
 }
 
+/* The typical field at the stiffest site. A hub's large field is only the sum of ordinary ones,
+ * which melt as soon as any, so no site counts as having more edges than the mean. */
 double lehr_melting_temperature(const lehr_graph *graph) {
     double stiffest = 0;
     for (int32_t i = 0; i < graph->sites; i++) {
@@ -27,7 +29,8 @@ double lehr_melting_temperature(const lehr_graph *graph) {
         }
         stiffest = fmax(stiffest, squares);
     }
-    return fabs(graph->scale) * graph->heaviest * sqrt(stiffest);
+    double degree = (double)graph->first[graph->sites] / fmax(1, graph->sites);
+    return fabs(graph->scale) * graph->heaviest * sqrt(fmin(stiffest, degree));
 }
 
 /* Descends from a random state. `sums` holds every site's lehr_site_sum once it has been visited.
