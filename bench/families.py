@@ -1,7 +1,7 @@
-"""Sampler and lehr.qubo against dwave-samplers' defaults, on twelve generated families.
+"""Sampler and lehr.qubo against dwave-samplers' defaults, on sixteen generated families.
 
---only takes families, "tune" and "held-out". Tune lehr on the first six alone. --seconds and --set
-apply to lehr.qubo.
+--only takes families, "tune" and "held-out". Tune lehr on those of "tune" alone. --seconds and
+--set apply to lehr.qubo.
 """
 
 import sys

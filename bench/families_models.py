@@ -5,6 +5,7 @@ from collections.abc import Callable, Hashable, Iterable
 from functools import cache
 from itertools import combinations, permutations, product
 from random import Random
+from statistics import fmean
 from typing import Any
 
 import dimod
@@ -138,9 +139,53 @@ def portfolio(draw: Random) -> Model:
     return model
 
 
+def hubs(draw: Random) -> Model:
+    """A sparse glass in which five more spins are each tied strongly to 40 others."""
+    spins = 300
+    model = ising({pair: draw.gauss(0, 1) for pair in sorted(random_pairs(draw, spins, 600))})
+    for hub in range(spins, spins + 5):
+        model.add_quadratic_from(
+            {(spin, hub): draw.gauss(0, 20) for spin in draw.sample(range(spins), 40)}
+        )
+    return model
+
+
+def shifts(draw: Random) -> Model:
+    """A fortnight's rota: 5 of 10 nurses a day, none for over 8 days, and each paid by the day."""
+    model, nurses, days, most = empty("BINARY"), range(10), range(14), 8
+    model.add_linear_from({duty: draw.randint(1, 9) for duty in product(nurses, days)})
+    for day in days:
+        require_sum(model, (((nurse, day), 1) for nurse in nurses), 5, 30)
+    for nurse in nurses:
+        require_sum(model, [*(((nurse, day), 1) for day in days), *slack(nurse, most)], most, 10)
+        model.add_quadratic_from({((nurse, day - 1), (nurse, day)): 3 for day in days[1:]})
+    return model
+
+
+def memories(draw: Random) -> Model:
+    """Hopfield's network (1982), with more patterns than it can recall."""
+    spins = range(200)
+    patterns = [[draw.choice((-1, 1)) for _ in spins] for _ in range(100)]
+    pairs = combinations(spins, 2)
+    return ising({(i, j): -fmean(p[i] * p[j] for p in patterns) for i, j in pairs})
+
+
+def parity(draw: Random) -> Model:
+    """Equations on three bits modulo 2, each with a carry bit. A planted answer has energy 0."""
+    model, planted = empty("BINARY"), [draw.randrange(2) for _ in range(100)]
+    for equation in range(120):
+        bits = draw.sample(range(len(planted)), 3)
+        terms: Terms = [*((bit, 1) for bit in bits), (("carry", equation), -2)]
+        require_sum(model, terms, sum(planted[bit] for bit in bits) % 2, 1)
+    return model
+
+
 HALVES: dict[str, tuple[Callable[[Random], Model], ...]] = {
-    "tune": (chain, negligible, knapsack, colouring, scales, partition),
-    "held-out": (lattice, magnet, independent, salesman, cover, portfolio),
+    "tune": (
+        *(chain, negligible, knapsack, colouring, scales, partition),
+        *(lattice, magnet, independent, salesman, cover, portfolio),
+    ),
+    "held-out": (hubs, shifts, memories, parity),
 }
 FAMILIES = {family.__name__: family for half in HALVES.values() for family in half}
 

@@ -1,6 +1,6 @@
 """Problems with their own moves, against a plain Metropolis loop whose ends come from a grid.
 
---only takes problems, "tune" and "held-out". Tune lehr on the first five alone.
+--only takes problems, "tune" and "held-out". Tune lehr on those of "tune" alone.
 """
 
 from collections.abc import Callable, Mapping
@@ -13,8 +13,11 @@ from moves_loop import Run, loop, repeatable, run, steps_in, tuned_ends
 from verdicts import mean, verdict
 
 PROBLEMS = {
-    "tune": ("colouring", "hypercube", "protein", "flowshop", "routing"),
-    "held-out": ("jobshop", "sudoku", "circles", "labs", "clauses"),
+    "tune": (
+        *("colouring", "hypercube", "protein", "flowshop", "routing"),
+        *("jobshop", "sudoku", "circles", "labs", "clauses"),
+    ),
+    "held-out": ("bisection", "exams", "cluster", "bins", "arrangement"),
 }
 
 # Makes one run on a problem, for a budget in seconds and a seed.

@@ -17,10 +17,11 @@ static const struct {
     const char *name;
     lehr_custom_problem (*describe)(lehr_random *random);
 } PROBLEMS[] = {
-    {"circles", circles},    {"clauses", clauses},     {"colouring", colouring},
-    {"flowshop", flowshop},  {"hypercube", hypercube}, {"jobshop", jobshop},
-    {"labs", labs_sequence}, {"protein", protein},     {"routing", routing},
-    {"sudoku", sudoku},
+    {"arrangement", arrangement}, {"bins", bins},       {"bisection", bisection},
+    {"circles", circles},         {"clauses", clauses}, {"cluster", cluster},
+    {"colouring", colouring},     {"exams", exams},     {"flowshop", flowshop},
+    {"hypercube", hypercube},     {"jobshop", jobshop}, {"labs", labs_sequence},
+    {"protein", protein},         {"routing", routing}, {"sudoku", sudoku},
 };
 enum { PROBLEM_COUNT = sizeof PROBLEMS / sizeof *PROBLEMS };
 

@@ -7,9 +7,14 @@
 #include <time.h>
 
 /* Each draws an instance from `random`, and describes it. States are plain bytes. */
+lehr_custom_problem arrangement(lehr_random *random);
+lehr_custom_problem bins(lehr_random *random);
+lehr_custom_problem bisection(lehr_random *random);
 lehr_custom_problem circles(lehr_random *random);
 lehr_custom_problem clauses(lehr_random *random);
+lehr_custom_problem cluster(lehr_random *random);
 lehr_custom_problem colouring(lehr_random *random);
+lehr_custom_problem exams(lehr_random *random);
 lehr_custom_problem flowshop(lehr_random *random);
 lehr_custom_problem hypercube(lehr_random *random);
 lehr_custom_problem jobshop(lehr_random *random);
