@@ -2,7 +2,11 @@
 
 #include "support/memory.h"
 
+#include <math.h>
 #include <stdlib.h>
+
+/* Larger squads must promise this much more, since no pack uses them perfectly. */
+static const double WORTH_LARGER_SQUADS = 1.2;
 
 typedef struct share {
     const lehr_workers *workers;
@@ -26,13 +30,7 @@ static void work_on_item(void *argument, int index) {
 
 static void work_on_items(const lehr_workers *workers, lehr_batch batch, size_t first, size_t end) {
     share own = {workers, batch, first};
-    int count = (int)(end - first);
-    if (workers->team) {
-        lehr_team_each(workers->team, count, work_on_item, &own);
-        return;
-    }
-    for (int index = 0; index < count; index++)
-        work_on_item(&own, index);
+    lehr_squad_each(workers->squad, (int)(end - first), work_on_item, &own);
 }
 
 /* Together. False if some rank lacks the memory, and then nothing has been done. */
@@ -54,7 +52,7 @@ static bool work_on_all_ranks(const lehr_workers *workers, lehr_batch batch) {
     return starved == 0;
 }
 
-void lehr_run_batch(const lehr_crew *crew, lehr_batch batch) {
+static void run_batch(const lehr_crew *crew, lehr_batch batch) {
     const lehr_workers *workers = (const lehr_workers *)crew;
     if (workers->world && batch.count > 1) {
         order next = {batch.count, batch.input_size, batch.output_size};
@@ -63,6 +61,42 @@ void lehr_run_batch(const lehr_crew *crew, lehr_batch batch) {
             return;
     }
     work_on_items(workers, batch, 0, batch.count);
+}
+
+static void run_loop(const lehr_crew *crew, int items, lehr_job *job, void *argument) {
+    lehr_squad_each(((const lehr_workers *)crew)->squad, items, job, argument);
+}
+
+lehr_workers lehr_workers_for(const lehr_model *model, const void *context) {
+    lehr_workers workers = {
+        .crew = {.run = run_batch, .each = run_loop}, .model = model, .context = context};
+    lehr_recall_squad(&workers);
+    return workers;
+}
+
+void lehr_lend_squad(lehr_workers *workers, lehr_squad squad) {
+    workers->squad = squad;
+    workers->crew.threads = squad.size;
+}
+
+void lehr_recall_squad(lehr_workers *workers) {
+    lehr_lend_squad(workers, (lehr_squad){.size = 1});
+}
+
+int lehr_count_squads(int threads, int packs, int crew) {
+    if (crew == 1 || packs >= threads)
+        return threads;
+    int best = 1;
+    double fastest = 0;
+    for (int squads = packs; squads >= 1; squads--) {
+        int size = threads / squads, turns = (packs + squads - 1) / squads;
+        double speed = fmin(size, crew) / turns;
+        if (speed > WORTH_LARGER_SQUADS * fastest) {
+            best = squads;
+            fastest = speed;
+        }
+    }
+    return best;
 }
 
 void lehr_serve_batches(const lehr_workers *workers) {

@@ -1,6 +1,5 @@
 #include "engine/ensemble.h"
 
-#include "engine/crew.h"
 #include "support/memory.h"
 
 #include <stdlib.h>
@@ -26,13 +25,15 @@ lehr_status lehr_ensemble_init(lehr_ensemble *ensemble, int chains) {
     int first = ensemble->starts[world->rank], end = ensemble->starts[world->rank + 1];
     int count = (int)((end - first + width - 1) / width);
     ensemble->packs = lehr_alloc((size_t)count, sizeof *ensemble->packs);
-    if (!ensemble->packs)
+    ensemble->busy = lehr_alloc((size_t)count, sizeof(lehr_pack *));
+    if (!ensemble->packs || !ensemble->busy)
         return lehr_out_of_memory(instance->error);
     ensemble->own_count = count;
     for (int i = 0; i < count; i++) {
         lehr_pack *pack = &ensemble->packs[i];
         pack->first = first + i * (int)width;
         pack->count = (int)fmin((double)width, end - pack->first);
+        pack->workers = lehr_workers_for(instance->model, instance->context);
     }
     return LEHR_OK;
 }
@@ -45,6 +46,7 @@ void lehr_ensemble_free(lehr_ensemble *ensemble) {
         free(pack->now);
     }
     free(ensemble->packs);
+    free(ensemble->busy);
     free(ensemble->active);
     free(ensemble->chain);
     free(ensemble->starts);
@@ -82,6 +84,57 @@ void lehr_ensemble_choose(lehr_ensemble *ensemble, int32_t count) {
         if (pack)
             pack->active = chosen;
     }
+    ensemble->busy_count = 0;
+    for (int i = 0; i < ensemble->own_count; i++)
+        if (ensemble->packs[i].active)
+            ensemble->busy[ensemble->busy_count++] = &ensemble->packs[i];
+}
+
+/* ---- Sharing the threads out. ---- */
+
+/* A chain that speculates has a thread for each of the idle chains that follow it. */
+int lehr_ensemble_crew(const lehr_ensemble *ensemble) {
+    const lehr_traits *traits = &ensemble->instance->traits;
+    return traits->speculates ? ensemble->chains / ensemble->active_count : traits->crew;
+}
+
+static lehr_squad squad_of(const lehr_ensemble *ensemble, int index, int squads) {
+    lehr_squad squad = lehr_team_squad(ensemble->team, index, squads);
+    squad.size = (int)fmin(squad.size, lehr_ensemble_crew(ensemble));
+    return squad;
+}
+
+typedef struct pack_loop {
+    const lehr_ensemble *ensemble;
+    lehr_pack_job *job;
+    void *argument;
+    int squads;
+} pack_loop;
+
+static void work_alone(void *argument, int index) {
+    const pack_loop *loop = argument;
+    loop->job(loop->argument, loop->ensemble->busy[index]);
+}
+
+static void work_as_squad(void *argument, int index) {
+    const pack_loop *loop = argument;
+    const lehr_ensemble *ensemble = loop->ensemble;
+    for (int i = index; i < ensemble->busy_count; i += loop->squads) {
+        lehr_pack *pack = ensemble->busy[i];
+        lehr_lend_squad(&pack->workers, squad_of(ensemble, index, loop->squads));
+        loop->job(loop->argument, pack);
+        lehr_recall_squad(&pack->workers);
+    }
+}
+
+void lehr_each_pack(const lehr_ensemble *ensemble, lehr_pack_job *job, void *argument) {
+    lehr_team *team = ensemble->team;
+    int squads = lehr_count_squads(team->size, ensemble->busy_count, lehr_ensemble_crew(ensemble));
+    pack_loop loop = {ensemble, job, argument, squads};
+    if (squads == team->size)
+        lehr_team_each(team, ensemble->busy_count, work_alone, &loop);
+    else
+        lehr_team_each(team, squads, work_as_squad, &loop);
 }
 
 /* ---- Starting. ---- */
@@ -162,7 +215,7 @@ lehr_status lehr_ensemble_create(lehr_ensemble *ensemble, size_t chains) {
 typedef struct advance_job {
     lehr_ensemble *ensemble;
     const lehr_orders *orders;
-    lehr_workers workers;
+    lehr_world *serving; /* the other ranks, if they serve the one pack */
 } advance_job;
 
 void lehr_pack_measure(const lehr_ensemble *ensemble, lehr_pack *pack) {
@@ -188,7 +241,7 @@ static lehr_outcome run_stage(const advance_job *job, lehr_pack *pack, lehr_erro
                         .limit = steps_until(pack, orders->limit),
                         .target = orders->target,
                         .halt = orders->halt,
-                        .crew = &job->workers.crew,
+                        .crew = &pack->workers.crew,
                         .accepted = pack->accepted,
                         .tally = pack->tally,
                         .own_temperature = pack->own_temperature,
@@ -204,12 +257,13 @@ static lehr_outcome run_stage(const advance_job *job, lehr_pack *pack, lehr_erro
     return outcome;
 }
 
-static void advance_pack(void *argument, int index) {
+static void advance_pack(void *argument, lehr_pack *pack) {
     const advance_job *job = argument;
     lehr_ensemble *ensemble = job->ensemble;
-    lehr_pack *pack = &ensemble->packs[index];
     size_t stages = job->orders->round->stage_count;
-    while (pack->active && pack->stage < stages) {
+    pack->workers.halt = job->orders->halt;
+    pack->workers.world = job->serving;
+    while (pack->stage < stages) {
         /* The run's first step is always taken, so that there is a value to report. */
         bool first_step = pack->first == 0 && pack->steps == 0 && ensemble->earlier == 0;
         if (lehr_halted(job->orders->halt) && !first_step)
@@ -222,50 +276,42 @@ static void advance_pack(void *argument, int index) {
             fail(ensemble, &error);
         if (outcome == LEHR_FAILED || outcome == LEHR_HALTED)
             return;
+        if (outcome == LEHR_ARRIVED && job->orders->racing) {
+            ensemble->arrived = true;
+            lehr_alarm_raise(ensemble->alarm);
+        }
         pack->stage = outcome == LEHR_DONE ? pack->stage + 1 : stages;
     }
     lehr_pack_measure(ensemble, pack);
 }
 
-static void advance_own_packs(advance_job *job) {
-    lehr_ensemble *ensemble = job->ensemble;
-    int active = 0;
-    for (int i = 0; i < ensemble->own_count; i++)
-        active += ensemble->packs[i].active;
-    bool lend_threads = ensemble->instance->traits.crew > 1 && active < ensemble->team->size;
-    if (active > 1 && !lend_threads) {
-        job->workers.team = NULL;
-        lehr_team_each(ensemble->team, ensemble->own_count, advance_pack, job);
-        return;
-    }
-    for (int i = 0; i < ensemble->own_count; i++)
-        advance_pack(job, i);
+/* Together. Rank 0 comes here only once it has no more batches. */
+static void serve_or_dismiss(const advance_job *job) {
+    const lehr_instance *instance = job->ensemble->instance;
+    lehr_workers workers = lehr_workers_for(instance->model, instance->context);
+    workers.halt = job->orders->halt;
+    workers.world = job->serving;
+    lehr_lend_squad(&workers, squad_of(job->ensemble, 0, 1));
+    if (instance->world->rank == 0)
+        lehr_dismiss_ranks(&workers);
+    else
+        lehr_serve_batches(&workers);
 }
 
 bool lehr_ensemble_advance(lehr_ensemble *ensemble, const lehr_orders *orders) {
     const lehr_instance *instance = ensemble->instance;
-    lehr_world *world = instance->world;
-    bool lend_ranks = instance->traits.crew > 1 && ensemble->pack_count == 1 && world->size > 1;
-    advance_job job = {ensemble,
-                       orders,
-                       {.crew = {lehr_run_batch},
-                        .model = instance->model,
-                        .context = instance->context,
-                        .halt = orders->halt,
-                        .team = ensemble->team,
-                        .world = lend_ranks ? world : NULL}};
+    bool lend_ranks = instance->traits.crew_spans_ranks && instance->traits.crew > 1 &&
+                      ensemble->pack_count == 1 && instance->world->size > 1;
+    advance_job job = {ensemble, orders, lend_ranks ? instance->world : NULL};
+    ensemble->arrived = false;
     if (!instance->error->status)
-        advance_own_packs(&job);
-    if (lend_ranks && world->rank == 0)
-        lehr_dismiss_ranks(&job.workers);
-    else if (lend_ranks)
-        lehr_serve_batches(&job.workers);
+        lehr_each_pack(ensemble, advance_pack, &job);
+    if (lend_ranks)
+        serve_or_dismiss(&job);
 
     bool finished = true;
-    for (int i = 0; i < ensemble->own_count; i++) {
-        const lehr_pack *pack = &ensemble->packs[i];
-        finished &= !pack->active || pack->stage >= orders->round->stage_count;
-    }
+    for (int i = 0; i < ensemble->busy_count; i++)
+        finished &= ensemble->busy[i]->stage >= orders->round->stage_count;
     return finished;
 }
 
@@ -304,7 +350,7 @@ void lehr_ensemble_gather(lehr_ensemble *ensemble) {
     lehr_world *world = ensemble->instance->world;
     bool measured = true;
     for (int i = 0; i < ensemble->own_count; i++)
-        measured &= ensemble->packs[i].measured;
+        measured &= ensemble->packs[i].measured || !ensemble->packs[i].data;
     if (!measured)
         lehr_team_each(ensemble->team, ensemble->own_count, measure_pack, ensemble);
     for (int i = 0; i < ensemble->own_count; i++)
@@ -331,8 +377,11 @@ void lehr_ensemble_tally(const lehr_ensemble *ensemble, double totals[LEHR_TALLI
 }
 
 lehr_status lehr_fetch(const lehr_ensemble *ensemble, int chain, bool best, void *state) {
-    const lehr_pack *pack = lehr_pack_of(ensemble, chain);
-    if (pack)
+    lehr_pack *pack = lehr_pack_of(ensemble, chain);
+    if (pack) {
+        lehr_lend_squad(&pack->workers, squad_of(ensemble, 0, 1));
         ensemble->instance->model->get(pack->data, chain - pack->first, best, state);
+        lehr_recall_squad(&pack->workers);
+    }
     return lehr_share_state(ensemble->instance, state, lehr_rank_of(ensemble, chain));
 }

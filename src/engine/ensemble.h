@@ -2,6 +2,7 @@
 #ifndef LEHR_ENGINE_ENSEMBLE_H
 #define LEHR_ENGINE_ENSEMBLE_H
 
+#include "engine/crew.h"
 #include "engine/instance.h"
 #include "engine/schedule.h"
 #include "machine/alarm.h"
@@ -28,6 +29,7 @@ typedef struct lehr_pack {
     uint64_t steps, stage;
     uint64_t tally[LEHR_TALLIES];
     double own_temperature;
+    lehr_workers workers;
     /* For each of its chains. */
     uint64_t *accepted;
     double *temperatures;
@@ -39,6 +41,7 @@ typedef struct lehr_ensemble {
     lehr_team *team;
     lehr_alarm *alarm;
     atomic_flag failing; /* claims the run's error for one thread */
+    atomic_bool arrived; /* a racing pack met the target in the latest advance */
 
     int chains, pack_count;
     int *starts; /* rank r holds chains starts[r] .. starts[r + 1] - 1 */
@@ -48,6 +51,8 @@ typedef struct lehr_ensemble {
 
     int32_t *active; /* the chains that take part in this anneal */
     int32_t active_count;
+    lehr_pack **busy; /* and this rank's packs of them */
+    int busy_count;
     uint64_t anneal;              /* what the model's `start` is told */
     uint64_t earlier;             /* steps of all chains before this anneal */
     uint64_t tally[LEHR_TALLIES]; /* from outside the packs */
@@ -59,6 +64,7 @@ typedef struct lehr_orders {
     const double *temperatures; /* for each chain, in place of the stages' own; or NULL */
     uint64_t limit;             /* no chain may have taken more steps than this */
     double target;
+    bool racing; /* the first pack to meet the target raises the alarm, which halts the others */
     lehr_halt halt;
 } lehr_orders;
 
@@ -76,6 +82,12 @@ void lehr_ensemble_restart(lehr_ensemble *ensemble, uint64_t anneal);
 lehr_status lehr_ensemble_create(lehr_ensemble *ensemble, size_t chains);
 /* Makes and starts one of this rank's packs. False if out of memory. */
 bool lehr_pack_start(const lehr_ensemble *ensemble, lehr_pack *pack);
+
+/* The most threads that one of the active packs can keep busy. */
+int lehr_ensemble_crew(const lehr_ensemble *ensemble);
+/* Does a job on each of this rank's active packs, which have the spare threads as their crews. */
+typedef void lehr_pack_job(void *argument, lehr_pack *pack);
+void lehr_each_pack(const lehr_ensemble *ensemble, lehr_pack_job *job, void *argument);
 
 /* To the start of a new round. */
 void lehr_ensemble_rewind(lehr_ensemble *ensemble);

@@ -14,6 +14,12 @@ enum {
 static const double POPULATION_BYTES = 2e9;
 /* Chains that only fill idle threads leave the rest of the memory to the problem and the host. */
 static const double MEMORY_SHARE = 0.5;
+/* A step budget of an hour for one core is meant for a node, and the cost of a step is known only
+ * within a factor of two. Below that the cores fall as the square of the work, so that a budget of
+ * a few minutes keeps the chains that do best on any machine. */
+static const double NODE_CORES = 128, NODE_WORK_SECONDS = 1800;
+/* The share of its threads that a rank should keep busy. */
+static const double GOOD_OCCUPANCY = 0.9;
 
 double lehr_expected_steps(const lehr_setup *setup, const lehr_traits *traits) {
     if (setup->seconds > 0 && traits->step_seconds > 0)
@@ -25,6 +31,10 @@ static double chains_that_fit(const lehr_traits *traits) {
     return POPULATION_BYTES / STATES_IN_A_CHAIN / (double)traits->state_size;
 }
 
+static double power_of_two_below(double number) {
+    return number < 1 ? 1 : ldexp(1, ilogb(number));
+}
+
 int lehr_affordable_chains(const lehr_setup *setup, const lehr_traits *traits) {
     const lehr_population_traits *population = &traits->population;
     if (!population->useful)
@@ -33,16 +43,45 @@ int lehr_affordable_chains(const lehr_setup *setup, const lehr_traits *traits) {
     double packs =
         floor(fmin(chains, fmin(population->useful, chains_that_fit(traits))) / traits->lanes);
     if (traits->lanes > 1 && packs > EVEN_PACKS)
-        packs = ldexp(1, ilogb(packs));
+        packs = power_of_two_below(packs);
     return (int)fmax(population->least, packs * traits->lanes);
 }
 
-/* A whole number of packs for every worker, as far as memory allows. */
+/* Whole turns for the cores that these steps are meant for. */
+static double fill_cores(const lehr_traits *traits, double steps, double chains) {
+    double share = steps * traits->step_seconds / traits->lanes / NODE_WORK_SECONDS;
+    double packs = NODE_CORES * fmin(1, share * share) / traits->crew;
+    if (steps > 0 && traits->step_seconds == 0 && traits->population.useful)
+        packs = fmin(NODE_CORES, chains);
+    double group = lehr_chains_in_a_group(traits), fit = chains_that_fit(traits);
+    if (traits->lanes == 1) /* or else the bytes depend on the SIMD target */
+        fit = fmin(fit, POPULATION_BYTES / traits->pack_bytes);
+    if (traits->population.most)
+        fit = fmin(fit, traits->population.most);
+    packs = power_of_two_below(fmin(packs, fit / group));
+    return packs == 1 ? chains : packs * group * fmax(1, floor(chains / (packs * group)));
+}
+
+int lehr_chains_for_steps(const lehr_setup *setup, const lehr_traits *traits, double steps) {
+    return (int)fill_cores(traits, steps, lehr_affordable_chains(setup, traits));
+}
+
+/* The fewest packs, from `least` on, that keep a rank's threads busy: a whole number for each
+ * thread, or else nearly a whole number of threads for each. */
+static double fill_rank(double threads, double crew, double least) {
+    double packs = fmax(least, floor(threads / crew));
+    while (packs < threads && packs * fmin(crew, floor(threads / packs)) < GOOD_OCCUPANCY * threads)
+        packs++;
+    return packs < threads ? packs : ceil(packs / threads) * threads;
+}
+
+/* Work for every worker, as far as memory allows. */
 static double fill_workers(const lehr_config *config, const lehr_traits *traits, double chains) {
-    double packs = ceil((double)config->setup.workers / traits->crew);
-    if (traits->serial)
-        packs = ceil((double)config->ranks / traits->crew);
-    double row = packs * traits->width, filled = ceil(chains / row) * row;
+    double ranks = config->ranks, packs = ceil(chains / traits->width);
+    double threads = traits->serial ? 1 : fmax(1, floor(config->setup.workers / ranks));
+    if (!(traits->crew_spans_ranks && packs == 1 && traits->crew >= threads * ranks))
+        packs = ranks * fill_rank(threads, traits->crew, ceil(packs / ranks));
+    double filled = packs * traits->width;
     if (traits->population.most)
         filled = fmin(filled, traits->population.most);
     if (config->memory > 0)
@@ -62,6 +101,8 @@ int lehr_count_chains(const lehr_config *config, const lehr_traits *traits, bool
         chains = fmax(chains, LEAST_RUNGS);
     if (setup->workers)
         chains = fill_workers(config, traits, chains);
+    else if (!ladder)
+        chains = fill_cores(traits, (double)setup->steps, chains);
     if (setup->steps)
         chains = fmin(chains, (double)setup->steps / (double)(LEHR_LEAST_SWEEPS * traits->sweep));
     return (int)fmax(1, fmin(chains, MOST_CHAINS));

@@ -11,7 +11,11 @@ double lehr_expected_steps(const lehr_setup *setup, const lehr_traits *traits);
  * depend on it may ask. */
 int lehr_affordable_chains(const lehr_setup *setup, const lehr_traits *traits);
 
-/* The user's count; or that population, raised to fill the workers and cut to fit the steps. */
+/* That population, raised to fill the cores for which so many of the budget's steps are meant. */
+int lehr_chains_for_steps(const lehr_setup *setup, const lehr_traits *traits, double steps);
+
+/* The user's count; or that population, raised to fill the workers or the cores, and cut to fit the
+ * steps. */
 int lehr_count_chains(const lehr_config *config, const lehr_traits *traits, bool ladder);
 
 /* The most that pilots may raise that count to: it doubled some times over. */

@@ -51,6 +51,7 @@ lehr_status lehr_prepare(lehr_instance *instance, const lehr_problem *problem,
     lehr_traits *traits = &instance->traits;
     instance->model = problem->model;
     *traits = PRESET;
+    traits->crew_spans_ranks = problem->model->work != NULL;
     instance->context = problem->model->prepare(problem, &config->setup, traits, instance->error);
     if (!instance->context)
         return instance->error->status;

@@ -215,6 +215,10 @@ int lehr_learnt_chains(const lehr_lessons *lessons, const lehr_prior_plan *prior
     return chains;
 }
 
+double lehr_worth_of_a_second_chain(const lehr_lessons *lessons) {
+    return lessons->pilots > 1 ? BEST_OF_TWO * lessons->spread / fmax(0, lessons->gain) : NAN;
+}
+
 bool lehr_luck_decides(const lehr_lessons *lessons) {
     return lessons->pilots > 1 && lessons->spread > LUCK_OVER_LENGTH * lessons->gain;
 }

@@ -42,6 +42,8 @@ void lehr_learnt_range(const lehr_lessons *lessons, const lehr_prior_plan *prior
                        lehr_anneal *anneal);
 /* The chains among which to divide `steps`. */
 int lehr_learnt_chains(const lehr_lessons *lessons, const lehr_prior_plan *prior, double steps);
+/* In doublings of the first one's steps; NaN if the pilots have not shown it. */
+double lehr_worth_of_a_second_chain(const lehr_lessons *lessons);
 /* Whether luck decides so much more than length that chains had better stay independent. */
 bool lehr_luck_decides(const lehr_lessons *lessons);
 

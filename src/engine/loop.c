@@ -22,7 +22,7 @@ typedef struct loop {
 
 /* What any rank has seen, so that all decide alike. They are pooled as maxima. */
 typedef struct news {
-    double failed, unfinished, seconds, cancelled, paused;
+    double failed, unfinished, arrived, seconds, cancelled, paused;
 } news;
 
 static news pool_news(const loop *self, bool finished) {
@@ -30,6 +30,7 @@ static news pool_news(const loop *self, bool finished) {
     int request = __atomic_load_n(&run->control->request, __ATOMIC_RELAXED);
     news all = {.failed = run->error.status != LEHR_OK,
                 .unfinished = !finished,
+                .arrived = run->ensemble.arrived,
                 .seconds = lehr_elapsed(run),
                 .cancelled = self->cancelled || (request & LEHR_REQUEST_CANCEL),
                 .paused = (request & LEHR_REQUEST_PAUSE) != 0};
@@ -136,6 +137,8 @@ static lehr_status run_until_stopped(loop *self) {
             if (lehr_finish_round(run, run->seconds - self->round_began))
                 break;
             self->round_began = run->seconds;
+        } else if (all.arrived != 0 && lehr_reduce(run)) {
+            break;
         }
         if (!run->stop)
             run->stop = choose_stop(self, all);

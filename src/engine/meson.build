@@ -14,6 +14,7 @@ library_sources += files(
   'pilot.c',
   'planner.c',
   'problem.c',
+  'regroup.c',
   'report.c',
   'result.c',
   'round.c',

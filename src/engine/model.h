@@ -27,11 +27,35 @@ typedef struct lehr_batch {
     size_t count, input_size, output_size;
 } lehr_batch;
 
-/* The threads and ranks that have no pack of their own. `run` returns when all items are done. */
+/* The threads and ranks that are lent to a pack. It lasts as long as the pack, which may keep it
+ * for use in any later call. Both calls return when all items are done. */
 typedef struct lehr_crew lehr_crew;
 struct lehr_crew {
     void (*run)(const lehr_crew *crew, lehr_batch batch);
+    /* A loop in shared memory. Items may run in any order, and one after another. */
+    void (*each)(const lehr_crew *crew, int items, void (*job)(void *, int item), void *argument);
+    int threads; /* that `each` has at present */
 };
+
+/* For code that may have no crew. */
+static inline int lehr_crew_threads(const lehr_crew *crew) {
+    return crew ? crew->threads : 1;
+}
+
+static inline void lehr_crew_each(const lehr_crew *crew, int items, void (*job)(void *, int item),
+                                  void *argument) {
+    if (lehr_crew_threads(crew) > 1) {
+        crew->each(crew, items, job, argument);
+        return;
+    }
+    for (int item = 0; item < items; item++)
+        job(argument, item);
+}
+
+/* Where share `index` of `shares` begins, when `count` things are divided evenly. */
+static inline size_t lehr_share_start(size_t count, int index, int shares) {
+    return count * (size_t)index / (size_t)shares;
+}
 
 /* A stretch of steps at fixed temperatures. */
 typedef struct lehr_slice {

@@ -174,14 +174,18 @@ static double next_in_series(const lehr_planner *planner, double left, int chain
     return steps + next + (by_clock ? 2 * merging : 0) > left ? 0 : steps;
 }
 
+static bool anneals_grow(const lehr_planner *planner) {
+    const lehr_config *config = planner->config;
+    return !config->anneals && !config->setup.scheduled && config->sweeps == 0 && !config->finals &&
+           !tempers(planner) && planner->traits->anneal.shortest > 0;
+}
+
 /* What the user's options or the traits give an anneal; 0 for all that is left. */
 static double length_of(const lehr_planner *planner, double left, int chains, bool by_clock) {
     const lehr_config *config = planner->config;
     if (config->anneals > planner->anneals + 1)
         return fmax(1, left / (double)(config->anneals - planner->anneals));
-    bool single = config->anneals || config->setup.scheduled || config->sweeps > 0 ||
-                  config->finals || tempers(planner) || planner->traits->anneal.shortest == 0;
-    return single ? 0 : next_in_series(planner, left, chains, by_clock);
+    return anneals_grow(planner) ? next_in_series(planner, left, chains, by_clock) : 0;
 }
 
 /* ---- Within an anneal. ---- */
@@ -264,11 +268,25 @@ static void apply_lessons(const lehr_planner *planner, lehr_anneal *anneal) {
                         learns_chains(planner) && !config->setup.has_start;
 }
 
+/* With a target the steps are only a limit, so the chains that fill a node join as steps are spent.
+ * A problem with a floor may likewise be solved by its first anneal. */
+static int choose_chains(const lehr_planner *planner, uint64_t left) {
+    const lehr_config *config = planner->config;
+    const lehr_setup *setup = &config->setup;
+    lehr_prior_plan prior = prior_of(planner);
+    int chains = lehr_learnt_chains(&planner->lessons, &prior, (double)left);
+    bool may_end = setup->has_target || (planner->anneals == 0 && isfinite(planner->traits->floor));
+    if (!may_end || !setup->steps || setup->chains || !anneals_grow(planner) ||
+        learns_chains(planner))
+        return chains;
+    double spent = fmax(0, (double)config->steps - (double)left);
+    return (int)fmin(chains, lehr_chains_for_steps(setup, planner->traits, spent));
+}
+
 lehr_anneal lehr_plan_next(lehr_planner *planner, uint64_t left, bool by_clock) {
     lehr_lessons *lessons = &planner->lessons;
     lehr_prior_plan prior = prior_of(planner);
-    lehr_anneal anneal = {.index = planner->anneals,
-                          .chains = lehr_learnt_chains(lessons, &prior, (double)left)};
+    lehr_anneal anneal = {.index = planner->anneals, .chains = choose_chains(planner, left)};
     uint64_t each = left / (uint64_t)anneal.chains;
     double length = length_of(planner, (double)each, anneal.chains, by_clock);
     anneal.last = length == 0;

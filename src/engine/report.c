@@ -189,9 +189,7 @@ static int count_idle_threads(const lehr_run *run) {
     bool brief = run->seconds < BRIEF_SECONDS && !config->threads.count && !config->setup.workers;
     if (run->instance.traits.serial || brief)
         return 0;
-    double busy = 0;
-    for (int i = 0; i < ensemble->own_count; i++)
-        busy += ensemble->packs[i].active ? run->instance.traits.crew : 0;
+    double busy = (double)ensemble->busy_count * lehr_ensemble_crew(ensemble);
     return (int)fmax(0, lehr_team_size(&config->threads, run->instance.world) - busy);
 }
 

@@ -17,6 +17,7 @@ void lehr_begin_anneal(lehr_run *run) {
     lehr_schedule_begin(&run->schedule, &anneal);
     lehr_ensemble_rebase(ensemble);
     lehr_ensemble_choose(ensemble, anneal.chains);
+    run->regrouping = (lehr_regrouping){0};
     if (anneal.shape != LEHR_ANNEAL_STEADY && !anneal.continues)
         lehr_ensemble_restart(ensemble, anneal.index);
 }
@@ -45,6 +46,7 @@ bool lehr_advance_round(lehr_run *run) {
     lehr_orders orders = {.round = &schedule->round,
                           .limit = lehr_chain_limit(run, 0),
                           .target = lehr_aim(run),
+                          .racing = run->budget.by_clock,
                           .halt = lehr_run_halt(run)};
     if (schedule->anneal.shape == LEHR_ANNEAL_PILOT && schedule->anneal.steps < orders.limit)
         orders.limit = schedule->anneal.steps;
@@ -149,5 +151,7 @@ lehr_status lehr_finish_round(lehr_run *run, double seconds) {
         lehr_end_anneal(schedule);
     lehr_note_progress(run);
     run->stop = lehr_reason_to_stop(run);
-    return exchange(run);
+    if (!exchange(run) && !run->stop && run->budget.by_clock)
+        lehr_regroup(&run->regrouping, schedule, &run->ensemble, &run->planner.lessons, seconds);
+    return run->error.status;
 }

@@ -9,6 +9,7 @@
 #include "engine/exchanges/transit.h"
 #include "engine/history.h"
 #include "engine/planner.h"
+#include "engine/regroup.h"
 #include "engine/samples.h"
 
 // NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): there is one, ordered for reading
@@ -26,6 +27,7 @@ typedef struct lehr_run {
     lehr_planner planner;
     lehr_schedule schedule;
     lehr_ensemble ensemble;
+    lehr_regrouping regrouping;
 
     const lehr_exchange_kind *exchange;
     void *exchange_state;

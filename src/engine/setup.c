@@ -60,7 +60,8 @@ static double expected_speed(const lehr_run *run) {
     double step_seconds = run->instance.traits.step_seconds;
     if (step_seconds == 0)
         return HOPEFUL_SPEED;
-    double turns = ceil(run->ensemble.pack_count / fmax(1, run->config.setup.workers));
+    double turns = run->ensemble.pack_count / fmax(1, run->config.setup.workers);
+    turns = turns > 1 ? ceil(turns) : fmax(turns, 1.0 / run->instance.traits.crew);
     return run->ensemble.chains / (step_seconds * turns);
 }
 

@@ -125,7 +125,7 @@ typedef struct lehr_traits {
     double pack_bytes; /* memory for a pack */
     int width;         /* most chains in a pack [1] */
     int lanes;         /* chains that one step serves at no more cost, on every machine [1] */
-    int crew;          /* threads or ranks that one pack can keep busy through `work` [1] */
+    int crew;          /* threads or ranks that one pack can keep busy through lehr_crew [1] */
 
     uint64_t sweep;      /* steps that give each variable one turn [1] */
     uint64_t steps;      /* the default budget over all chains */
@@ -134,8 +134,10 @@ typedef struct lehr_traits {
     double tolerance;    /* rounding allowed between running and fresh energies, beside 1e-9 of
                             their size */
 
-    bool costly;     /* `evaluate` calls the user's function, and counts as a step */
-    bool serial;     /* callbacks are not thread-safe: run on the calling thread */
+    bool costly;           /* `evaluate` calls the user's function, and counts as a step */
+    bool serial;           /* callbacks are not thread-safe: run on the calling thread */
+    bool crew_spans_ranks; /* the model has `work`; the engine sets this */
+    bool speculates; /* more threads may speed one chain up, but its steps then do not repeat */
     bool reversible; /* moves obey detailed balance at the given temperature */
     bool whole;      /* solutions are whole numbers */
     bool integral;   /* so is the objective */

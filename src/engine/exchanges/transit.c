@@ -57,9 +57,8 @@ static bool lend_buffers(const journey *trip) {
     return true;
 }
 
-static void give(void *argument, int index) {
+static void give(void *argument, lehr_pack *pack) {
     const journey *trip = argument;
-    const lehr_pack *pack = &trip->ensemble->packs[index];
     for (int c = 0; c < pack->count; c++) {
         void *state = trip->transit->of_chain[pack->first + c].state;
         if (state)
@@ -67,12 +66,11 @@ static void give(void *argument, int index) {
     }
 }
 
-static void take(void *argument, int index) {
+static void take(void *argument, lehr_pack *pack) {
     const journey *trip = argument;
     const lehr_ensemble *ensemble = trip->ensemble;
     const lehr_model *model = ensemble->instance->model;
     const struct lehr_passenger *of_chain = trip->transit->of_chain;
-    lehr_pack *pack = &ensemble->packs[index];
     for (int c = 0; c < pack->count; c++) {
         const struct lehr_passenger *taker = &of_chain[pack->first + c];
         if (taker->giver == LEHR_NOBODY)
@@ -187,7 +185,7 @@ lehr_status lehr_apply_plan(lehr_transit *transit, const lehr_plan *plan, lehr_e
     list_passengers(&trip, plan);
     if (between_chains) {
         if (lend_buffers(&trip))
-            lehr_team_each(ensemble->team, ensemble->own_count, give, &trip);
+            lehr_each_pack(ensemble, give, &trip);
         else
             lehr_out_of_memory(instance->error);
         lehr_status status = instance->world->size > 1 ? trade(&trip) : instance->error->status;
@@ -195,7 +193,7 @@ lehr_status lehr_apply_plan(lehr_transit *transit, const lehr_plan *plan, lehr_e
             return status;
     }
     if (!instance->error->status)
-        lehr_team_each(ensemble->team, ensemble->own_count, take, &trip);
+        lehr_each_pack(ensemble, take, &trip);
     return LEHR_OK;
 }
 

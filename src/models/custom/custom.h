@@ -23,6 +23,13 @@ typedef struct lehr_waypoint {
     void *scratch;
 } lehr_waypoint;
 
+/* What a walker did in the latest stretch that it shared with others. */
+typedef struct lehr_stint {
+    uint64_t steps, accepted;
+    bool lagged;   /* it left before the last move */
+    bool diverged; /* since it could not repeat one */
+} lehr_stint;
+
 typedef struct lehr_walker {
     const lehr_custom_context *context;
     lehr_step step;
@@ -44,6 +51,14 @@ typedef struct lehr_walker {
 
     /* Chain 0 audits its first proposals, until one is plainly right. */
     uint8_t audits_left, faults;
+
+    /* Walkers on other threads that propose moves for this chain: see speculation.c. */
+    struct lehr_walker **helpers;
+    int helper_count;
+    struct lehr_logged_move *log;
+    uint64_t stretches; /* that have used the log */
+    int in_step;        /* the walkers that are at this one's state, with itself; or 0 */
+    lehr_stint stint;
 
     lehr_thresholds thresholds;
 } lehr_walker;

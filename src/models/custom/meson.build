@@ -1,2 +1,2 @@
-library_sources += files('calibration.c', 'check.c', 'model.c', 'states.c', 'steps.c', 'walker.c')
+library_sources += files('calibration.c', 'check.c', 'model.c', 'speculation.c', 'states.c', 'steps.c', 'walker.c')
 kernel_sources += files('thresholds.c')

@@ -9,9 +9,11 @@
 /* Smaller states are simply copied; for larger ones, a step is worth this many bytes of copying. */
 enum { LARGE_STATE = 32768, BYTES_PER_STEP = 256 };
 
-/* A chain this long takes minutes, and a budget for several such is meant for many cores. */
+/* A budget for several chains this long is meant for many cores. What a step costs is unknown, but
+ * it is no less than this, and in the simple form this more for each variable. */
 enum { USEFUL_CHAINS = 1024 };
-static const double AMPLE_STEPS = 2e9, AMPLE_SWEEPS = 1e5;
+static const double AMPLE_SECONDS = 14, AMPLE_SWEEPS = 1e5;
+static const double LEAST_STEP_SECONDS = 1e-8, SECONDS_A_VARIABLE = 2e-9;
 /* The first anneal of a run that may meet its target at any time. */
 static const double SHORTEST_SWEEPS = 200;
 
@@ -61,9 +63,12 @@ static void describe_search(const lehr_custom_problem *user, const lehr_setup *s
         population->least = 2;
     if (user->thread_safe) {
         population->useful = USEFUL_CHAINS;
-        population->steps_each = fmax(AMPLE_STEPS, AMPLE_SWEEPS * size);
+        double least_seconds = LEAST_STEP_SECONDS + (user->perturb ? SECONDS_A_VARIABLE * size : 0);
+        population->steps_each = fmax(AMPLE_SECONDS / least_seconds, AMPLE_SWEEPS * size);
     }
     population->exchange = LEHR_EXCHANGE_POPULATION;
+    traits->speculates = user->thread_safe && setup->seconds > 0 && !setup->chains &&
+                         !setup->exchange && !setup->sampling && !setup->check;
     traits->temperature.range = LEHR_RANGE_GUESSED;
     if (setup->has_target)
         traits->anneal.shortest = SHORTEST_SWEEPS * size;

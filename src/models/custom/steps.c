@@ -4,38 +4,9 @@
  * then swaps buffers. The incremental form copies; but where a state is large and records come
  * thick and fast, it notes how many steps lie between the last copy and the record, and at the end
  * of the slice takes those steps again on the copy. */
-#include "models/custom/custom.h"
+#include "models/custom/steps.h"
 
-#include <float.h>
-#include <math.h>
 #include <string.h>
-
-#define HOT static inline __attribute__((always_inline))
-
-static const double CANCELLATION = 1e4;
-
-static void swap(void **a, void **b) {
-    void *first = *a;
-    *a = *b;
-    *b = first;
-}
-
-/* The Metropolis rule: a move is taken if it rises no more than this. */
-HOT double allowance(lehr_walker *walker, double temperature) {
-    return temperature * lehr_next_threshold(&walker->thresholds);
-}
-
-/* A chain with no finite value wanders freely until it finds one. */
-HOT bool is_lost(const lehr_walker *walker) {
-    return !(walker->now.energy <= DBL_MAX);
-}
-
-HOT void note_record(lehr_walker *walker) {
-    if (lehr_better(walker->now, walker->lowest) && !is_lost(walker)) {
-        walker->lowest = walker->now;
-        walker->at_best = true;
-    }
-}
 
 static void evaluate_start(lehr_walker *walker) {
     walker->now = lehr_custom_score(walker->context, walker->state);
@@ -49,21 +20,13 @@ HOT lehr_attempt simple_step(lehr_walker *walker, double temperature) {
         evaluate_start(walker);
         return (lehr_attempt){0, false};
     }
-    lehr_custom_state_copy(&context->user, walker->candidate, walker->state);
-    walker->step.no_move = false;
-    context->user.perturb(walker->candidate, &walker->step);
+    lehr_score score = propose_candidate(walker, context);
     if (walker->step.no_move)
         return (lehr_attempt){0, false};
-    lehr_score score = lehr_custom_score(context, walker->candidate);
     double delta = score.energy - walker->now.energy;
     if (!(delta <= allowance(walker, temperature)) && !is_lost(walker))
         return (lehr_attempt){delta, false};
-    if (walker->at_best)
-        swap(&walker->best, &walker->state);
-    swap(&walker->state, &walker->candidate);
-    walker->at_best = false;
-    walker->now = score;
-    note_record(walker);
+    take_candidate(walker, score);
     return (lehr_attempt){delta, true};
 }
 
@@ -73,8 +36,7 @@ static void mark(const lehr_walker *walker, lehr_waypoint *point) {
     memcpy(point->scratch, walker->step.scratch, walker->context->user.scratch_size);
 }
 
-/* Called with the move proposed, and perhaps made, but not committed. */
-static void leave_best(lehr_walker *walker, uint64_t step) {
+void lehr_walker_leave_best(lehr_walker *walker, uint64_t step) {
     const lehr_custom_problem *user = &walker->context->user;
     walker->at_best = false;
     if (walker->has_anchor && step - walker->anchored < walker->context->window) {
@@ -100,7 +62,7 @@ static void leave_best(lehr_walker *walker, uint64_t step) {
 
 /* Leaving a large penalty leaves its rounding error in the running sum. The state is evaluated
  * afresh before it can set a record, and otherwise at most once a sweep. */
-static void sharpen(lehr_walker *walker) {
+void lehr_walker_sharpen(lehr_walker *walker) {
     walker->blurred = walker->thresholds.drawn < walker->sharpened + walker->context->size &&
                       !lehr_better(walker->now, walker->lowest);
     if (!walker->blurred) {
@@ -109,43 +71,19 @@ static void sharpen(lehr_walker *walker) {
     }
 }
 
-HOT bool cancels(double delta, double energy) {
-    return fabs(delta) > CANCELLATION * fabs(energy);
-}
-
-HOT double propose(lehr_walker *walker, const lehr_custom_context *context, double sign) {
-    return sign * context->user.propose(walker->state, &walker->step);
-}
-
 /* Takes or refuses the move that has been proposed. */
 HOT lehr_attempt judge(lehr_walker *walker, const lehr_custom_context *context, double delta,
                        double temperature, uint64_t step) {
-    const lehr_custom_problem *user = &context->user;
     double allowed = allowance(walker, temperature);
     if (walker->step.no_move) {
         walker->step.no_move = false;
         return (lehr_attempt){0, false};
     }
     if (!(delta <= allowed) && !is_lost(walker)) {
-        if (user->undo)
-            user->undo(walker->state, &walker->step);
+        refuse_move(walker, context);
         return (lehr_attempt){delta, false};
     }
-    /* Even a move downhill may break a constraint. */
-    if (walker->at_best && (delta > 0 || user->violations) && !is_lost(walker))
-        leave_best(walker, step);
-    if (user->commit)
-        user->commit(walker->state, &walker->step);
-    if (is_lost(walker)) {
-        walker->now = lehr_custom_score(context, walker->state);
-    } else {
-        walker->now.energy += delta;
-        if (user->violations)
-            walker->now.violation = (double)user->violations(walker->state, user->user);
-        if (cancels(delta, walker->now.energy) || walker->blurred)
-            sharpen(walker);
-    }
-    note_record(walker);
+    take_move(walker, context, delta, step);
     return (lehr_attempt){delta, true};
 }
 
@@ -175,8 +113,7 @@ HOT double coast(lehr_walker *walker, const lehr_slice *slice, double sign, uint
         double delta = propose(walker, context, sign);
         if (next != last && !walker->step.no_move && !lehr_halted(halt)) {
             if (delta > temperature * *next) {
-                if (context->user.undo)
-                    context->user.undo(walker->state, &walker->step);
+                refuse_move(walker, context);
                 continue;
             }
             double energy = walker->now.energy + delta;
@@ -207,8 +144,14 @@ static bool alike(lehr_score a, lehr_score b) {
     return a.violation == b.violation && fabs(a.energy - b.energy) <= 1e-9 * fabs(a.energy);
 }
 
-/* Brings `best` up to date. Should the callbacks not repeat themselves, it still gets a true score.
- */
+void lehr_walker_confirm_best(lehr_walker *walker, lehr_score reached) {
+    if (!alike(reached, walker->lowest))
+        reached = lehr_custom_score(walker->context, walker->best);
+    if (!alike(reached, walker->lowest))
+        walker->lowest = reached;
+}
+
+/* Brings `best` up to date. */
 static void settle_best(lehr_walker *walker, double temperature) {
     if (walker->owed && !walker->at_best) {
         lehr_walker again = {.context = walker->context,
@@ -224,10 +167,7 @@ static void settle_best(lehr_walker *walker, double temperature) {
         again.step.scratch = walker->anchor.scratch;
         for (uint64_t step = 0; step < walker->owed; step++)
             incremental_step(&again, walker->context, temperature, step);
-        if (!alike(again.now, walker->lowest))
-            again.now = lehr_custom_score(walker->context, walker->best);
-        if (!alike(again.now, walker->lowest))
-            walker->lowest = again.now;
+        lehr_walker_confirm_best(walker, again.now);
     }
     walker->owed = 0;
     walker->has_anchor = false;
@@ -288,8 +228,8 @@ HOT lehr_outcome walk(lehr_walker *walker, lehr_slice *slice, form kind) {
     return outcome;
 }
 
-lehr_outcome lehr_walker_advance(void *pack, lehr_slice *slice) {
-    lehr_walker *walker = pack;
+lehr_outcome lehr_walk_alone(lehr_walker *walker, lehr_slice *slice) {
+    walker->in_step = 0;
     walker->step.temperature = slice->temperature[0];
     if (walker->context->user.perturb)
         return walk(walker, slice, SIMPLE);

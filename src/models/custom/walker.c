@@ -41,8 +41,7 @@ void *lehr_walker_new(const void *opaque, int first, int count) {
     return NULL;
 }
 
-void lehr_walker_free(void *pack) {
-    lehr_walker *walker = pack;
+static void free_one(lehr_walker *walker) {
     const lehr_custom_problem *user = &walker->context->user;
     lehr_custom_state_free(user, walker->state);
     lehr_custom_state_free(user, walker->best);
@@ -54,6 +53,15 @@ void lehr_walker_free(void *pack) {
     free(walker);
 }
 
+void lehr_walker_free(void *pack) {
+    lehr_walker *walker = pack;
+    for (int i = 0; i < walker->helper_count; i++)
+        free_one(walker->helpers[i]);
+    free(walker->helpers);
+    free(walker->log);
+    free_one(walker);
+}
+
 void lehr_walker_start(void *pack, uint64_t anneal, const void *state) {
     (void)state;
     lehr_walker *walker = pack;
@@ -62,6 +70,7 @@ void lehr_walker_start(void *pack, uint64_t anneal, const void *state) {
         return;
     walker->now = walker->lowest = LEHR_UNSCORED;
     walker->evaluated = walker->blurred = false;
+    walker->in_step = 0;
     walker->at_best = true;
     walker->step.temperature = 1;
     if (user->start)
@@ -90,6 +99,7 @@ void lehr_walker_put(void *pack, int chain, const void *state, lehr_score score)
     lehr_custom_state_copy(&walker->context->user, walker->state, state);
     walker->now = score;
     walker->evaluated = true;
+    walker->in_step = 0;
     if (walker->at_best || lehr_better(score, walker->lowest)) {
         walker->lowest = score;
         walker->at_best = true;

@@ -57,7 +57,9 @@ lehr_network_chain *lehr_network_chain_new(const lehr_trainer *trainer, uint64_t
     chain->trainer = trainer;
     chain->parameters = lehr_alloc(5 * parameters, sizeof(float));
     float *memory = chain->memory = lehr_alloc(arrays_of(&problem->shape), stride * sizeof(float));
-    if (!chain->parameters || !memory || !activity_init(&chain->now, problem, &memory) ||
+    chain->losses = lehr_alloc(problem->shape.outputs * lehr_row_blocks(problem), sizeof(float));
+    if (!chain->parameters || !memory || !chain->losses ||
+        !activity_init(&chain->now, problem, &memory) ||
         !activity_init(&chain->trial, problem, &memory)) {
         lehr_network_chain_free(chain);
         return NULL;
@@ -77,6 +79,7 @@ lehr_network_chain *lehr_network_chain_new(const lehr_trainer *trainer, uint64_t
 void lehr_network_chain_free(lehr_network_chain *chain) {
     free(chain->parameters);
     free(chain->memory);
+    free(chain->losses);
     free(chain->now.sum);
     free(chain->now.loss);
     free(chain->trial.sum);

@@ -33,8 +33,14 @@ typedef struct lehr_network_chain {
 
     lehr_activity now, trial;
     float *change, *spare; /* rows of scratch */
+    float *losses;         /* of the latest trial, for each output and block of rows */
+    const lehr_crew *crew; /* that shares the rows, or NULL */
     float *memory, *kept;  /* `kept` holds the parameters during a leap */
 } lehr_network_chain;
+
+static inline size_t lehr_row_blocks(const lehr_network_problem *problem) {
+    return (problem->training.rows.stride + LEHR_ROW_BLOCK - 1) / LEHR_ROW_BLOCK;
+}
 
 double lehr_network_chain_bytes(const lehr_network_problem *problem);
 lehr_network_chain *lehr_network_chain_new(const lehr_trainer *trainer, uint64_t stream);

@@ -90,6 +90,15 @@ static double step_seconds(const lehr_network_problem *problem) {
     return 3e-8 + passes * (5e-9 + 1.3e-10 * (double)problem->training.rows.stride);
 }
 
+/* Threads meet at every step, which costs each of them about a tenth of a microsecond in turn. They
+ * also need a few blocks of rows each, to share them out evenly. */
+static int useful_threads(const lehr_network_problem *problem, double seconds) {
+    const double meeting_seconds = 1e-7, most_overhead = 0.15, least_blocks = 4;
+    double most = fmin(sqrt(most_overhead * seconds / meeting_seconds),
+                       (double)lehr_row_blocks(problem) / least_blocks);
+    return most < 2 ? 1 : 1 << ilogb(most);
+}
+
 /* In units of one row's loss. Jumps need more heat; a regression with much would let its weights
  * wander off, since their penalty levels off. */
 static double first_temperature(const lehr_network_problem *problem) {
@@ -114,6 +123,7 @@ static void *prepare(const lehr_problem *base, const lehr_setup *setup, lehr_tra
     traits->length = traits->sweep = parameters;
     traits->pack_bytes = lehr_network_chain_bytes(problem);
     traits->step_seconds = step_seconds(problem);
+    traits->crew = useful_threads(problem, traits->step_seconds);
     traits->steps =
         (uint64_t)fmin(DEFAULT_SWEEPS * (double)parameters, DEFAULT_SECONDS / traits->step_seconds);
     traits->temperature.hot = first_temperature(problem) / rows;

@@ -116,6 +116,7 @@ static void end_sweep(lehr_network_chain *chain, double temperature) {
 
 lehr_outcome lehr_network_chain_advance(lehr_network_chain *chain, lehr_slice *slice) {
     size_t parameters = chain->trainer->problem->shape.parameters;
+    chain->crew = slice->crew;
     for (slice->taken = 0;; slice->taken++) {
         if (slice->taken == slice->steps)
             return LEHR_DONE;

@@ -45,13 +45,13 @@ static void forward(const lehr_units *units, const lehr_shape *shape, const floa
         for (size_t unit = layer->first; unit < layer->first + layer->size; unit++) {
             float *own = value[unit];
             units->combine(own, parameters + lehr_weight_index(shape, l, unit),
-                           value + layer[-1].first, layer[-1].size, rows);
+                           value + layer[-1].first, layer[-1].size, 0, rows);
             lehr_unit_pass pass = {.new_sum = spare,
                                    .sum = own,
                                    .input = own,
                                    .gain = lehr_gain(shape, parameters, unit),
                                    .bias = parameters[lehr_bias_index(shape, unit)],
-                                   .rows = rows};
+                                   .end = rows};
             if (l < shape->last)
                 units->fire(&pass, shape->activation, own, own, spare);
         }

@@ -9,7 +9,6 @@ typedef int32_t mask __attribute__((vector_size(LEHR_VECTOR_BYTES)));
 enum {
     LANES = LEHR_VECTOR_BYTES / sizeof(float),
     PARTS = LEHR_ROW_LANES / LANES, /* vectors to a group of logical lanes */
-    BLOCK = 1024,                   /* rows that are summed in single precision */
 };
 
 static inline floats load(const float *values) {
@@ -44,8 +43,8 @@ static inline floats activate(lehr_activation activation, floats level) {
 }
 
 static void combine(float *sum, const float *weights, float *const *inputs, size_t count,
-                    size_t rows) {
-    for (size_t row = 0; row < rows; row += LEHR_ROW_LANES) {
+                    size_t first, size_t end) {
+    for (size_t row = first; row < end; row += LEHR_ROW_LANES) {
         floats total[PARTS] = {0};
         for (size_t i = 0; i < count; i++)
             for (size_t part = 0; part < PARTS; part++)
@@ -64,7 +63,7 @@ static inline floats level_at(const lehr_unit_pass *pass, size_t row) {
 static void fire(const lehr_unit_pass *given, lehr_activation activation, float *value,
                  const float *old, float *change) {
     const lehr_unit_pass pass = *given; /* a copy, which the stores cannot alias */
-    for (size_t row = 0; row < pass.rows; row += LANES) {
+    for (size_t row = pass.first; row < pass.end; row += LANES) {
         floats fired = activate(activation, level_at(&pass, row));
         *(floats *)(change + row) = fired - load(old + row);
         *(floats *)(value + row) = fired;
@@ -84,22 +83,22 @@ static inline float sum_lanes(floats total[PARTS]) {
     return (quads[0][0] + quads[0][2]) + (quads[0][1] + quads[0][3]);
 }
 
-static double miss(const lehr_unit_pass *given, lehr_unit_goal goal) {
+static void miss(const lehr_unit_pass *given, lehr_unit_goal goal, float *losses) {
     const lehr_unit_pass pass = *given;
     const floats least = all(goal.hinge ? 0 : -INFINITY);
-    double loss = 0;
-    for (size_t row = 0; row < pass.rows;) {
+    for (size_t row = pass.first; row < pass.end;) {
+        size_t block = row / LEHR_ROW_BLOCK;
         floats total[PARTS] = {0};
-        for (size_t end = row + BLOCK < pass.rows ? row + BLOCK : pass.rows; row < end;)
+        for (size_t end = row + LEHR_ROW_BLOCK < pass.end ? row + LEHR_ROW_BLOCK : pass.end;
+             row < end;)
             for (size_t part = 0; part < PARTS; part++, row += LANES) {
                 floats gap =
                     (load(goal.target + row) - level_at(&pass, row)) * load(goal.sense + row);
                 gap = choose(gap < least, all(0), gap);
                 total[part] += gap * gap;
             }
-        loss += sum_lanes(total);
+        losses[block] = sum_lanes(total);
     }
-    return loss;
 }
 
 const lehr_units LEHR_KERNEL(lehr_network_units) = {combine, fire, miss};

@@ -7,11 +7,25 @@
 #include <math.h>
 #include <stdlib.h>
 
+/* With few threads each has several shares, so that a slow one holds nobody up. */
+enum { LEAST_SHARES = 16 };
+
+typedef struct lane_counts {
+    _Alignas(64) uint64_t lane[LEHR_MOST_LANES];
+} lane_counts;
+
 typedef struct lanes {
     lehr_bundle *bundles;
+    const lehr_lane_layout *layout;
     const lehr_lane_kernel *kernel;
+    const lehr_crew *crew;
     size_t words; /* in a state */
-    int count;    /* of bundles */
+    int chains;
+    int count; /* of bundles */
+
+    lehr_random *tiebreaks;          /* for the parts after the first, which has the chains' own */
+    double (*sums)[LEHR_MOST_LANES]; /* for each part */
+    lane_counts *flips;              /* for each share */
 } lanes;
 
 static double cycles(const lehr_graph *graph) {
@@ -31,40 +45,74 @@ static void *layout_new(const lehr_graph *graph, lehr_simd simd, lehr_halt halt)
 
 static void chains_free(void *chains) {
     lanes *pack = chains;
-    for (int b = 0; b < pack->count; b++)
+    for (int b = 0; b < pack->count; b++) {
         free(pack->bundles[b].spins);
+        free(pack->bundles[b].dice);
+    }
     free(pack->bundles);
+    free(pack->tiebreaks);
+    free(pack->sums);
+    free(pack->flips);
     free(pack);
+}
+
+/* For the lanes from chain `first` on. */
+static void seed_dice(lehr_lane_dice *dice, int part, int width, uint64_t seed, int first) {
+    uint64_t stream = LEHR_SWEEPER_STREAM + ((uint64_t)part << 32) + (uint64_t)first;
+    for (int k = 0; k < width / 8; k++) {
+        lehr_random source;
+        lehr_random_seed(&source, seed, stream + 8 * (uint64_t)k);
+        lehr_stream_seed(&dice->streams, k, &source);
+        for (int lane = 8 * k; part > 0 && lane < 8 * (k + 1); lane++)
+            lehr_random_seed(&dice->tiebreak[lane], lehr_random_bits(&source), 0);
+    }
+}
+
+static bool add_bundle(lanes *pack, uint64_t seed, int first, int count, lehr_random *random) {
+    int width = pack->kernel->width, parts = pack->layout->part_count;
+    lehr_random *tiebreaks =
+        pack->tiebreaks + (size_t)pack->count * (size_t)(parts - 1) * (size_t)width;
+    lehr_bundle *bundle = &pack->bundles[pack->count++];
+    bundle->layout = pack->layout;
+    bundle->count = count < width ? count : width;
+    bundle->spins = lehr_alloc_raw(64 * pack->words, pack->kernel->site_bytes);
+    bundle->dice = lehr_alloc((size_t)parts, sizeof *bundle->dice);
+    if (!bundle->spins || !bundle->dice)
+        return false;
+    for (int p = 0; p < parts; p++) {
+        bundle->dice[p].tiebreak = p == 0 ? random : tiebreaks + (size_t)(p - 1) * (size_t)width;
+        seed_dice(&bundle->dice[p], p, width, seed, first);
+    }
+    return true;
 }
 
 static void *chains_new(const void *opaque, uint64_t seed, int first, int count,
                         lehr_random *random) {
     const lehr_lane_layout *layout = opaque;
     int width = layout->kernel->width;
+    size_t parts = (size_t)layout->part_count, bundles = (size_t)((count + width - 1) / width);
     lanes *pack = lehr_alloc(1, sizeof *pack);
     if (!pack)
         return NULL;
-    *pack = (lanes){.kernel = layout->kernel, .words = lehr_state_words(layout->graph)};
-    pack->bundles = lehr_alloc((size_t)(count + width - 1) / (size_t)width, sizeof *pack->bundles);
-    bool sound = pack->bundles;
-    for (int lane = 0; sound && lane < count; lane += width) {
-        lehr_bundle *bundle = &pack->bundles[pack->count++];
-        bundle->layout = layout;
-        bundle->tiebreak = random + lane;
-        bundle->count = count - lane < width ? count - lane : width;
-        bundle->spins = lehr_alloc(64 * pack->words, layout->kernel->site_bytes);
-        sound = bundle->spins;
-        for (int k = 0; k < width / 8; k++) {
-            lehr_random source;
-            lehr_random_seed(&source, seed, LEHR_SWEEPER_STREAM + (uint64_t)(first + lane + 8 * k));
-            lehr_stream_seed(&bundle->streams, k, &source);
-        }
-    }
+    *pack = (lanes){.bundles = lehr_alloc(bundles, sizeof *pack->bundles),
+                    .layout = layout,
+                    .chains = count,
+                    .kernel = layout->kernel,
+                    .words = lehr_state_words(layout->graph),
+                    .tiebreaks =
+                        lehr_alloc(bundles * (parts - 1) * (size_t)width, sizeof *pack->tiebreaks),
+                    .sums = lehr_alloc(parts, sizeof *pack->sums),
+                    .flips = lehr_alloc(parts > 1 ? LEHR_MOST_SWEEPERS : 0, sizeof *pack->flips)};
+    bool sound = pack->bundles && pack->tiebreaks && pack->sums && pack->flips;
+    for (int lane = 0; sound && lane < count; lane += width)
+        sound = add_bundle(pack, seed, first + lane, count - lane, random + lane);
     if (sound)
         return pack;
     chains_free(pack);
     return NULL;
 }
+
+/* ---- Temperatures. ---- */
 
 /* The exponent of the Metropolis rule for one unit of cost. */
 static double exponent_of(const lehr_lane_layout *layout, int level, double temperature) {
@@ -130,35 +178,153 @@ static void set_temperatures(void *chains, const double *temperatures) {
         set_bundle_temperatures(&pack->bundles[b], temperatures + b * pack->kernel->width);
 }
 
-static void load(void *chains, const uint64_t *states) {
-    lanes *pack = chains;
-    for (int b = 0; b < pack->count; b++)
-        pack->kernel->load(&pack->bundles[b], states + pack->words * b * pack->kernel->width);
+/* ---- Work that threads share. ---- */
+
+static int useful_threads(const void *layout) {
+    return ((const lehr_lane_layout *)layout)->useful_threads;
 }
 
+static void lend(void *chains, const lehr_crew *crew) {
+    ((lanes *)chains)->crew = crew;
+}
+
+static int count_shares(const lanes *pack) {
+    int threads = lehr_crew_threads(pack->crew);
+    if (threads == 1 || threads > LEAST_SHARES)
+        return threads < LEHR_MOST_SWEEPERS ? threads : LEHR_MOST_SWEEPERS;
+    return LEAST_SHARES / threads * threads;
+}
+
+/* One of the two sets of states is NULL. */
+typedef struct transfer {
+    const lanes *pack;
+    const uint64_t *from;
+    uint64_t *to;
+    int shares;
+} transfer;
+
+static void transfer_share(void *argument, int share) {
+    const transfer *job = argument;
+    const lanes *pack = job->pack;
+    size_t first = lehr_share_start(pack->words, share, job->shares);
+    size_t end = lehr_share_start(pack->words, share + 1, job->shares);
+    for (int b = 0; b < pack->count; b++) {
+        size_t offset = pack->words * b * pack->kernel->width;
+        if (job->from)
+            pack->kernel->load(&pack->bundles[b], job->from + offset, first, end);
+        else
+            pack->kernel->store(&pack->bundles[b], job->to + offset, first, end);
+    }
+}
+
+static void load(void *chains, const uint64_t *states) {
+    transfer job = {.pack = chains, .from = states, .shares = count_shares(chains)};
+    lehr_crew_each(job.pack->crew, job.shares, transfer_share, &job);
+}
+
+// NOLINTNEXTLINE(readability-non-const-parameter): the job writes through it
 static void store(void *chains, uint64_t *states) {
-    lanes *pack = chains;
-    for (int b = 0; b < pack->count; b++)
-        pack->kernel->store(&pack->bundles[b], states + pack->words * b * pack->kernel->width);
+    transfer job = {.pack = chains, .to = states, .shares = count_shares(chains)};
+    lehr_crew_each(job.pack->crew, job.shares, transfer_share, &job);
+}
+
+/* The positions from `from` up to `to`, which lie in one phase, and the parts that hold them. */
+typedef struct passage {
+    const lanes *pack;
+    int32_t from, to;
+    int first_part, parts, shares;
+} passage;
+
+static void sweep_share(void *argument, int share) {
+    const passage *job = argument;
+    const lanes *pack = job->pack;
+    int first = job->first_part + (int)lehr_share_start((size_t)job->parts, share, job->shares);
+    int end = job->first_part + (int)lehr_share_start((size_t)job->parts, share + 1, job->shares);
+    for (int p = first; p < end; p++) {
+        const lehr_lane_part *part = &pack->layout->parts[p];
+        int32_t from = part->position > job->from ? part->position : job->from;
+        int32_t to = part[1].position < job->to ? part[1].position : job->to;
+        for (int b = 0; b < pack->count; b++)
+            pack->kernel->sweep(&pack->bundles[b], &pack->bundles[b].dice[p], from, to - from,
+                                pack->flips[share].lane + b * pack->kernel->width);
+    }
+}
+
+/* From `position` to the end of its phase, or for `steps` if that is sooner. */
+static passage plan_passage(const lanes *pack, int32_t position, int32_t steps) {
+    const lehr_lane_part *parts = pack->layout->parts;
+    int first = 0;
+    while (parts[parts[first].phase_end].position <= position)
+        first = parts[first].phase_end;
+    while (parts[first + 1].position <= position)
+        first++;
+    int end = first + 1;
+    while (end < parts[first].phase_end && parts[end].position - position < steps)
+        end++;
+    int32_t length = parts[end].position - position;
+    return (passage){.pack = pack,
+                     .from = position,
+                     .to = position + (length < steps ? length : steps),
+                     .first_part = first,
+                     .parts = end - first,
+                     .shares = (int)fmin(end - first, count_shares(pack))};
+}
+
+static void sweep_in_phases(lanes *pack, int32_t position, int32_t steps, uint64_t *accepted) {
+    while (steps > 0) {
+        passage job = plan_passage(pack, position, steps);
+        lehr_crew_each(pack->crew, job.shares, sweep_share, &job);
+        steps -= job.to - job.from;
+        position = job.to % pack->layout->graph->sites;
+    }
+    for (int share = 0, shares = count_shares(pack); share < shares; share++) {
+        for (int c = 0; c < pack->chains; c++)
+            accepted[c] += pack->flips[share].lane[c];
+        pack->flips[share] = (lane_counts){0};
+    }
 }
 
 static void sweep(void *chains, int32_t position, int32_t steps, uint64_t *accepted) {
     lanes *pack = chains;
+    if (pack->layout->part_count > 1) {
+        sweep_in_phases(pack, position, steps, accepted);
+        return;
+    }
     for (int b = 0; b < pack->count; b++)
-        pack->kernel->sweep(&pack->bundles[b], position, steps, accepted + b * pack->kernel->width);
+        pack->kernel->sweep(&pack->bundles[b], pack->bundles[b].dice, position, steps,
+                            accepted + b * pack->kernel->width);
+}
+
+static void sum_part(void *argument, int part) {
+    const lanes *pack = argument;
+    for (int b = 0; b < pack->count; b++)
+        pack->kernel->sum_edges(&pack->bundles[b], part,
+                                pack->sums[part] + b * pack->kernel->width);
 }
 
 static void energies(void *chains, double *values) {
     lanes *pack = chains;
-    for (int b = 0; b < pack->count; b++)
-        pack->kernel->energies(&pack->bundles[b], values + b * pack->kernel->width);
+    const lehr_graph *graph = pack->layout->graph;
+    lehr_crew_each(pack->crew, pack->layout->part_count, sum_part, pack);
+    for (int c = 0; c < pack->chains; c++) {
+        double sum = 0;
+        for (int p = 0; p < pack->layout->part_count; p++)
+            sum += pack->sums[p][c];
+        values[c] = graph->offset + graph->scale * (sum / 2);
+    }
 }
 
 static void archive_lanes(void *chains, lehr_archive *archive) {
     lanes *pack = chains;
-    for (int b = 0; b < pack->count; b++)
-        for (int k = 0; 8 * k < pack->bundles[b].count; k++)
-            lehr_archive_stream(archive, &pack->bundles[b].streams, k);
+    int width = pack->kernel->width;
+    for (int p = 0; p < pack->layout->part_count; p++)
+        for (int c = 0; c < pack->chains; c++) {
+            lehr_lane_dice *dice = &pack->bundles[c / width].dice[p];
+            if (c % 8 == 0)
+                lehr_archive_stream(archive, &dice->streams, c % width / 8);
+            if (p > 0)
+                lehr_archive_random(archive, &dice->tiebreak[c % width]);
+        }
 }
 
 const lehr_sweeper lehr_lane_sweeper = {
@@ -175,4 +341,6 @@ const lehr_sweeper lehr_lane_sweeper = {
     .sweep = sweep,
     .energies = energies,
     .archive = archive_lanes,
+    .useful_threads = useful_threads,
+    .lend = lend,
 };

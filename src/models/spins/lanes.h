@@ -31,12 +31,27 @@ typedef struct lehr_level {
     int error;   /* no cost is wrong by more units than this */
 } lehr_level;
 
+/* A large graph is swept in phases, each of which has parts that share no edge. Threads can take
+ * those in any order, with the same result. A small graph is one part. */
+enum { LEHR_MOST_SWEEPERS = 64 };
+typedef struct lehr_lane_part {
+    size_t first_group;
+    int32_t position;
+    int phase_end; /* the first part of the next phase */
+} lehr_lane_part;
+
 typedef struct lehr_lane_layout {
     const lehr_graph *graph;
     const struct lehr_lane_kernel *kernel;
     lehr_lane_edge *edges;
     lehr_lane_group *groups;
     size_t group_count;
+    lehr_lane_part *parts; /* and one more, which marks the end */
+    int part_count;
+    int useful_threads;
+    /* With several parts, spins are stored in the order of the sweep, or else a phase would write
+     * cache lines that it also reads on other threads. These are NULL with one part. */
+    int32_t *place_of, *site_at;
     lehr_level levels[LEHR_LEVELS];
 } lehr_lane_layout;
 
@@ -50,29 +65,39 @@ typedef struct lehr_lane_curve {
     uint16_t resting[32], over[32], under[32];
 } lehr_lane_curve;
 
+/* The random numbers for one part of the graph. */
+typedef struct lehr_lane_dice {
+    lehr_streams streams; /* one for eight lanes, so that a chain is the same at any width */
+    lehr_random *tiebreak;
+} lehr_lane_dice;
+
 /* The lanes of one vector. */
 typedef struct lehr_bundle {
-    lehr_streams streams; /* one for eight lanes, so that a chain is the same at any width */
     /* At one temperature for all, the bytes of the chance for costs 0 to 15, less 128. */
-    int8_t table_high[64], table_low[64];
+    _Alignas(64) int8_t table_high[64];
+    int8_t table_low[64];
     lehr_lane_curve curves[LEHR_LEVELS][2];
     double temperature[LEHR_MOST_LANES];
     bool tabled, quench;
 
     const lehr_lane_layout *layout;
     int8_t *spins;
-    lehr_random *tiebreak;
-    int count; /* lanes in use */
+    lehr_lane_dice *dice; /* for each part */
+    int count;            /* lanes in use */
 } lehr_bundle;
 
 /* As in lehr_sweeper. */
 typedef struct lehr_lane_kernel {
     int width;
     size_t site_bytes; /* that hold one site's spins */
-    void (*load)(lehr_bundle *bundle, const uint64_t *states);
-    void (*store)(const lehr_bundle *bundle, uint64_t *states);
-    void (*sweep)(lehr_bundle *bundle, int32_t position, int32_t steps, uint64_t *accepted);
-    void (*energies)(const lehr_bundle *bundle, double *energies);
+    /* The states' words from `first` up to `end`. */
+    void (*load)(lehr_bundle *bundle, const uint64_t *states, size_t first, size_t end);
+    void (*store)(const lehr_bundle *bundle, uint64_t *states, size_t first, size_t end);
+    /* It may wrap round only if the graph is one part, and otherwise stays within its own. */
+    void (*sweep)(const lehr_bundle *bundle, lehr_lane_dice *dice, int32_t position, int32_t steps,
+                  uint64_t *accepted);
+    /* A part's share of the sum of weight * s[i] * s[j], in which every edge counts twice. */
+    void (*sum_edges)(const lehr_bundle *bundle, int part, double *sums);
 } lehr_lane_kernel;
 
 LEHR_DECLARE_KERNEL(const lehr_lane_kernel, lehr_lane_kernel);

@@ -59,14 +59,19 @@ INLINE words cost_in_words(int8_t *spins, const lehr_lane_edge *site, int32_t de
     return bytes ? widen(byte_cost(spins, site, degree)) : word_cost(spins, site, degree);
 }
 
+INLINE site_spins *spins_of(const lehr_bundle *bundle, size_t site) {
+    const int32_t *place_of = bundle->layout->place_of;
+    return (site_spins *)bundle->spins + (place_of ? (size_t)place_of[site] : site);
+}
+
 /* lehr_site_sum in one lane. */
 INLINE double lane_site_sum(const lehr_bundle *bundle, int32_t site, int lane) {
     const lehr_graph *graph = bundle->layout->graph;
-    const site_spins *spins = (const site_spins *)bundle->spins;
     double sum = 0;
     for (size_t e = graph->first[site]; e < graph->first[site + 1]; e++)
-        sum += lehr_negate_if(graph->weight[e], is_down(&spins[graph->neighbour[e]], lane));
-    return lehr_negate_if(sum, is_down(&spins[site], lane));
+        sum +=
+            lehr_negate_if(graph->weight[e], is_down(spins_of(bundle, graph->neighbour[e]), lane));
+    return lehr_negate_if(sum, is_down(spins_of(bundle, site), lane));
 }
 
 /* A double for every lane: lane 8 e + k is element e of part k. */
@@ -76,29 +81,35 @@ typedef struct doubles {
 
 /* Adds value * s[i] * s[j] in every lane. */
 INLINE void add_term(const lehr_bundle *bundle, lehr_term term, doubles *sums) {
-    const site_spins *spins = (const site_spins *)bundle->spins;
     const vu64 sign = (vu64){0} + (UINT64_C(1) << 63);
-    vu64 unlike = (vu64)as_bytes(spins[term.i] ^ spins[term.j]);
+    vu64 unlike = (vu64)as_bytes(*spins_of(bundle, term.i) ^ *spins_of(bundle, term.j));
     vu64 weight = (vu64)(term.value - (vf64){0});
 #pragma GCC unroll 8
     for (int k = 0; k < 8; k++)
         sums->part[k] += (vf64)(weight ^ (unlike << (56 - 8 * k) & sign));
 }
 
+/* Adds some of a site's edges, `times` over. */
+INLINE void add_edges(const lehr_bundle *bundle, int32_t site, size_t first, size_t end,
+                      double times, doubles *sums) {
+    const lehr_graph *graph = bundle->layout->graph;
+    for (size_t e = first; e < end; e++)
+        add_term(bundle, (lehr_term){site, graph->neighbour[e], times * graph->weight[e]}, sums);
+}
+
 /* Adds lehr_site_sum in every lane. */
 INLINE void add_site_sums(const lehr_bundle *bundle, int32_t site, doubles *sums) {
     const lehr_graph *graph = bundle->layout->graph;
-    for (size_t e = graph->first[site]; e < graph->first[site + 1]; e++)
-        add_term(bundle, (lehr_term){site, graph->neighbour[e], graph->weight[e]}, sums);
+    add_edges(bundle, site, graph->first[site], graph->first[site + 1], 1, sums);
 }
 
-/* The same for all sites, in half the work: an edge counts twice from its later end. Those are
- * listed first, without a branch, which would be mispredicted. */
-INLINE void add_all_sums(const lehr_bundle *bundle, doubles *sums) {
+/* The same for the sites from `site` up to `last`, in half the work: an edge counts twice from its
+ * later end. Those are listed first, without a branch, which would be mispredicted. */
+INLINE void add_later_ends(const lehr_bundle *bundle, int32_t site, int32_t last, doubles *sums) {
     enum { LISTED = 256 };
     const lehr_graph *graph = bundle->layout->graph;
-    size_t end = graph->first[graph->sites + 1], e = 0;
-    for (int32_t site = 0; e < end;) {
+    size_t end = graph->first[last];
+    for (size_t e = graph->first[site]; e < end;) {
         lehr_term terms[LISTED];
         int count = 0;
         for (; e < end && count < LISTED; e++) {
@@ -112,8 +123,9 @@ INLINE void add_all_sums(const lehr_bundle *bundle, doubles *sums) {
     }
 }
 
-INLINE int32_t site_number(const lehr_lane_edge *site) {
-    return (int32_t)(site->offset / (sizeof(site_spins) / 8));
+INLINE int32_t site_number(const lehr_bundle *bundle, const lehr_lane_edge *site) {
+    int32_t place = (int32_t)(site->offset / (sizeof(site_spins) / 8));
+    return bundle->layout->site_at ? bundle->layout->site_at[place] : place;
 }
 
 #endif

@@ -73,7 +73,8 @@ INLINE verdict by_descent(words cost, int16_t error) {
 enum { LANES_WORTH_A_VECTOR = 4 };
 
 /* Decides the lanes in `close` by the exact rule. */
-static __attribute__((noinline)) vi8 settle(lehr_bundle *bundle, const lehr_lane_group *group,
+static __attribute__((noinline)) vi8 settle(const lehr_bundle *bundle, lehr_random *tiebreak,
+                                            const lehr_lane_group *group,
                                             const lehr_lane_edge *site, uint64_t close, vi8 flip,
                                             vi8 first, vi8 second) {
     double scale = bundle->layout->graph->scale;
@@ -84,7 +85,7 @@ static __attribute__((noinline)) vi8 settle(lehr_bundle *bundle, const lehr_lane
     doubles sums;
     if (at_once) {
         sums = (doubles){0};
-        add_site_sums(bundle, site_number(site), &sums);
+        add_site_sums(bundle, site_number(bundle, site), &sums);
     }
     for (; close; close &= close - 1) {
         int lane = __builtin_ctzll(close);
@@ -94,23 +95,23 @@ static __attribute__((noinline)) vi8 settle(lehr_bundle *bundle, const lehr_lane
         else if (at_once)
             change = -2 * scale * sums.part[lane % 8][lane / 8];
         else
-            change = -2 * scale * lane_site_sum(bundle, site_number(site), lane);
+            change = -2 * scale * lane_site_sum(bundle, site_number(bundle, site), lane);
         bool flips = lehr_flips(change, bundle->temperature[lane], (uint16_t)lane_of(draw, lane),
-                                &bundle->tiebreak[lane]);
+                                &tiebreak[lane]);
         flip[lane] = (int8_t)-flips;
     }
     return flip;
 }
 
 /* Visits up to 255 sites of a group, and returns how many flipped in each lane. */
-INLINE vu8 visit(lehr_bundle *bundle, const lehr_lane_group *group, const lehr_lane_edge *site,
-                 int32_t count, bool bytes, method how) {
+INLINE vu8 visit(const lehr_bundle *bundle, lehr_lane_dice *dice, const lehr_lane_group *group,
+                 const lehr_lane_edge *site, int32_t count, bool bytes, method how) {
     int8_t *spins = bundle->spins;
     const lehr_lane_curve *curves = bundle->curves[group->level];
     int16_t error = (int16_t)(bytes ? 0 : bundle->layout->levels[group->level].error);
     int32_t degree = group->degree;
     uint64_t in_use = UINT64_MAX >> (64 - bundle->count);
-    generator random = take_streams(&bundle->streams, 0);
+    generator random = take_streams(&dice->streams, 0);
     vu8 flips = {0};
     for (; count > 0; count--, site += degree + 1) {
         draws draw;
@@ -127,29 +128,29 @@ INLINE vu8 visit(lehr_bundle *bundle, const lehr_lane_group *group, const lehr_l
         uint64_t close = says.close & in_use;
         if (__builtin_expect(close != 0, 0)) {
             /* Through memory, or the compiler would spill the streams at every site. */
-            return_streams(&bundle->streams, 0, random);
-            says.flip = as_spins(
-                settle(bundle, group, site, close, as_bytes(says.flip), draw.high, draw.low));
-            random = take_streams(&bundle->streams, 0);
+            return_streams(&dice->streams, 0, random);
+            says.flip = as_spins(settle(bundle, dice->tiebreak, group, site, close,
+                                        as_bytes(says.flip), draw.high, draw.low));
+            random = take_streams(&dice->streams, 0);
         }
         *spins_at(spins, *site) ^= says.flip;
         flips -= (vu8)as_bytes(says.flip);
     }
-    return_streams(&bundle->streams, 0, random);
+    return_streams(&dice->streams, 0, random);
     return flips;
 }
 
-static vu8 visit_group(lehr_bundle *bundle, const lehr_lane_group *group, int32_t skipped,
-                       int32_t count) {
+static vu8 visit_group(const lehr_bundle *bundle, lehr_lane_dice *dice,
+                       const lehr_lane_group *group, int32_t skipped, int32_t count) {
     const lehr_lane_edge *site =
         bundle->layout->edges + group->first_edge + (size_t)skipped * ((size_t)group->degree + 1);
     if (bundle->quench)
-        return visit(bundle, group, site, count, group->bytes, BY_DESCENT);
+        return visit(bundle, dice, group, site, count, group->bytes, BY_DESCENT);
     if (!group->bytes)
-        return visit(bundle, group, site, count, false, BY_CURVE);
+        return visit(bundle, dice, group, site, count, false, BY_CURVE);
     if (bundle->tabled && FAST_LOOK_UP)
-        return visit(bundle, group, site, count, true, BY_TABLE);
-    return visit(bundle, group, site, count, true, BY_CURVE);
+        return visit(bundle, dice, group, site, count, true, BY_TABLE);
+    return visit(bundle, dice, group, site, count, true, BY_CURVE);
 }
 
 static size_t group_at(const lehr_lane_layout *layout, int32_t position) {
@@ -161,7 +162,8 @@ static size_t group_at(const lehr_lane_layout *layout, int32_t position) {
     return low;
 }
 
-static void sweep(lehr_bundle *bundle, int32_t position, int32_t steps, uint64_t *accepted) {
+static void sweep(const lehr_bundle *bundle, lehr_lane_dice *dice, int32_t position, int32_t steps,
+                  uint64_t *accepted) {
     const lehr_lane_layout *layout = bundle->layout;
     size_t g = group_at(layout, position);
     int32_t skipped = position - layout->groups[g].position;
@@ -170,7 +172,7 @@ static void sweep(lehr_bundle *bundle, int32_t position, int32_t steps, uint64_t
         const lehr_lane_group *group = &layout->groups[g];
         int32_t count = group->count - skipped < steps ? group->count - skipped : steps;
         count = count < UINT8_MAX ? count : UINT8_MAX;
-        vu32 counted = (vu32)visit_group(bundle, group, skipped, count);
+        vu32 counted = (vu32)visit_group(bundle, dice, group, skipped, count);
         for (int k = 0; k < 4; k++)
             flips[k] += counted >> 8 * k & 0xff;
         steps -= count;
@@ -202,22 +204,22 @@ static void add_costs(const lehr_bundle *bundle, const lehr_lane_group *group, v
     memcpy(total, sum, sizeof sum);
 }
 
-/* Adds the exact sites to `costs`, and the rounded ones and the ghost to `sums`. */
-INLINE void add_groups(const lehr_bundle *bundle, doubles *sums, int64_t *costs) {
+/* Adds a part's exact sites to `costs`, and its rounded ones to `sums`. */
+INLINE void add_groups(const lehr_bundle *bundle, const lehr_lane_part *part, doubles *sums,
+                       int64_t *costs) {
     const lehr_lane_layout *layout = bundle->layout;
     vi32 recent[4] = {0};
-    add_site_sums(bundle, layout->graph->sites, sums);
     int32_t unflushed = 0;
-    for (size_t g = 0; g < layout->group_count; g++) {
+    for (size_t g = part->first_group; g < part[1].first_group; g++) {
         const lehr_lane_group *group = &layout->groups[g];
         const lehr_lane_edge *site = layout->edges + group->first_edge;
         if (group->level == 0)
             add_costs(bundle, group, recent);
         else
             for (int32_t left = group->count; left > 0; left--, site += group->degree + 1)
-                add_site_sums(bundle, site_number(site), sums);
+                add_site_sums(bundle, site_number(bundle, site), sums);
         unflushed += group->count;
-        if (unflushed > INT16_MAX || g + 1 == layout->group_count) {
+        if (unflushed > INT16_MAX || g + 1 == part[1].first_group) {
             for (int lane = 0; lane < WIDTH; lane++)
                 costs[lane] += recent[lane % 4][lane / 4];
             memset(recent, 0, sizeof recent);
@@ -226,20 +228,25 @@ INLINE void add_groups(const lehr_bundle *bundle, doubles *sums, int64_t *costs)
     }
 }
 
-/* Every edge is counted twice. */
-static void energies(const lehr_bundle *bundle, double *values) {
-    const lehr_graph *graph = bundle->layout->graph;
+static void sum_edges(const lehr_bundle *bundle, int index, double *values) {
+    const lehr_lane_layout *layout = bundle->layout;
+    const lehr_graph *graph = layout->graph;
+    const lehr_lane_part *part = &layout->parts[index];
+    size_t fields = lehr_degree(graph, graph->sites), ghost = graph->first[graph->sites];
+    size_t first = ghost + lehr_share_start(fields, index, layout->part_count);
+    size_t end = ghost + lehr_share_start(fields, index + 1, layout->part_count);
     doubles sums = {0};
     int64_t costs[WIDTH] = {0};
-    if (bundle->layout->levels[0].unit > 0)
-        add_groups(bundle, &sums, costs);
-    else
-        add_all_sums(bundle, &sums);
-    for (int lane = 0; lane < bundle->count; lane++) {
-        double sum =
-            sums.part[lane % 8][lane / 8] - copysign(1, graph->scale) * (double)costs[lane];
-        values[lane] = graph->offset + graph->scale * (sum / 2);
+    if (layout->levels[0].unit > 0) {
+        add_edges(bundle, graph->sites, first, end, 1, &sums);
+        add_groups(bundle, part, &sums, costs);
+    } else { /* any division of the sites will do */
+        add_later_ends(bundle, part->position, part[1].position, &sums);
+        add_edges(bundle, graph->sites, first, end, 2, &sums);
     }
+    for (int lane = 0; lane < bundle->count; lane++)
+        values[lane] =
+            sums.part[lane % 8][lane / 8] - copysign(1, graph->scale) * (double)costs[lane];
 }
 
 /* States and lanes meet in a block of 64 sites, where a byte holds eight sites of a lane. */
@@ -248,30 +255,39 @@ typedef union block {
     uint8_t bytes[8][WIDTH];
 } block;
 
-static void load(lehr_bundle *bundle, const uint64_t *states) {
+static void load(lehr_bundle *bundle, const uint64_t *states, size_t first, size_t end) {
     size_t length = lehr_state_words(bundle->layout->graph);
-    site_spins *spins = (site_spins *)bundle->spins;
+    const int32_t *place_of = bundle->layout->place_of;
+    site_spins *spins = (site_spins *)bundle->spins, scattered[64];
     block packed = {0};
-    for (size_t w = 0; w < length; w++, spins += 64) {
+    for (size_t w = first; w < end; w++) {
         for (int lane = 0, count = bundle->count; lane < count; lane++) {
             uint64_t word = states[length * (size_t)lane + w];
             for (int k = 0; k < 8; k++)
                 packed.bytes[k][lane] = (uint8_t)(word >> 8 * k);
         }
+        site_spins *row = place_of ? scattered : spins + 64 * w;
         for (int k = 0; k < 8; k++)
             for (int bit = 0; bit < 8; bit++)
-                spins[8 * k + bit] = as_spins((packed.vectors[k] & (int8_t)(1 << bit)) != 0);
+                row[8 * k + bit] = as_spins((packed.vectors[k] & (int8_t)(1 << bit)) != 0);
+        for (size_t i = 0; place_of && i < 64; i++)
+            spins[place_of[64 * w + i]] = scattered[i];
     }
 }
 
-static void store(const lehr_bundle *bundle, uint64_t *states) {
+static void store(const lehr_bundle *bundle, uint64_t *states, size_t first, size_t end) {
     size_t length = lehr_state_words(bundle->layout->graph);
+    const int32_t *place_of = bundle->layout->place_of;
     const site_spins *spins = (const site_spins *)bundle->spins;
-    for (size_t w = 0; w < length; w++, spins += 64) {
+    site_spins scattered[64];
+    for (size_t w = first; w < end; w++) {
+        for (size_t i = 0; place_of && i < 64; i++)
+            scattered[i] = spins[place_of[64 * w + i]];
+        const site_spins *row = place_of ? scattered : spins + 64 * w;
         block packed = {0};
         for (int k = 0; k < 8; k++)
             for (int bit = 0; bit < 8; bit++)
-                packed.vectors[k] |= as_bytes(spins[8 * k + bit]) & (int8_t)(1 << bit);
+                packed.vectors[k] |= as_bytes(row[8 * k + bit]) & (int8_t)(1 << bit);
         for (int lane = 0, count = bundle->count; lane < count; lane++) {
             uint64_t word = 0;
             for (int k = 0; k < 8; k++)
@@ -281,5 +297,5 @@ static void store(const lehr_bundle *bundle, uint64_t *states) {
     }
 }
 
-const lehr_lane_kernel LEHR_KERNEL(lehr_lane_kernel) = {
-    WIDTH, sizeof(site_spins), load, store, sweep, energies};
+const lehr_lane_kernel LEHR_KERNEL(lehr_lane_kernel) = {WIDTH, sizeof(site_spins), load, store,
+                                                        sweep, sum_edges};

@@ -8,9 +8,22 @@
 /* Sites are sorted only within blocks, which keeps the locality of the user's numbering. */
 enum { BLOCK_BITS = 12, BLOCK = 1 << BLOCK_BITS };
 
+/* Smaller graphs have a pack for each thread. A part repays its own random streams, and to meet at
+ * the end of a phase costs as much as visiting some sites, and some more for each thread. */
+enum {
+    LEAST_DIVIDED_SITES = 16 * BLOCK,
+    PART_SITES = 2048,
+    MEETING_SITES = 300,
+    SITES_A_THREAD = 20
+};
+static const double LEAST_EFFICIENCY = 0.8;
+
 typedef struct builder {
     lehr_lane_layout *layout;
-    size_t edge_count, group_capacity;
+    uint8_t *phase; /* of each site */
+    int phases;
+    int32_t position;
+    size_t edge_count, group_capacity, part_capacity;
     int coarsest; /* the binary exponent of the last level's unit */
 } builder;
 
@@ -96,23 +109,132 @@ static void add_site(builder *build, int32_t site) {
         level->error = (int)error + 1;
 }
 
-static bool add_block(builder *build, int32_t first, int32_t count, uint64_t *keys) {
+/* Adds those of a block's sites that are in this phase. */
+static bool add_block(builder *build, int32_t first, int phase, uint64_t *keys) {
+    int32_t count = (int32_t)fmin(BLOCK, build->layout->graph->sites - first), listed = 0;
     bool sorted = true;
-    int32_t listed = 0;
     for (int32_t parity = 0; parity < 2; parity++)
-        for (int32_t i = parity; i < count; i += 2, listed++) {
+        for (int32_t i = parity; i < count; i += 2) {
+            if (build->phase[first + i] != phase)
+                continue;
             keys[listed] = sort_key(build, first + i);
             sorted &= listed == 0 || keys[listed - 1] < keys[listed];
+            listed++;
         }
     if (!sorted)
-        qsort(keys, (size_t)count, sizeof *keys, compare_keys);
-    for (int32_t k = 0; k < count; k++) {
+        qsort(keys, (size_t)listed, sizeof *keys, compare_keys);
+    for (int32_t k = 0; k < listed; k++, build->position++) {
         bool alike = k > 0 && keys[k] >> BLOCK_BITS == keys[k - 1] >> BLOCK_BITS;
-        if (!alike && !start_group(build, keys[k], first + k))
+        if (!alike && !start_group(build, keys[k], build->position))
             return false;
         add_site(build, first + site_in_block(keys[k]));
     }
     return true;
+}
+
+/* ---- Phases and parts. ---- */
+
+/* Greedy colouring, in which only edges between blocks count. So a lattice keeps most of each block
+ * in one phase, and a random graph gets colour classes. False if it takes too many phases. */
+static bool assign_phases(builder *build) {
+    const lehr_graph *graph = build->layout->graph;
+    for (int32_t site = 0; site < graph->sites; site++) {
+        uint64_t taken = 0;
+        for (size_t e = graph->first[site]; e < graph->first[site + 1]; e++)
+            if (graph->neighbour[e] < site - site % BLOCK)
+                taken |= UINT64_C(1) << build->phase[graph->neighbour[e]];
+        if (taken == UINT64_MAX)
+            return false;
+        build->phase[site] = (uint8_t)__builtin_ctzll(~taken);
+        if (build->phase[site] == build->phases)
+            build->phases++;
+    }
+    return true;
+}
+
+/* Ends a part here, unless it would be empty. */
+static bool end_part(builder *build) {
+    lehr_lane_layout *layout = build->layout;
+    if (layout->parts[layout->part_count].position == build->position)
+        return true;
+    if (!LEHR_RESERVE(layout->parts, build->part_capacity, (size_t)layout->part_count + 2))
+        return false;
+    layout->parts[++layout->part_count] =
+        (lehr_lane_part){.first_group = layout->group_count, .position = build->position};
+    return true;
+}
+
+static bool add_phase(builder *build, int phase, bool divided, uint64_t *keys, lehr_halt halt) {
+    lehr_lane_layout *layout = build->layout;
+    int first_part = layout->part_count;
+    for (int32_t first = 0; first < layout->graph->sites; first += BLOCK) {
+        if ((first > 0 && lehr_halted(halt)) || !add_block(build, first, phase, keys))
+            return false;
+        bool full = build->position - layout->parts[layout->part_count].position >= PART_SITES;
+        if (divided && full && !end_part(build))
+            return false;
+    }
+    if (!end_part(build))
+        return false;
+    for (int p = first_part; p < layout->part_count; p++)
+        layout->parts[p].phase_end = layout->part_count;
+    return true;
+}
+
+/* Moves each site's spins to its position in the sweep. The ghost and the padding stay. */
+static bool store_in_order(const builder *build) {
+    lehr_lane_layout *layout = build->layout;
+    size_t places = 64 * lehr_state_words(layout->graph), place = 0;
+    uint32_t stride = (uint32_t)layout->kernel->site_bytes / 8;
+    layout->place_of = lehr_alloc_raw(places, sizeof *layout->place_of);
+    layout->site_at = lehr_alloc_raw(places, sizeof *layout->site_at);
+    if (!layout->place_of || !layout->site_at)
+        return false;
+    for (const lehr_lane_group *group = layout->groups;
+         group < layout->groups + layout->group_count; group++) {
+        const lehr_lane_edge *header = layout->edges + group->first_edge;
+        for (int32_t k = 0; k < group->count; k++, header += group->degree + 1)
+            layout->site_at[place++] = (int32_t)(header->offset / stride);
+    }
+    for (; place < places; place++)
+        layout->site_at[place] = (int32_t)place;
+    for (place = 0; place < places; place++)
+        layout->place_of[layout->site_at[place]] = (int32_t)place;
+    for (size_t e = 0; e < build->edge_count; e++)
+        layout->edges[e].offset =
+            (uint32_t)layout->place_of[layout->edges[e].offset / stride] * stride;
+    return true;
+}
+
+static double efficiency(const lehr_lane_layout *layout, int threads) {
+    double busiest = 0; /* sites */
+    for (int p = 0; p < layout->part_count; p = layout->parts[p].phase_end) {
+        int end = layout->parts[p].phase_end;
+        double parts = end - p, sites = layout->parts[end].position - layout->parts[p].position;
+        busiest += ceil(parts / threads) * sites / parts;
+        busiest += MEETING_SITES + SITES_A_THREAD * fmin(threads, parts);
+    }
+    return layout->graph->sites / (threads * busiest);
+}
+
+static bool add_sites(builder *build, lehr_halt halt) {
+    lehr_lane_layout *layout = build->layout;
+    size_t sites = (size_t)layout->graph->sites;
+    bool divided = sites >= LEAST_DIVIDED_SITES && assign_phases(build);
+    if (!divided) {
+        memset(build->phase, 0, sites);
+        build->phases = 1;
+    }
+    uint64_t *keys = malloc(BLOCK * sizeof *keys);
+    bool sound = keys;
+    for (int phase = 0; sound && phase < build->phases; phase++)
+        sound = add_phase(build, phase, divided, keys, halt);
+    free(keys);
+    layout->useful_threads = 1;
+    while (sound && layout->useful_threads < LEHR_MOST_SWEEPERS &&
+           efficiency(layout, 2 * layout->useful_threads) >= LEAST_EFFICIENCY)
+        layout->useful_threads *= 2;
+    return sound && (!divided || store_in_order(build));
 }
 
 lehr_lane_layout *lehr_lane_layout_new(const lehr_graph *graph, const lehr_lane_kernel *kernel,
@@ -123,18 +245,17 @@ lehr_lane_layout *lehr_lane_layout_new(const lehr_graph *graph, const lehr_lane_
     *layout = (lehr_lane_layout){.graph = graph, .kernel = kernel};
     layout->edges =
         calloc(graph->first[graph->sites] + (size_t)graph->sites, sizeof *layout->edges);
-    uint64_t *keys = malloc(BLOCK * sizeof *keys);
-    bool sound = layout->edges && keys;
+    layout->parts = calloc(1, sizeof *layout->parts);
 
     size_t most = 0;
     for (int32_t i = 0; i < graph->sites; i++)
         most = lehr_degree(graph, i) > most ? lehr_degree(graph, i) : most;
-    builder build = {layout, .coarsest = unit_exponent(graph->heaviest * (double)most, most)};
-    for (int32_t first = 0; sound && first < graph->sites; first += BLOCK) {
-        int32_t count = graph->sites - first < BLOCK ? graph->sites - first : BLOCK;
-        sound = !(first > 0 && lehr_halted(halt)) && add_block(&build, first, count, keys);
-    }
-    free(keys);
+    builder build = {.layout = layout,
+                     .phase = malloc((size_t)graph->sites),
+                     .part_capacity = 1,
+                     .coarsest = unit_exponent(graph->heaviest * (double)most, most)};
+    bool sound = layout->edges && layout->parts && build.phase && add_sites(&build, halt);
+    free(build.phase);
     if (sound)
         return layout;
     lehr_lane_layout_free(layout);
@@ -145,5 +266,8 @@ void lehr_lane_layout_free(void *opaque) {
     lehr_lane_layout *layout = opaque;
     free(layout->edges);
     free(layout->groups);
+    free(layout->parts);
+    free(layout->place_of);
+    free(layout->site_at);
     free(layout);
 }

@@ -43,6 +43,8 @@ static void describe(lehr_spin_context *context, lehr_traits *traits) {
         traits->floor = graph->offset - fabs(graph->scale) * graph->total;
     traits->reversible = traits->whole = true;
     traits->integral = problem->whole;
+    if (context->layout && context->sweeper->useful_threads)
+        traits->crew = context->sweeper->useful_threads(context->layout);
     lehr_guess_temperatures(graph, &traits->temperature.hot, &traits->temperature.cold);
     lehr_spin_traits(context, traits);
 }
@@ -145,7 +147,7 @@ static lehr_status evaluate(const void *opaque, const void *state, lehr_score *s
     {                                                                                              \
         .name = (kind_name), .either_sense = true, .destroy = lehr_spin_problem_free,              \
         .fingerprint = lehr_spin_fingerprint, .score = lehr_spin_score, .prepare = prepare,        \
-        .release = release, .calibrate = lehr_spin_calibrate, .workings = 1, .report = report,     \
+        .release = release, .calibrate = lehr_spin_calibrate, .workings = 2, .report = report,     \
         .encode = encode, .decode = decode, .evaluate = evaluate,                                  \
         .archive_state = lehr_spin_archive_state, .pack_new = lehr_spin_pack_new,                  \
         .pack_free = lehr_spin_pack_free, .start = lehr_spin_start, .advance = lehr_spin_advance,  \

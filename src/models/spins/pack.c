@@ -4,14 +4,18 @@
 #include "models/spins/merge.h"
 #include "support/memory.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
+
+/* What each thread sweeps between looks at the alarm: about a millisecond. */
+static const double STRETCH_CYCLES = 3e6;
 
 typedef struct spin_pack {
     const lehr_spin_context *context;
     const lehr_sweeper *sweeper;
     void *chains; /* the sweeper's; NULL if the context has no layout */
     uint64_t *states, *donors;
-    lehr_merger *merger;
+    lehr_merger *mergers[LEHR_MOST_LANES]; /* for as many threads as have merged at once */
     size_t words;
     int count;
     int32_t position;              /* how far the sweep has come */
@@ -80,7 +84,8 @@ void lehr_spin_pack_free(void *opaque) {
     spin_pack *pack = opaque;
     if (pack->chains)
         pack->sweeper->chains_free(pack->chains);
-    lehr_merger_free(pack->merger);
+    for (int i = 0; i < pack->count; i++)
+        lehr_merger_free(pack->mergers[i]);
     free(pack->states);
     free(pack->donors);
     free(pack->chain);
@@ -104,29 +109,61 @@ void lehr_spin_start(void *opaque, uint64_t anneal, const void *start) {
     states_replaced(pack);
 }
 
-static lehr_outcome merge_donors(spin_pack *pack, lehr_slice *slice) {
-    for (int c = 0; c < pack->count; c++)
+typedef struct merging {
+    spin_pack *pack;
+    lehr_halt halt;
+    int shares;
+    atomic_bool starved;
+} merging;
+
+static bool merge_window(spin_pack *pack, int chain, lehr_merger **merger) {
+    if (!*merger)
+        *merger = lehr_merger_new(pack->context->graph, pack->context->weak);
+    int32_t from = (pack->chain[chain].unmerged - 1) / LEHR_MERGE_WINDOW * LEHR_MERGE_WINDOW;
+    pack->chain[chain].unmerged = from;
+    return *merger && lehr_merge(*merger, state_of(pack, chain), donor_of(pack, chain), from,
+                                 &pack->random[chain]);
+}
+
+static void merge_share(void *argument, int share) {
+    merging *job = argument;
+    spin_pack *pack = job->pack;
+    for (int c = share; c < pack->count; c += job->shares)
         while (pack->chain[c].unmerged > 0) {
-            if (!pack->merger)
-                pack->merger = lehr_merger_new(pack->context->graph, pack->context->weak);
-            int32_t from = (pack->chain[c].unmerged - 1) / LEHR_MERGE_WINDOW * LEHR_MERGE_WINDOW;
-            store(pack);
-            states_replaced(pack);
-            if (!pack->merger || !lehr_merge(pack->merger, state_of(pack, c), donor_of(pack, c),
-                                             from, &pack->random[c])) {
-                lehr_out_of_memory(slice->error);
-                return LEHR_FAILED;
-            }
-            pack->chain[c].unmerged = from;
-            if (lehr_halted(slice->halt))
-                return LEHR_HALTED;
+            if (!merge_window(pack, c, &pack->mergers[share]))
+                job->starved = true;
+            if (job->starved || lehr_halted(job->halt))
+                return;
         }
-    return LEHR_DONE;
+}
+
+static bool has_donors(const spin_pack *pack) {
+    for (int c = 0; c < pack->count; c++)
+        if (pack->chain[c].unmerged > 0)
+            return true;
+    return false;
+}
+
+static lehr_outcome merge_donors(spin_pack *pack, lehr_slice *slice) {
+    if (!has_donors(pack))
+        return LEHR_DONE;
+    store(pack);
+    states_replaced(pack);
+    int threads = lehr_crew_threads(slice->crew);
+    merging job = {pack, slice->halt, threads < pack->count ? threads : pack->count, false};
+    lehr_crew_each(slice->crew, job.shares, merge_share, &job);
+    if (job.starved) {
+        lehr_out_of_memory(slice->error);
+        return LEHR_FAILED;
+    }
+    return has_donors(pack) || lehr_halted(slice->halt) ? LEHR_HALTED : LEHR_DONE;
 }
 
 lehr_outcome lehr_spin_advance(void *opaque, lehr_slice *slice) {
     spin_pack *pack = opaque;
     slice->taken = pack->chains ? 0 : slice->steps;
+    if (pack->chains && pack->sweeper->lend)
+        pack->sweeper->lend(pack->chains, slice->crew);
     lehr_outcome outcome = pack->chains ? merge_donors(pack, slice) : LEHR_DONE;
     if (outcome != LEHR_DONE || slice->taken == slice->steps)
         return outcome;
@@ -134,8 +171,8 @@ lehr_outcome lehr_spin_advance(void *opaque, lehr_slice *slice) {
     load(pack);
     pack->stored = pack->measured = false;
     pack->sweeper->set_temperatures(pack->chains, slice->temperature);
-    /* About a third of a millisecond. */
-    uint64_t stretch = 1 + (uint64_t)(1e6 / pack->context->cycles);
+    double cycles = STRETCH_CYCLES * lehr_crew_threads(slice->crew);
+    uint64_t stretch = 1 + (uint64_t)(cycles / pack->context->cycles);
     do {
         uint64_t left = slice->steps - slice->taken, steps = left < stretch ? left : stretch;
         pack->sweeper->sweep(pack->chains, pack->position, (int32_t)steps, slice->accepted);

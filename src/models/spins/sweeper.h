@@ -36,6 +36,11 @@ typedef struct lehr_sweeper {
     void (*energies)(void *chains, double *energies);
     /* Saves or loads all but the states. */
     void (*archive)(void *chains, lehr_archive *archive);
+
+    /* Optional: the threads that one pack can keep busy, and the crew for the calls above to use
+     * from now on. No result depends on it. */
+    int (*useful_threads)(const void *layout);
+    void (*lend)(void *chains, const lehr_crew *crew);
 } lehr_sweeper;
 
 extern const lehr_sweeper lehr_lane_sweeper, lehr_row_sweeper;

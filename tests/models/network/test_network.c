@@ -158,6 +158,30 @@ TEST(a_result_shows_labels_beside_predictions) {
     }
 }
 
+TEST(threads_that_share_the_rows_change_no_result) {
+    enum { ROWS = 20001, INPUTS = 3 };
+    static double features[ROWS][INPUTS], labels[ROWS];
+    lehr_random random;
+    lehr_random_seed(&random, 1, 0);
+    for (int row = 0; row < ROWS; row++) {
+        for (int i = 0; i < INPUTS; i++)
+            features[row][i] = lehr_random_normal(&random);
+        labels[row] = (features[row][0] > 0) + (features[row][1] > features[row][2]);
+    }
+    lehr_examples examples = {
+        .rows = ROWS, .inputs = INPUTS, .features = *features, .values = labels};
+    for (int design = 0; design < DESIGNS; design += 5) {
+        lehr_training training = design_at(design);
+        lehr_problem *problem = lehr_network(&examples, &training, NULL);
+        lehr_result *alone = solve_with(problem, "seed=1 chains=1 steps=300 threads=1");
+        lehr_result *shared = solve_with(problem, "seed=1 chains=1 steps=300 threads=2");
+        assert_int_equal(shared->threads, 2);
+        check_same_run(alone, shared, "on threads");
+        lehr_result_free(alone);
+        lehr_problem_free(problem);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(parity_is_learnt_exactly),
@@ -167,6 +191,7 @@ int main(void) {
         cmocka_unit_test(the_units_of_the_columns_do_not_matter),
         cmocka_unit_test(held_out_rows_have_no_effect_on_the_network),
         cmocka_unit_test(each_class_is_held_out_in_proportion),
+        cmocka_unit_test(threads_that_share_the_rows_change_no_result),
         cmocka_unit_test(bad_designs_and_rows_are_refused),
         cmocka_unit_test(a_result_shows_labels_beside_predictions),
     };
