@@ -1,7 +1,7 @@
 project(
   'lehr',
   'c',
-  version: '0.1.0',
+  version: '0.2.0',
   meson_version: '>=1.0',
   default_options: ['c_std=c17', 'buildtype=release', 'warning_level=2', 'default_library=both'],
 )
@@ -18,6 +18,9 @@ add_project_arguments(
   '-Wvla',
   language: 'c',
 )
+
+# Raised whenever a public struct grows, so that no program runs with a library it does not fit.
+soversion = 1
 
 # As a subproject, lehr would otherwise inherit its parent's standard.
 c17 = ['c_std=c17']

@@ -67,7 +67,7 @@ liblehr = library(
   'lehr',
   link_whole: lehr_objects,
   dependencies: library_dependencies,
-  version: meson.project_version(),
+  soversion: soversion,
   install: not get_option('wheel'),
 )
 lehr_dep = declare_dependency(link_with: liblehr, include_directories: public_include)

@@ -6,7 +6,7 @@ liblehr_mpi = library(
   include_directories: private_include,
   gnu_symbol_visibility: 'hidden',
   override_options: c17,
-  version: meson.project_version(),
+  soversion: soversion,
   install: true,
   install_rpath: '$ORIGIN',
 )

@@ -44,7 +44,7 @@ def found(prefix):
 
 @pytest.mark.parametrize("library", ["liblehr.so", "liblehr_mpi.so"])
 def test_libraries_are_versioned_and_export_what_the_headers_declare(run, prefix, library):
-    assert f"[{library}.0]" in run("readelf", "-d", prefix / "lib" / library)
+    assert f"[{library}.1]" in run("readelf", "-d", prefix / "lib" / library)
     exported = run("nm", "-D", "--defined-only", "-j", prefix / "lib" / library).split()
     headers = "include/lehr_mpi.h" if "mpi" in library else "include/lehr/*.h"
     text = "".join(path.read_text() for path in prefix.glob(headers))
@@ -138,7 +138,7 @@ def test_the_man_page_has_every_command_and_flag(run, prefix):
         ("lehr maxcut --to", ""),
         ("lehr tsp --checkpoint-", "--checkpoint-every"),
         ("lehr qap a.dat --exchange t", "tempering"),
-        ("lehr tsp --format = l", "latlon"),
+        ("lehr tsp --format = la", "latlon"),
         ("lehr score ham", "hamilton"),
         ("lehr tsp citi", ""),
     ],
