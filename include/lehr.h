@@ -10,6 +10,7 @@
 #include "lehr/core.h"
 #include "lehr/custom.h"
 #include "lehr/function.h"
+#include "lehr/measure.h"
 #include "lehr/network.h"
 #include "lehr/optimizer.h"
 #include "lehr/queens.h"

@@ -14,6 +14,12 @@
 LEHR_API lehr_result *lehr_solve_mpi(MPI_Comm communicator, const lehr_problem *problem,
                                      const lehr_options *options, lehr_error *error);
 
+/* Like lehr_solve_all, but collective. Each rank solves its share of the problems, and writes their
+ * checkpoints. All get every result, though not a custom problem's state from another rank. */
+LEHR_API lehr_status lehr_solve_all_mpi(MPI_Comm communicator, const lehr_problem *const *problems,
+                                        size_t count, const lehr_options *options,
+                                        lehr_result **results, lehr_error *error);
+
 /* If `error` holds a failure on any rank, gives every rank the first one. Returns its status. Zero
  * it beforehand. This lets ranks leave together after work of their own, such as reading a file. */
 LEHR_API lehr_status lehr_agree_mpi(MPI_Comm communicator, lehr_error *error);

@@ -62,7 +62,7 @@ LEHR_API lehr_status lehr_set(lehr_options *options, const char *name, const cha
                               lehr_error *error);
 LEHR_API lehr_status lehr_set_number(lehr_options *options, const char *name, double value,
                                      lehr_error *error);
-/* For the options that are lists: "start", "starts", "temperatures" and "pin". */
+/* For the options that are lists: "start", "starts", "temperatures", "coordinates" and "pin". */
 LEHR_API lehr_status lehr_set_list(lehr_options *options, const char *name, const double *values,
                                    size_t count, lehr_error *error);
 

@@ -57,7 +57,7 @@ typedef struct lehr_custom_problem {
     size_t size;
     /* The callbacks may run on several threads at once, on different states. */
     bool thread_safe;
-    /* Each move is as likely as its reverse, so tempering's averages are equilibrium averages. */
+    /* Each move is as likely as its reverse, so averages can be equilibrium averages. */
     bool reversible;
 
     /* For checkpoints and MPI: text that tells this problem from others. Plain states and scratch

@@ -17,7 +17,7 @@ void lehr_archive_ending(lehr_run *run, lehr_archive *archive) {
 
 void lehr_check_anneal(const lehr_run *run, lehr_archive *archive) {
     const lehr_anneal *anneal = &run->schedule.anneal;
-    bool tempering = run->planner.exchange == LEHR_EXCHANGE_TEMPERING;
+    bool tempering = run->exchange->temperatures != NULL;
     bool in_teeth = anneal->steps % LEHR_PILOT_LEVELS == 0 && !anneal->last && anneal->quench == 0;
     lehr_archive_require(archive, anneal->steps > 0 && anneal->steps <= INT64_MAX);
     lehr_archive_require(archive, run->schedule.at <= anneal->steps);

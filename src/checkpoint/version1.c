@@ -1,6 +1,7 @@
 #include "checkpoint/version1.h"
 
 #include "checkpoint/lasting.h"
+#include "engine/exchanges/tempering.h"
 #include "models/custom/custom.h"
 #include "models/function/problem.h"
 #include "support/maths.h"
@@ -82,15 +83,92 @@ static void read_best(lehr_run *run, lehr_archive *archive) {
     read_state(run, best->state, archive);
 }
 
-/* The history and the ladder have kept their layouts. */
+/* A rung's energies after the burn-in, in blocks of equal counts that pooled all copies. */
+enum { OLD_BLOCKS = 64 };
+_Static_assert((int)OLD_BLOCKS <= (int)LEHR_BLOCKS, "each old block becomes a new one");
+
+static void read_energies(lehr_ladder *ladder, int32_t rung, const lehr_observation *totals,
+                          lehr_archive *archive) {
+    lehr_series *series = &ladder->series;
+    double origin = 0, samples = 0;
+    double count[OLD_BLOCKS] = {0}, sum[OLD_BLOCKS] = {0}, squares[OLD_BLOCKS] = {0};
+    uint32_t last = 0;
+    LEHR_ARCHIVE(archive, origin);
+    LEHR_ARCHIVE_ARRAY(archive, count, OLD_BLOCKS);
+    LEHR_ARCHIVE_ARRAY(archive, sum, OLD_BLOCKS);
+    LEHR_ARCHIVE_ARRAY(archive, squares, OLD_BLOCKS);
+    LEHR_ARCHIVE(archive, last);
+    skip(archive, 1, HALF_WORD); /* how often the blocks have doubled */
+    for (uint32_t b = 0; b < OLD_BLOCKS; b++) {
+        lehr_archive_require(archive, count[b] >= 0 && count[b] <= 0x1p53);
+        samples += count[b];
+    }
+    if (!lehr_archive_require(archive, last < OLD_BLOCKS) || samples == 0)
+        return;
+    for (int32_t b = 0; b <= (int32_t)last && count[b] > 0; b++) {
+        lehr_observation *cell = lehr_series_cell(series, b, rung, 0);
+        double share = count[b] / samples, shift = sum[b] / count[b];
+        *cell = (lehr_observation){count[b],
+                                   share * totals->moves,
+                                   share * totals->accepted,
+                                   share * totals->offers,
+                                   share * totals->swaps,
+                                   0};
+        cell->of[0] = (lehr_moment){origin + shift, squares[b] - shift * sum[b]};
+    }
+    if ((int32_t)last < series->blocks)
+        return;
+    series->blocks = (int32_t)last + 1;
+    series->span =
+        lehr_whole_steps(totals->moves * ladder->rungs / ladder->chains * count[0] / samples);
+    series->clock = lehr_whole_steps((double)series->span * samples / fmax(1, count[0]));
+}
+
+static double read_amount(lehr_archive *archive) {
+    double amount = 0;
+    LEHR_ARCHIVE(archive, amount);
+    return lehr_archive_require(archive, amount >= 0 && amount <= LEHR_HOTTEST) ? amount : 0;
+}
+
+/* Without a list of temperatures, every chain had a rung. */
+static void read_ladder(lehr_run *run, lehr_archive *archive) {
+    int listed = run->config.setup.listed;
+    lehr_ladder *ladder =
+        lehr_tempering_lay_out(run->exchange_state, listed ? listed : run->ensemble.chains);
+    if (!lehr_archive_allocated(archive, ladder != NULL) || !ladder)
+        return;
+    ladder->series.groups = 1;
+    for (int32_t r = 0; r < ladder->rungs && !archive->failed; r++) {
+        lehr_observation totals = {0};
+        ladder->rung[r].temperature = read_amount(archive);
+        totals.moves = read_amount(archive);
+        totals.accepted = read_amount(archive);
+        totals.offers = read_amount(archive);
+        totals.swaps = read_amount(archive);
+        ladder->rung[r].trials = read_amount(archive);
+        ladder->rung[r].rejection = read_amount(archive);
+        read_energies(ladder, r, &totals, archive);
+    }
+    uint64_t round_trips = 0, burn_in = 0;
+    ladder->placing = read_flag(archive);
+    LEHR_ARCHIVE(archive, round_trips);
+    LEHR_ARCHIVE(archive, burn_in);
+    lehr_archive_require(archive, round_trips <= INT64_MAX && burn_in <= INT64_MAX);
+    lehr_series_cell(&ladder->series, ladder->series.blocks / 2, 0, 0)->round_trips =
+        (double)round_trips;
+    ladder->series.earlier = burn_in / (uint64_t)ladder->chains;
+    lehr_ladder_archive_places(ladder, archive);
+}
+
+/* The history has kept its layout. */
 void lehr_migrate_run(lehr_run *run, lehr_archive *archive) {
     lehr_archive_ending(run, archive);
     read_anneal(run, archive);
     read_best(run, archive);
     lehr_samples_archive(&run->samples, &run->instance, read_score, archive);
     lehr_history_archive(&run->history, archive);
-    if (run->exchange->archive)
-        run->exchange->archive(run->exchange_state, archive);
+    if (run->planner.exchange == LEHR_EXCHANGE_TEMPERING)
+        read_ladder(run, archive);
 }
 
 /* ---- Each model's record. States pass through best.spare. ---- */

@@ -30,6 +30,8 @@ const char *cli_flag_at(const cli_call *call, const char *name, int index);
 
 /* A number as JSON, which has null for all that are not finite. */
 json_t *cli_real(double value);
+/* Text as JSON, even if it is not UTF-8. */
+json_t *cli_text(const char *text);
 /* A saved result, or the best of the trials in one. "-" is standard input. NULL on failure. */
 json_t *cli_read_result(const char *path, lehr_error *error);
 
@@ -37,6 +39,7 @@ struct cli_command {
     const char *name;
     const char *operands; /* for the usage line, such as "FILE" */
     int least, most;      /* how many operands it takes */
+    bool several;         /* it also takes more files than one, and solves each */
     const char *summary;  /* one line */
     const char *details;  /* optional: more for its --help, such as an example */
     /* Optional: its own flags, ending in a row of zeros. The name is without dashes. */

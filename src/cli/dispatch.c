@@ -27,7 +27,8 @@ static lehr_status check_call(const cli_call *call, cli_mode mode, lehr_error *e
     if (stray)
         return lehr_fail(error, LEHR_ERROR_USAGE,
                          "unknown option %s: options are long, as in --help", stray);
-    if (operands < command->least || operands > command->most)
+    bool several = mode == CLI_SOLVE && command->several;
+    if (operands < command->least || (operands > command->most && !several))
         return lehr_fail(
             error, LEHR_ERROR_USAGE, "too %s operands; usage: lehr %s%s %s%s [OPTIONS]",
             operands < command->least ? "few" : "many", mode == CLI_SCORE ? "score " : "",
@@ -58,6 +59,8 @@ static int run_command(int argc, char **argv, const cli_host *host, lehr_error *
             cli_help(call.command, mode, stdout);
     } else if (check_call(&call, mode, error)) {
         status = CLI_BAD_USAGE;
+    } else if (mode == CLI_SOLVE && call.operand_count > call.command->most) {
+        status = cli_solve_several(&call, host, error);
     } else if (mode == CLI_SOLVE) {
         status = cli_solve(&call, host, error);
     } else if (host->speaks && !cli_check_paths(&call, mode, error)) {

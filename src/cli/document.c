@@ -20,7 +20,7 @@ typedef struct field_group {
 } field_group;
 
 /* A file's name need not be UTF-8, which JSON must be. */
-static json_t *text_value(const char *text) {
+json_t *cli_text(const char *text) {
     json_t *value = json_string(text);
     char *plain = value ? NULL : strdup(text);
     for (char *at = plain; at && *at; at++)
@@ -45,7 +45,7 @@ static void put(json_writer *writer, json_t *value) {
 
 static void put_value(json_writer *writer, const lehr_field *field, size_t index) {
     if (field->type == LEHR_TEXT) {
-        put(writer, text_value(field->texts[index]));
+        put(writer, cli_text(field->texts[index]));
         return;
     }
     double number = field->numbers[index];

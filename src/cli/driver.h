@@ -24,6 +24,8 @@ typedef struct cli_host {
     bool speaks; /* this process prints and writes; under MPI, only the first rank */
     bool shared; /* there are other ranks */
     lehr_result *(*solve)(const lehr_problem *, const lehr_options *, lehr_error *);
+    lehr_status (*solve_all)(const lehr_problem *const *, size_t, const lehr_options *,
+                             lehr_result **, lehr_error *);
     /* Gives every rank the first error that any has, and returns its status. */
     lehr_status (*agree)(lehr_error *);
 } cli_host;
@@ -31,8 +33,10 @@ typedef struct cli_host {
 /* dispatch.c */
 int cli_main(int argc, char **argv, const cli_host *host);
 
-/* solve.c, score.c: each returns the exit status, with the error set if that is 1 or 2. */
+/* solve.c, several.c, score.c: each returns the exit status, with the error set if that is 1 or 2.
+ */
 int cli_solve(cli_call *call, const cli_host *host, lehr_error *error);
+int cli_solve_several(cli_call *call, const cli_host *host, lehr_error *error);
 int cli_score(cli_call *call, lehr_error *error);
 
 /* help.c */
@@ -45,6 +49,9 @@ const cli_command *cli_command_named(const char *name, lehr_error *error);
 
 /* summary.c */
 void cli_summarize(const cli_call *call, const lehr_result *result, const json_t *document);
+
+/* ladder.c: prints nothing if the result has no ladder. */
+void cli_print_ladder(const lehr_result *result);
 
 /* progress.c */
 typedef struct cli_progress {

@@ -106,10 +106,24 @@ lehr_status cli_parse(cli_call *call, cli_mode mode, int argc, char **argv, lehr
     return LEHR_OK;
 }
 
+static lehr_status read_coordinates(cli_call *call, const char *path, lehr_error *error) {
+    double *values = NULL;
+    size_t count = 0;
+    if (!lehr_read_numbers(path, &values, &count, error))
+        lehr_set_list(call->options, "coordinates", values, count, error);
+    free(values);
+    return error->status;
+}
+
 lehr_status cli_set_options(cli_call *call, lehr_error *error) {
     const lehr_option_info *option;
     for (size_t i = 0; (option = lehr_option_at(i)); i++) {
         const char *value = cli_flag(call, option->name);
+        if (value && strcmp(option->name, "coordinates") == 0) {
+            if (read_coordinates(call, value, error))
+                return error->status;
+            continue;
+        }
         /* A start names a file, which is read once the problem is known. */
         if (value && strncmp(option->name, "start", strlen("start")) != 0 &&
             lehr_set(call->options, option->name, value, error)) {

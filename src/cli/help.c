@@ -50,8 +50,8 @@ void cli_help(const cli_command *command, cli_mode mode, FILE *out) {
         fprintf(out, "Usage: lehr score %s %s SOLUTION [OPTIONS]\n", command->name,
                 command->operands);
     else
-        fprintf(out, "Usage: lehr %s %s [OPTIONS]\n\n%s\n", command->name, command->operands,
-                command->summary);
+        fprintf(out, "Usage: lehr %s %s%s [OPTIONS]\n\n%s\n", command->name, command->operands,
+                command->several ? "..." : "", command->summary);
     if (command->details && mode != CLI_SCORE)
         fprintf(out, "\n%s%s", command->details,
                 strchr(command->details, '\0')[-1] == '\n' ? "" : "\n");

@@ -5,5 +5,6 @@ static lehr_status alone(lehr_error *error) {
 }
 
 int main(int argc, char **argv) {
-    return cli_main(argc, argv, &(cli_host){"lehr", true, false, lehr_solve, alone});
+    return cli_main(argc, argv,
+                    &(cli_host){"lehr", true, false, lehr_solve, lehr_solve_all, alone});
 }

@@ -79,6 +79,7 @@ lehr_status cli_check_paths(const cli_call *call, cli_mode mode, lehr_error *err
         /* A result may replace the one that it started from, unless a resumption needs that. */
         bool replaces = (own || strcmp(flag->name, "output") == 0) && !cli_flag(call, "checkpoint");
         bool taken = same_file(path, cli_flag(call, "starts"), false) ||
+                     same_file(path, cli_flag(call, "coordinates"), false) ||
                      same_file(path, cli_flag(call, "command"), false) || is_template(call, path) ||
                      (!replaces && same_file(path, cli_flag(call, "start"), false));
         for (size_t j = 0; j < i && (other = cli_flag_info(call->command, mode, j, &own)); j++)
@@ -90,7 +91,10 @@ lehr_status cli_check_paths(const cli_call *call, cli_mode mode, lehr_error *err
         if (taken)
             return lehr_fail(error, LEHR_ERROR_USAGE,
                              "--%s would overwrite %s, which this run uses", flag->name, path);
-        if (lehr_check_writable(path, error))
+        /* The checkpoints of several files have a folder, which the library makes. */
+        bool folder =
+            strcmp(flag->name, "checkpoint") == 0 && call->operand_count > call->command->most;
+        if (!folder && lehr_check_writable(path, error))
             return error->status;
     }
     return LEHR_OK;

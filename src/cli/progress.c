@@ -11,12 +11,11 @@ bool cli_show_progress(const lehr_progress *progress, void *opaque) {
     cli_progress *state = opaque;
     if (progress->seconds < (state->terminal ? 0.2 : fmax(2, state->next_line)))
         return false;
-    char best[32] = "-", text[160];
+    char best[80] = "", text[160];
     if (!isnan(progress->best))
-        snprintf(best, sizeof best, "%.12g", progress->best);
-    snprintf(text, sizeof text, "%3.0f%%  %.1f s  best %s %s  %.3g steps/s",
-             100 * progress->fraction, progress->seconds, state->label, best,
-             (double)progress->steps / progress->seconds);
+        snprintf(best, sizeof best, "best %s %.12g  ", state->label, progress->best);
+    snprintf(text, sizeof text, "%3.0f%%  %.1f s  %s%.3g steps/s", 100 * progress->fraction,
+             progress->seconds, best, (double)progress->steps / progress->seconds);
     if (!state->terminal) {
         fprintf(stderr, "lehr: %s\n", text);
         state->next_line = progress->seconds + fmin(progress->seconds, 600);

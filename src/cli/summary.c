@@ -50,27 +50,6 @@ static const double *column(const lehr_result *result, const char *name) {
     return lehr_result_field(result, name)->numbers;
 }
 
-static void print_ladder(const lehr_result *result) {
-    const lehr_field *temperatures = lehr_result_field(result, "ladder.temperature");
-    if (!temperatures)
-        return;
-    printf("%s averages, with %.0f round trips:\n",
-           column(result, "ladder.equilibrium")[0] != 0 ? "equilibrium" : "non-equilibrium",
-           column(result, "ladder.round_trips")[0]);
-    printf("  %12s %14s %9s %14s %9s %10s %9s\n", "temperature", "mean", "+-", "heat capacity",
-           "+-", "acceptance", "swaps");
-    for (size_t r = 0; r < temperatures->count; r++) {
-        printf("  %12.6g %14.8g %9.2g %14.6g %9.2g %10.4f", temperatures->numbers[r],
-               column(result, "ladder.energy")[r], column(result, "ladder.energy_error")[r],
-               column(result, "ladder.heat_capacity")[r],
-               column(result, "ladder.heat_capacity_error")[r],
-               column(result, "ladder.acceptance")[r]);
-        if (r + 1 < temperatures->count)
-            printf(" %9.4f", column(result, "ladder.swap_rate")[r]);
-        putchar('\n');
-    }
-}
-
 void cli_summarize(const cli_call *call, const lehr_result *result, const json_t *document) {
     const cli_command *command = call->command;
     printf("%s: %.15g\n", command->objective ? command->objective : "objective", result->objective);
@@ -81,7 +60,7 @@ void cli_summarize(const cli_call *call, const lehr_result *result, const json_t
         print_values(result->solution, result->length);
     }
     print_samples(result);
-    print_ladder(result);
+    cli_print_ladder(result);
     print_input(result);
     printf("stop: %s, after %.3g steps in %.3g s (best at %.3g s)\n", text_of(result, "stop"),
            (double)result->steps, result->seconds, column(result, "best_seconds")[0]);

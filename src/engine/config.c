@@ -51,6 +51,7 @@ static lehr_config read_options(const lehr_options *options, double sign) {
         .samples = (size_t)OPTION(SAMPLES).whole,
         .history = OPTION(HISTORY).given ? (size_t)OPTION(HISTORY).whole : HISTORY_POINTS,
         .finals = OPTION(FINALS).whole,
+        .observer = options->observer,
         .progress = options->progress,
         .progress_user = options->progress_user,
         .pause_after = OPTION(PAUSE_AFTER).real,
@@ -80,10 +81,30 @@ static bool may_recombine(const lehr_config *config) {
     const lehr_setup *setup = &config->setup;
     if (setup->exchange == LEHR_EXCHANGE_RECOMBINATION)
         return true;
-    if (setup->exchange == LEHR_EXCHANGE_NONE || setup->exchange == LEHR_EXCHANGE_TEMPERING)
+    if (setup->exchange == LEHR_EXCHANGE_NONE || setup->exchange == LEHR_EXCHANGE_TEMPERING ||
+        setup->measure)
         return false;
     /* Final states without a quench are samples of a distribution, which it would spoil. */
     return config->quench || !config->finals;
+}
+
+static void describe_sampling(lehr_config *config, const lehr_options *options) {
+    lehr_setup *setup = &config->setup;
+    setup->measure = OPTION(MEASURE).whole;
+    setup->hot = config->hot;
+    setup->cold = config->cold;
+    setup->listed = (int)fmin((double)config->temperature_count, INT32_MAX / 2.0);
+    setup->interval = config->interval;
+    setup->coordinates = OPTION(COORDINATES).list;
+    setup->coordinate_count = OPTION(COORDINATES).count;
+    if (setup->measure && setup->exchange == LEHR_EXCHANGE_AUTO)
+        setup->exchange = LEHR_EXCHANGE_TEMPERING;
+    /* A ladder's final states are wanted for their temperatures. */
+    bool on_rungs = config->finals && setup->exchange == LEHR_EXCHANGE_TEMPERING;
+    if (setup->measure || (on_rungs && !OPTION(QUENCH).given))
+        config->quench = false;
+    config->exact_population =
+        setup->exchange == LEHR_EXCHANGE_POPULATION && !config->quench && !setup->measure;
 }
 
 static void describe_search(lehr_config *config, const lehr_options *options) {
@@ -98,9 +119,9 @@ static void describe_search(lehr_config *config, const lehr_options *options) {
     setup->scheduled = config->hot > 0 || config->cold > 0 || config->temperatures ||
                        config->curve != LEHR_CURVE_AUTO || config->schedule;
     setup->moves = (lehr_moves)OPTION(MOVES).whole;
-    setup->plain = setup->moves == LEHR_MOVES_PLAIN;
-    setup->sampling =
-        config->finals || config->samples || setup->exchange == LEHR_EXCHANGE_TEMPERING;
+    setup->plain = setup->moves == LEHR_MOVES_PLAIN || setup->measure;
+    setup->sampling = config->finals || config->samples || setup->measure ||
+                      setup->exchange == LEHR_EXCHANGE_TEMPERING;
     setup->recombine = may_recombine(config);
     setup->check = OPTION(CHECK).whole;
 }
@@ -116,6 +137,11 @@ static void refuse_misfits(const lehr_config *config, const lehr_problem *proble
     else if (setup->moves > LEHR_MOVES_PLAIN && !model->named_moves)
         lehr_fail(error, LEHR_ERROR_USAGE, "for a %s problem, moves takes only auto or plain",
                   model->name);
+    else if (!setup->measure && (setup->coordinates || config->observer.count))
+        lehr_fail(error, LEHR_ERROR_USAGE, "%s the option measure",
+                  setup->coordinates ? "coordinates need" : "an observer needs");
+    else if (setup->coordinates && !model->for_measuring)
+        lehr_fail(error, LEHR_ERROR_USAGE, "a %s problem takes no coordinates", model->name);
     else if (!model->decode && (config->samples || config->finals || setup->has_start))
         lehr_fail(error, LEHR_ERROR_USAGE,
                   "start, samples and finals need a problem whose solutions are arrays");
@@ -135,6 +161,7 @@ lehr_status lehr_config_resolve(lehr_config *config, lehr_options *options,
     else
         describe_budget(config, options, world);
     config->setup.sign = sign;
+    describe_sampling(config, options);
     describe_search(config, options);
     refuse_misfits(config, problem, error);
     return lehr_agree(world, error);

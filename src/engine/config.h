@@ -24,6 +24,7 @@ typedef struct lehr_config {
     lehr_schedule_fn *schedule;
     void *schedule_user;
     bool quench;
+    bool exact_population; /* its states are samples, so weights must match the temperatures */
     uint64_t anneals;
     double interval; /* in sweeps */
     double burn_in;
@@ -36,6 +37,7 @@ typedef struct lehr_config {
     /* What the caller gets. */
     size_t samples, history;
     bool finals;
+    lehr_observer observer;
     lehr_progress_fn *progress;
     void *progress_user;
 

@@ -1,9 +1,9 @@
 #include "engine/headcount.h"
 
 #include "engine/anneal.h"
+#include "engine/exchanges/rungs.h"
 
 enum {
-    LEAST_RUNGS = 16,
     MOST_CHAINS = 10000000,
     EVEN_PACKS = 4,        /* more packs than this come in powers of two, to share out evenly */
     STATES_IN_A_CHAIN = 8, /* a chain's memory, in a measure that no SIMD target changes */
@@ -94,18 +94,17 @@ int lehr_count_chains(const lehr_config *config, const lehr_traits *traits, bool
     const lehr_setup *setup = &config->setup;
     if (setup->chains)
         return setup->chains;
-    if (ladder && config->temperatures)
-        return (int)config->temperature_count;
     double chains = lehr_affordable_chains(setup, traits);
     if (ladder)
-        chains = fmax(chains, LEAST_RUNGS);
+        chains = lehr_least_steady_chains(setup, traits, chains);
     if (setup->workers)
         chains = fill_workers(config, traits, chains);
     else if (!ladder)
         chains = fill_cores(traits, (double)setup->steps, chains);
     if (setup->steps)
         chains = fmin(chains, (double)setup->steps / (double)(LEHR_LEAST_SWEEPS * traits->sweep));
-    return (int)fmax(1, fmin(chains, MOST_CHAINS));
+    int count = (int)fmax(1, fmin(chains, MOST_CHAINS));
+    return ladder ? lehr_whole_ladders(setup, traits, count) : count;
 }
 
 int lehr_room_for_chains(const lehr_config *config, const lehr_traits *traits, int chains) {

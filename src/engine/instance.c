@@ -4,6 +4,9 @@
 
 #include <stdlib.h>
 
+/* With no budget, averages want this many steps even where a search is content with few. */
+enum { MEASURING_STEPS = 2000000 };
+
 static const lehr_traits PRESET = {
     .width = 1,
     .lanes = 1,
@@ -52,11 +55,18 @@ lehr_status lehr_prepare(lehr_instance *instance, const lehr_problem *problem,
     instance->model = problem->model;
     *traits = PRESET;
     traits->crew_spans_ranks = problem->model->work != NULL;
-    instance->context = problem->model->prepare(problem, &config->setup, traits, instance->error);
+    if (config->setup.measure && problem->model->for_measuring) {
+        instance->measuring = *problem->model;
+        problem->model->for_measuring(&instance->measuring);
+        instance->model = &instance->measuring;
+    }
+    instance->context = instance->model->prepare(problem, &config->setup, traits, instance->error);
     if (!instance->context)
         return instance->error->status;
     if (traits->sweep == 0)
         traits->sweep = 1;
+    if (config->setup.measure && !instance->model->observe && traits->steps < MEASURING_STEPS)
+        traits->steps = MEASURING_STEPS;
     return config->starts ? encode_starts(instance, config) : LEHR_OK;
 }
 

@@ -14,6 +14,7 @@ typedef struct lehr_kept {
 
 typedef struct lehr_instance {
     const lehr_model *model;
+    lehr_model measuring; /* where `model` points, if it has another table for measurements */
     void *context;
     lehr_traits traits;
     lehr_kept *starts; /* the user's; scored only if there are several */

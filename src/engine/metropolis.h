@@ -29,4 +29,10 @@ static inline bool lehr_accept(lehr_random *random, double delta, double tempera
     return delta <= -temperature * lehr_log(u);
 }
 
+/* A swap of two chains' temperatures multiplies their joint Boltzmann weight by exp(-cost). */
+static inline double lehr_swap_cost(double beta, double energy, double other_beta,
+                                    double other_energy) {
+    return (beta - other_beta) * (other_energy - energy);
+}
+
 #endif

@@ -129,7 +129,8 @@ typedef struct lehr_model {
     /* -- The rest is optional. -- */
     bool either_sense; /* the user may reverse the problem's own sense */
     bool open_starts;  /* `encode` takes NaN for a value that a start leaves open */
-    bool named_moves;  /* it follows every choice of setup.moves, not only auto and plain */
+    bool calls_back;  /* it runs the user's code, so problems of it are never solved side by side */
+    bool named_moves; /* it follows every choice of setup.moves, not only auto and plain */
     const char *tallies[LEHR_TALLIES]; /* fields that sum slice->tally over the run */
 
     /* Solutions as arrays; without these, the result holds the state. `score` checks a solution,
@@ -152,6 +153,14 @@ typedef struct lehr_model {
     void (*work)(const void *context, const void *input, void *output, lehr_halt halt);
     /* Adds the model's own fields to the result, or replaces the engine's. */
     void (*report)(const void *context, const void *best, lehr_fields *fields);
+
+    /* A model that measures for itself replaces operations in a copy of this table, and gives the
+     * next two; see observation.h. `observe` hands over each chain's observation: of its present
+     * state, or where the pack holds ladders, of all samples since the last call. Such a pack's
+     * `count` adds likewise to each rung's histograms, and counts in their ranges from then on. */
+    void (*for_measuring)(struct lehr_model *model);
+    void (*observe)(void *pack, lehr_observation *chains);
+    void (*count)(void *pack, lehr_histogram *histograms);
 } lehr_model;
 
 /* The first member of every model's own problem. */

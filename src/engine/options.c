@@ -1,5 +1,6 @@
 #include "engine/options.h"
 
+#include "engine/measure/columns.h"
 #include "engine/model.h"
 #include "engine/values.h"
 #include "support/memory.h"
@@ -133,6 +134,11 @@ void lehr_set_progress(lehr_options *options, lehr_progress_fn *progress, void *
     options->progress_user = user;
 }
 
+void lehr_set_observer(lehr_options *options, const char *const *names, size_t count,
+                       lehr_observer_fn *observer, void *user) {
+    options->observer = (lehr_observer){names, observer ? count : 0, observer, user};
+}
+
 void lehr_set_checkpoint(lehr_options *options, const void *bytes, size_t size, lehr_save_fn *save,
                          void *user) {
     options->saved = bytes;
@@ -153,9 +159,27 @@ void lehr_pause(lehr_control *control) {
     __atomic_fetch_or(&control->request, LEHR_REQUEST_PAUSE, __ATOMIC_RELAXED);
 }
 
-static const char *contradiction(const lehr_options *options) {
 #define GIVEN(constant) LEHR_OPTION(options, constant).given
 #define WHOLE(constant) LEHR_OPTION(options, constant).whole
+
+static const char *contradiction_to_measure(const lehr_options *options) {
+    lehr_exchange exchange = (lehr_exchange)WHOLE(EXCHANGE);
+    if (exchange && exchange != LEHR_EXCHANGE_TEMPERING && exchange != LEHR_EXCHANGE_POPULATION)
+        return "measure needs the exchange tempering or population";
+    if (GIVEN(TARGET) || GIVEN(STALL))
+        return "a measurement runs to the end of its budget, so it takes no target or stall";
+    if (GIVEN(QUENCH) && WHOLE(QUENCH) != LEHR_QUENCH_OFF)
+        return "a measurement takes no quench";
+    if (WHOLE(SCHEDULE) != LEHR_CURVE_AUTO || options->schedule || GIVEN(ANNEALS))
+        return "a measurement takes temperatures, or hot and cold, but no schedule or anneals";
+    if (WHOLE(MOVES) > LEHR_MOVES_WALK)
+        return "a measurement needs reversible moves, which hop and cma are not";
+    return NULL;
+}
+
+static const char *contradiction(const lehr_options *options) {
+    if (WHOLE(MEASURE) && contradiction_to_measure(options))
+        return contradiction_to_measure(options);
     bool tempering = WHOLE(EXCHANGE) == LEHR_EXCHANGE_TEMPERING;
     bool curve = WHOLE(SCHEDULE) != LEHR_CURVE_AUTO;
     if (GIVEN(STEPS) && GIVEN(SWEEPS))
@@ -174,8 +198,8 @@ static const char *contradiction(const lehr_options *options) {
         return "hot must be at least cold";
     if (tempering && (curve || options->schedule || GIVEN(ANNEALS)))
         return "tempering keeps its temperatures fixed, so it takes no schedule or anneals";
-    if (!tempering && GIVEN(BURN_IN))
-        return "burn_in needs the exchange tempering";
+    if (!tempering && !WHOLE(MEASURE) && GIVEN(BURN_IN))
+        return "burn_in needs measure, or the exchange tempering";
     if (GIVEN(CHECKPOINT) && (options->save || options->saved_size))
         return "give a checkpoint file or a checkpoint in memory, not both";
     if ((GIVEN(PAUSE_AFTER) || GIVEN(CHECKPOINT_EVERY)) && !GIVEN(CHECKPOINT) && !options->save)
@@ -183,13 +207,16 @@ static const char *contradiction(const lehr_options *options) {
     if (!lehr_simd_supported((lehr_simd)WHOLE(SIMD)))
         return "this processor lacks the instruction set that simd asks for";
     return NULL;
+}
+
 #undef GIVEN
 #undef WHOLE
-}
 
 lehr_status lehr_options_check(const lehr_options *options, lehr_error *error) {
     if (options->failure.status)
         return lehr_fail(error, options->failure.status, "%s", options->failure.message);
     const char *message = contradiction(options);
-    return message ? lehr_fail(error, LEHR_ERROR_USAGE, "%s", message) : LEHR_OK;
+    if (message)
+        return lehr_fail(error, LEHR_ERROR_USAGE, "%s", message);
+    return lehr_check_quantity_names(options->observer.names, options->observer.count, error);
 }

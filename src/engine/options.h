@@ -3,7 +3,7 @@
 #ifndef LEHR_ENGINE_OPTIONS_H
 #define LEHR_ENGINE_OPTIONS_H
 
-#include <lehr/core.h>
+#include <lehr/measure.h>
 
 /* Columns: constant, name, kind of value, role on resuming, what it takes, help. The words of a
  * CHOICE are in the order of its enum. */
@@ -36,8 +36,12 @@
     X(QUENCH, "quench", CHOICE, FIXED, "on|off", "End each anneal at zero temperature")            \
     X(ANNEALS, "anneals", SMALL, FIXED, "N",                                                       \
       "Split the budget into this many equal anneals (default: the problem's own plan)")           \
+    X(MEASURE, "measure", SWITCH, FIXED, NULL,                                                     \
+      "Measure equilibrium averages and their errors, by tempering or with a population")          \
+    X(COORDINATES, "coordinates", LIST, FIXED, "POINTS",                                           \
+      "A row of coordinates for each spin, from which a measurement gives correlation lengths")    \
     X(BURN_IN, "burn_in", SHARE, FIXED, "SHARE",                                                   \
-      "Share of a tempering run left out of the averages (default: 0.2)")                          \
+      "Share of the run that is left out of the averages (default: 0.2)")                          \
     X(MOVES, "moves", CHOICE, FIXED, "auto|plain|walk|hop|cma",                                    \
       "With plain, simple Metropolis moves only; the others each choose one move for a function")  \
     X(MAXIMIZE, "maximize", SWITCH, FIXED, NULL, "Seek the highest value")                         \
@@ -87,12 +91,20 @@ typedef struct lehr_value {
     char *text;
 } lehr_value;
 
+typedef struct lehr_observer {
+    const char *const *names;
+    size_t count;
+    lehr_observer_fn *call;
+    void *user;
+} lehr_observer;
+
 struct lehr_options {
     lehr_value value[LEHR_OPTION_COUNT];
     lehr_schedule_fn *schedule;
     lehr_progress_fn *progress;
     lehr_save_fn *save;
     void *schedule_user, *progress_user, *save_user;
+    lehr_observer observer;
     const void *saved;
     size_t saved_size;
     lehr_control *control;

@@ -30,35 +30,15 @@ static const double FLAT_RANGE = 1000; /* hot over cold, where nothing says what
 
 /* ---- Before the run. ---- */
 
-static lehr_status check_ladder(const lehr_config *config, int chains, lehr_error *error) {
-    const double *rung = config->temperatures;
-    size_t count = config->temperature_count;
-    const char *flaw = NULL;
-    bool rising = true, falling = true;
-    for (size_t r = 0; r < count; r++) {
-        if (rung[r] == 0)
-            flaw = "must have none at zero";
-        rising &= r == 0 || rung[r] >= rung[r - 1];
-        falling &= r == 0 || rung[r] <= rung[r - 1];
-    }
-    if (!flaw && !rising && !falling)
-        flaw = "must be in rising or falling order";
-    if (!flaw && (size_t)chains % count != 0)
-        flaw = "needs a multiple of that many chains";
-    if (!flaw)
-        return LEHR_OK;
-    return lehr_fail(error, LEHR_ERROR_USAGE, "a tempering ladder of %zu temperatures %s", count,
-                     flaw);
-}
-
 bool lehr_needs_temperatures(const lehr_planner *planner) {
     const lehr_config *config = planner->config;
     bool given = config->temperatures || (config->hot > 0 && config->cold > 0);
     return !given && planner->traits->temperature.range != LEHR_RANGE_OWN;
 }
 
+/* The exchange sets the temperatures, which in a measurement a population does too. */
 static bool tempers(const lehr_planner *planner) {
-    return planner->exchange == LEHR_EXCHANGE_TEMPERING;
+    return planner->exchange == LEHR_EXCHANGE_TEMPERING || planner->config->setup.measure;
 }
 
 static lehr_prior_plan prior_of(const lehr_planner *planner) {
@@ -101,8 +81,6 @@ lehr_status lehr_planner_init(lehr_planner *planner, const lehr_config *config,
         if (!learns_chains(planner) || planner->chains > saved_chains)
             planner->chains = saved_chains;
     }
-    if (tempers(planner) && config->temperatures)
-        return check_ladder(config, planner->chains, error);
     return LEHR_OK;
 }
 

@@ -97,6 +97,19 @@ static lehr_status add_samples(lehr_run *run, lehr_fields *fields) {
     return LEHR_OK;
 }
 
+/* Where the exchange gave each chain its temperature; after a quench, all are 0. */
+static void add_final_temperatures(const lehr_run *run, lehr_fields *fields) {
+    const lehr_round *round = &run->schedule.round;
+    if (!run->config.finals || !run->exchange->temperatures)
+        return;
+    bool quenched = round->stage_count && lehr_last_temperature(round) == 0;
+    const double *given = run->exchange->temperatures(run->exchange_state);
+    size_t count = (size_t)run->ensemble.chains;
+    double *stored = lehr_add_list(fields, "samples.temperatures", LEHR_REAL, NULL, count, 0);
+    for (size_t c = 0; stored && c < count; c++)
+        stored[c] = quenched ? 0 : given[c];
+}
+
 /* ---- The summary. ---- */
 
 /* If the last evaluation gave no value, the state keeps the one that it had. */
@@ -217,7 +230,7 @@ static void add_details(const lehr_run *run, lehr_fields *fields) {
     for (int t = 0; t < LEHR_TALLIES && model->tallies[t]; t++)
         lehr_add_integer(fields, model->tallies[t], (int64_t)fmin(tallies[t], LEHR_MOST_STEPS));
     if (run->exchange->report)
-        run->exchange->report(run->exchange_state, &run->instance.traits, fields);
+        run->exchange->report(run->exchange_state, fields);
     add_machine(run, fields);
     lehr_history_report(&run->history, fields);
 }
@@ -244,6 +257,8 @@ static lehr_result *make_result(lehr_run *run, bool with_samples) {
         lehr_fields_free(&fields);
         return NULL;
     }
+    if (with_samples)
+        add_final_temperatures(run, &fields);
     add_details(run, &fields);
     lehr_result *result = lehr_result_new(&fields, summary, &run->error);
     if (!lehr_any_error(instance))

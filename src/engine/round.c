@@ -72,6 +72,8 @@ static double present_temperature(const lehr_run *run) {
         return run->history.latest.progress.temperature;
     if (run->schedule.anneal.shape == LEHR_ANNEAL_PILOT) /* its rounds all end in a quench */
         return round->stages[0].temperature;
+    if (run->exchange == &lehr_measuring_population_exchange)
+        return run->exchange->temperatures(run->exchange_state)[0];
     if (run->schedule.anneal.shape == LEHR_ANNEAL_STEADY)
         return lehr_last_temperature(round) * fmin(run->planner.cold, run->planner.hot);
     return lehr_last_temperature(round);
@@ -123,10 +125,13 @@ static lehr_status exchange(lehr_run *run) {
     lehr_plan_clear(plan, ensemble->active_count);
     for (int32_t i = 0; i < plan->chains; i++)
         plan->scores[i] = ensemble->chain[ensemble->active[i]].now;
-    lehr_review review = {anneal, &schedule->round, ensemble->chain, &random};
+    bool by_clock = run->budget.by_clock;
+    bool final = run->stop || !run->best.found || !lehr_annealing(schedule, by_clock);
+    lehr_review review = {
+        anneal, &schedule->round, ensemble->chain, &random, schedule->at, by_clock, final};
     if (run->exchange->plan)
         run->exchange->plan(run->exchange_state, &review, plan);
-    if (run->stop || !run->best.found || !lehr_annealing(schedule, run->budget.by_clock))
+    if (final)
         return LEHR_OK;
     if (recombine)
         lehr_plan_recombination(plan, &random);

@@ -11,6 +11,8 @@ enum {
     STEADY_ROUNDS = 1000,   /* a ladder swaps and measures once a round, so it wants more, */
     STEADY_SWEEPS = 10,     /* and none longer than this, */
     STEADY_STEPS = 100,     /* unless sweeps are tiny */
+    TEMPERING_ROUNDS = 128, /* where packs swap and measure by themselves: two for a block */
+    EXACT_LEVELS = 1000,    /* for an exact population, which needs a round for each */
     LEAST_LEVELS = 16,      /* temperatures in an anneal */
     MOST_LEVELS = 4096,     /* finer steps than these gain nothing */
     LEAST_LEVEL_STEPS = 64, /* which hide the cost of a slice */
@@ -50,7 +52,11 @@ static uint64_t count_levels(const lehr_schedule *schedule, uint64_t steps) {
     if (schedule->config->temperatures)
         return schedule->config->temperature_count;
     uint64_t count = least(steps / most(schedule->traits->sweep, LEAST_LEVEL_STEPS), MOST_LEVELS);
-    return most(count, least(LEAST_LEVELS, most(steps, 1)));
+    count = most(count, least(LEAST_LEVELS, most(steps, 1)));
+    if (!schedule->config->exact_population)
+        return count;
+    uint64_t round = schedule->anneal.round;
+    return least(count, round ? most(1, steps / round) : EXACT_LEVELS);
 }
 
 static levels levels_of(const lehr_schedule *schedule) {
@@ -131,6 +137,8 @@ static uint64_t usual_round(const lehr_schedule *schedule, lehr_allowance allowa
     uint64_t length = anneal->steps / ROUNDS, shortest = (uint64_t)traits->anneal.least_round;
     if (anneal->shape == LEHR_ANNEAL_PILOT) {
         length = anneal->steps / LEHR_TEETH;
+    } else if (traits->measuring.rungs) {
+        length = anneal->steps / TEMPERING_ROUNDS;
     } else if (anneal->shape == LEHR_ANNEAL_STEADY) {
         length =
             least(anneal->steps / STEADY_ROUNDS, most(STEADY_STEPS, STEADY_SWEEPS * traits->sweep));
@@ -148,7 +156,8 @@ static uint64_t usual_round(const lehr_schedule *schedule, lehr_allowance allowa
 static uint64_t round_length(const lehr_schedule *schedule, lehr_allowance allowance) {
     const lehr_config *config = schedule->config;
     const lehr_anneal *anneal = &schedule->anneal;
-    uint64_t length = anneal->round ? anneal->round : usual_round(schedule, allowance);
+    bool given = anneal->round && !schedule->traits->measuring.rungs;
+    uint64_t length = given ? anneal->round : usual_round(schedule, allowance);
     double stall = INFINITY;
     if (config->stall_steps)
         stall = (double)config->stall_steps / anneal->chains;
@@ -165,10 +174,24 @@ static uint64_t next_boundary(const lehr_schedule *schedule, levels cut) {
         uint64_t tooth = anneal->steps / LEHR_TEETH;
         return at - at % tooth + tooth;
     }
+    if (schedule->config->exact_population && at < cut.steps)
+        return level_end(cut, level_at(cut, at));
     bool quench_apart = anneal->quench_round || anneal->shape == LEHR_ANNEAL_STEADY;
     if (quench_apart && at < cut.steps)
         return cut.steps;
     return anneal->quench_round ? at + anneal->quench_round : anneal->steps;
+}
+
+/* An exact population is resampled for the next round's temperature, so that is settled a round
+ * ahead, and holds however the clock stretches the anneal meanwhile. */
+static void promise_temperature(lehr_schedule *schedule, levels cut, uint64_t end, bool continued) {
+    lehr_round *round = &schedule->round;
+    if (continued && round->next_temperature > 0)
+        round->stages[0].temperature = round->next_temperature;
+    round->next_temperature = round->stages[0].temperature;
+    if (end < cut.steps)
+        round->next_temperature = temperature_at(schedule, level_at(cut, end), cut.count);
+    round->next_temperature = fmin(fmax(round->next_temperature, 0), LEHR_HOTTEST);
 }
 
 lehr_status lehr_open_round(lehr_schedule *schedule, lehr_allowance allowance, lehr_error *error) {
@@ -202,6 +225,10 @@ lehr_status lehr_open_round(lehr_schedule *schedule, lehr_allowance allowance, l
         round->stages[round->stage_count++] = stage;
         at = until;
     }
+    if (schedule->config->exact_population && schedule->anneal.shape != LEHR_ANNEAL_PILOT)
+        promise_temperature(schedule, cut, end, continued);
+    else
+        round->next_temperature = 0;
     round->former_temperature = continued ? former : round->stages[0].temperature;
     round->open = true;
     return LEHR_OK;
@@ -266,6 +293,8 @@ void lehr_schedule_archive(lehr_schedule *schedule, lehr_archive *archive) {
     archive_amount(archive, &anneal->recombine_from, INFINITY);
     lehr_archive_flag(archive, &anneal->until_alike);
     archive_round(&schedule->round, archive);
+    if (schedule->config->exact_population)
+        archive_amount(archive, &schedule->round.next_temperature, LEHR_HOTTEST);
 }
 
 void lehr_schedule_free(lehr_schedule *schedule) {

@@ -17,6 +17,7 @@ typedef struct lehr_round {
     uint64_t index; /* counts over the whole run */
     uint64_t begin, end;
     double former_temperature; /* at the end of the anneal's previous round, or at its start */
+    double next_temperature;   /* of the next round, if an exact population needs it; else 0 */
     lehr_stage *stages;
     size_t stage_count, capacity;
 } lehr_round;

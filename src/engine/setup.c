@@ -1,5 +1,6 @@
 #include "engine/setup.h"
 
+#include "engine/exchanges/rungs.h"
 #include "support/memory.h"
 
 #include <stdlib.h>
@@ -74,10 +75,13 @@ static lehr_status build(lehr_run *run, int saved_chains) {
     run->ensemble.alarm = &run->alarm;
     if (lehr_prepare(instance, run->problem, config) ||
         lehr_planner_init(planner, config, &instance->traits, saved_chains, &run->error) ||
+        lehr_check_ladder(config, &instance->traits, planner->chains, &run->error) ||
         lehr_settle_budget(run) || lehr_ensemble_init(&run->ensemble, planner->most_chains))
         return run->error.status;
     lehr_ensemble_choose(&run->ensemble, planner->chains);
     run->exchange = EXCHANGES[planner->exchange];
+    if (config->setup.measure && planner->exchange == LEHR_EXCHANGE_POPULATION)
+        run->exchange = &lehr_measuring_population_exchange;
     run->threads = count_threads(run);
     run->budget.expected_speed = expected_speed(run);
     run->schedule = (lehr_schedule){.config = config, .traits = &instance->traits};
@@ -144,7 +148,7 @@ static lehr_status create_exchange(lehr_run *run) {
     if (!run->exchange->create)
         return LEHR_OK;
     run->exchange_state =
-        run->exchange->create(&run->config, planner->chains, planner->hot, planner->cold);
+        run->exchange->create(&run->config, &run->ensemble, planner->hot, planner->cold);
     return run->exchange_state ? LEHR_OK : lehr_out_of_memory(&run->error);
 }
 

@@ -3,6 +3,7 @@
 #ifndef LEHR_ENGINE_TRAITS_H
 #define LEHR_ENGINE_TRAITS_H
 
+#include "engine/observation.h"
 #include "machine/simd.h"
 
 #include <lehr/core.h>
@@ -51,6 +52,12 @@ typedef struct lehr_setup {
     int chains;
     lehr_exchange exchange;
     lehr_moves moves;
+    double hot, cold;
+    int listed;      /* temperatures */
+    double interval; /* in sweeps */
+    const double *coordinates;
+    size_t coordinate_count;
+    bool measure; /* it implies `plain` and `sampling` */
     bool has_target, has_start;
     bool scheduled; /* temperatures or a schedule */
     bool check;     /* verify each change in energy, where a user supplies it */
@@ -146,6 +153,7 @@ typedef struct lehr_traits {
     lehr_length_traits anneal;
     lehr_temperature_traits temperature;
     lehr_recombination_traits recombination;
+    lehr_measuring_traits measuring;
 
     /* For states that are not plain bytes. */
     void *(*state_new)(void *user);

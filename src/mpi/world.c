@@ -1,5 +1,5 @@
 /* The engine's view of other ranks, on MPI. */
-#include "machine/world.h"
+#include "engine/several.h"
 
 #include <lehr_mpi.h>
 #include <sched.h>
@@ -109,35 +109,65 @@ lehr_status lehr_agree_mpi(MPI_Comm communicator, lehr_error *error) {
     return lehr_agree(&world.base, error);
 }
 
-lehr_result *lehr_solve_mpi(MPI_Comm communicator, const lehr_problem *problem,
-                            const lehr_options *options, lehr_error *error) {
+/* False if there is no world to close. A failure of this rank alone is left for all to agree on. */
+static bool open_world(mpi_world *world, MPI_Comm communicator, lehr_error *failure) {
     int initialized, finalized;
     MPI_Initialized(&initialized);
     MPI_Finalized(&finalized);
     if (!initialized || finalized || communicator == MPI_COMM_NULL) {
-        lehr_fail(error, LEHR_ERROR_USAGE,
+        lehr_fail(failure, LEHR_ERROR_USAGE,
                   "lehr_solve_mpi needs MPI initialised, and a communicator");
-        return NULL;
+        return false;
     }
     /* A copy keeps our messages apart from the caller's. No run can outlive a broken network. */
     MPI_Comm own;
     MPI_Comm_dup(communicator, &own);
     MPI_Comm_set_errhandler(own, MPI_ERRORS_ARE_FATAL);
-    mpi_world world = world_on(own);
-    find_sharers(&world);
+    *world = world_on(own);
+    find_sharers(world);
+    world->counts = calloc((size_t)world->base.size, sizeof *world->counts);
+    if (!world->counts)
+        lehr_fail(failure, LEHR_ERROR_MEMORY, "out of memory");
+    return true;
+}
+
+static void close_world(mpi_world *world) {
+    free(world->counts);
+    MPI_Comm_free(&world->communicator);
+}
+
+lehr_result *lehr_solve_mpi(MPI_Comm communicator, const lehr_problem *problem,
+                            const lehr_options *options, lehr_error *error) {
+    mpi_world world;
     lehr_error failure = {0};
-    if (!problem && error && error->status)
-        failure = *error;
-    else if (!problem)
-        lehr_fail(&failure, LEHR_ERROR_USAGE, "rank %d has no problem", world.base.rank);
-    else if (!(world.counts = calloc((size_t)world.base.size, sizeof *world.counts)))
-        lehr_fail(&failure, LEHR_ERROR_MEMORY, "out of memory");
     lehr_result *result = NULL;
-    if (!lehr_agree(&world.base, &failure))
-        result = lehr_solve_in(&world.base, problem, options, &failure);
+    if (open_world(&world, communicator, &failure)) {
+        if (!problem && error && error->status)
+            failure = *error;
+        else if (!problem)
+            lehr_fail(&failure, LEHR_ERROR_USAGE, "rank %d has no problem", world.base.rank);
+        if (!lehr_agree(&world.base, &failure))
+            result = lehr_solve_in(&world.base, problem, options, &failure);
+        close_world(&world);
+    }
     if (!result && error)
         *error = failure;
-    free(world.counts);
-    MPI_Comm_free(&own);
     return result;
+}
+
+lehr_status lehr_solve_all_mpi(MPI_Comm communicator, const lehr_problem *const *problems,
+                               size_t count, const lehr_options *options, lehr_result **results,
+                               lehr_error *error) {
+    mpi_world world;
+    lehr_error failure = {0};
+    for (size_t i = 0; i < count; i++)
+        results[i] = NULL;
+    if (open_world(&world, communicator, &failure)) {
+        if (!lehr_agree(&world.base, &failure))
+            lehr_solve_all_in(&world.base, problems, count, options, results, &failure);
+        close_world(&world);
+    }
+    if (failure.status && error)
+        *error = failure;
+    return failure.status;
 }

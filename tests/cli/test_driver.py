@@ -75,7 +75,7 @@ def test_chains_take_several_starts_in_turn(lehr, tmp_path):
         (["--json=yes"], "takes no value"),
         (["--repeat", "0"], "--repeat"),
         (["-t", "3"], "unknown option -t"),
-        (["another.txt"], "too many operands"),
+        (["another.txt"], "another.txt: No such file"),
         (["--steps=1e17", "--output=absent/out.json"], "cannot write absent/out.json"),
         (["--steps=1e17", "--trace=."], "cannot write ."),
         (["--steps=1e17", "--checkpoint=absent/run"], "cannot write absent/run"),

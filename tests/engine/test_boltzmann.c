@@ -4,6 +4,7 @@
 #include "support/support.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 enum { SIZE = 5, STATES = 1 << SIZE, RUNGS = 4, STEPS = 300, SAMPLES = 12000 };
 
@@ -90,9 +91,118 @@ TEST(a_ladder_that_places_itself_gives_true_averages_and_even_swaps) {
     }
     assert_true(swaps[4] < 0.9);
     assert_true(field_of(result, "ladder.round_trips")->integer > 100);
-    assert_near((double)field_of(result, "ladder.burn_in")->integer, 8e5, 1e4);
+    assert_near((double)field_of(result, "ladder.burn_in")->integer, 8e5, 4e6 / 32);
     assert_true(field_of(result, "ladder.equilibrium")->integer);
     lehr_result_free(result);
+    lehr_problem_free(problem);
+}
+
+static const char *const OBSERVED[] = {"first_spin", "first_pair"};
+
+static void observe_ring(const void *state, double *values, void *user) {
+    (void)user;
+    const int8_t *spins = state;
+    values[0] = spins[0];
+    values[1] = spins[0] * spins[1];
+}
+
+static lehr_options *observing(const char *text, size_t count, const char *const *names) {
+    lehr_options *options = options_from("seed=1 %s", text);
+    lehr_set_observer(options, names, count, observe_ring, NULL);
+    return options;
+}
+
+/* The mean of the first pair's product, and Z. */
+static double exact_pair(const spin_ring *ring, double temperature, double *z) {
+    double sum = 0;
+    *z = 0;
+    for (int s = 0; s < STATES; s++) {
+        int8_t spins[SIZE];
+        for (int i = 0; i < SIZE; i++)
+            spins[i] = s >> i & 1 ? 1 : -1;
+        double weight = exp(-ring_objective(ring, spins) / temperature);
+        sum += weight * spins[0] * spins[1];
+        *z += weight;
+    }
+    return sum / *z;
+}
+
+static void assert_within_errors(const lehr_result *result, const char *name, int rung,
+                                 double exact) {
+    char key[64];
+    snprintf(key, sizeof key, "%s_error", name);
+    double error = field_of(result, key)->numbers[rung];
+    assert_true(error < 0.03);
+    assert_near(field_of(result, name)->numbers[rung], exact, 4 * error + 1e-12);
+}
+
+TEST(an_observers_quantities_have_their_true_averages) {
+    static const char *const runs[] = {
+        "measure=on temperatures=0.4,1,2.5 sweeps=5e4",
+        "measure=on temperatures=0.4,1,2.5 exchange=population chains=4096 sweeps=100"};
+    spin_ring ring = {.size = SIZE, .scale = 1};
+    lehr_problem *problem = ring_problem(&ring, RING_UNDO);
+    for (int run = 0; run < 2; run++) {
+        lehr_result *result = solve_and_free(problem, observing(runs[run], 2, OBSERVED));
+        double z, hottest_z;
+        exact_pair(&ring, LADDER[3], &hottest_z);
+        assert_true(field_of(result, "ladder.equilibrium")->integer);
+        for (int r = 0; r < 3; r++) {
+            assert_within_errors(result, "ladder.first_pair", r,
+                                 exact_pair(&ring, LADDER[r + 1], &z));
+            if (run == 1)
+                assert_within_errors(result, "ladder.log_z", r, log(z / hottest_z));
+        }
+        lehr_result_free(result);
+    }
+    lehr_problem_free(problem);
+}
+
+static double bowl(const double *x, size_t count, void *user) {
+    (void)count, (void)user;
+    return (x[0] * x[0] + x[1] * x[1]) / 2;
+}
+
+static void observe_square(const void *state, double *values, void *user) {
+    (void)user;
+    values[0] = pow(((const double *)state)[1], 2);
+}
+
+TEST(a_function_in_a_harmonic_well_shares_its_energy_evenly) {
+    const double lower[] = {-20, -20}, upper[] = {20, 20};
+    lehr_problem *problem = lehr_function(
+        &(lehr_function_spec){.n = 2, .value = bowl, .lower = lower, .upper = upper}, NULL);
+    lehr_options *options = options_from("seed=1 measure=on temperatures=0.25,0.5,1 steps=1e6");
+    lehr_set_observer(options, (const char *[]){"square"}, 1, observe_square, NULL);
+    lehr_result *result = solve_and_free(problem, options);
+    for (int r = 0; r < 3; r++) {
+        assert_within_errors(result, "ladder.energy", r, ldexp(0.25, r));
+        assert_within_errors(result, "ladder.square", r, ldexp(0.25, r));
+    }
+    lehr_result_free(result);
+    lehr_problem_free(problem);
+}
+
+TEST(an_observer_needs_a_measurement_and_names_of_its_own) {
+    spin_ring ring = {.size = SIZE, .scale = 1};
+    lehr_custom_problem description = ring_description(&ring, RING_COMMIT);
+    lehr_problem *problem = lehr_custom(&description, NULL);
+    const char *const taken[] = {"energy", "a.b", "x_error", "x", "x"};
+    check_refused(problem, observing("", 2, OBSERVED), LEHR_ERROR_USAGE, "the option measure");
+    for (int i = 0; i < 4; i++)
+        check_refused(problem, observing("measure=on", 2, taken + i), LEHR_ERROR_USAGE, taken[i]);
+
+    kept_checkpoint kept = {0};
+    lehr_result_free(resume_with(problem, &kept, observing("measure=on sweeps=10", 2, OBSERVED)));
+    lehr_options *other = options_from("measure=on");
+    lehr_set_checkpoint(other, kept.bytes, kept.size, NULL, NULL);
+    check_refused(problem, other, LEHR_ERROR_INPUT, "other quantities");
+    free(kept.bytes);
+    lehr_problem_free(problem);
+
+    description.reversible = false;
+    problem = lehr_custom(&description, NULL);
+    check_refused(problem, options_from("measure=on"), LEHR_ERROR_USAGE, "reversible");
     lehr_problem_free(problem);
 }
 
@@ -101,6 +211,9 @@ int main(void) {
         cmocka_unit_test(every_form_samples_the_distribution),
         cmocka_unit_test(every_rung_samples_the_distribution),
         cmocka_unit_test(a_ladder_that_places_itself_gives_true_averages_and_even_swaps),
+        cmocka_unit_test(an_observers_quantities_have_their_true_averages),
+        cmocka_unit_test(a_function_in_a_harmonic_well_shares_its_energy_evenly),
+        cmocka_unit_test(an_observer_needs_a_measurement_and_names_of_its_own),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

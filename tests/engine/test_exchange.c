@@ -19,7 +19,8 @@ static const lehr_anneal ANNEAL = {.selection = 1};
 static void resample(lehr_plan *plan, double beta_step, lehr_random *random) {
     lehr_stage stage = {.temperature = 1 / (1 + beta_step)};
     lehr_round round = {.former_temperature = 1, .stages = &stage, .stage_count = 1};
-    lehr_population_exchange.plan(NULL, &(lehr_review){&ANNEAL, &round, NULL, random}, plan);
+    lehr_population_exchange.plan(
+        NULL, &(lehr_review){.anneal = &ANNEAL, .round = &round, .random = random}, plan);
 }
 
 TEST(best_restarts_the_worse_half) {

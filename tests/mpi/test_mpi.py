@@ -58,6 +58,8 @@ def test_the_library(launch, build):
         (8, []),
         (2, ["--exchange=tempering", "--interval=20"]),
         (3, ["--finals"]),
+        (3, ["--measure", "--temperatures=0.4,0.5,0.7,1"]),
+        (2, ["--measure", "--exchange=population"]),
     ],
 )
 def test_ranks_change_no_result(lehr, launch, torus, ranks, flags):
@@ -65,6 +67,16 @@ def test_ranks_change_no_result(lehr, launch, torus, ranks, flags):
     result = json.loads(finish(launch(ranks, *arguments, "--json"))[0])
     assert course(result) == course(lehr.json(*arguments))
     assert result.get("mpi", {"ranks": 1})["ranks"] == ranks
+
+
+def test_ranks_share_several_files(lehr, launch, torus):
+    arguments = ["ising", *[torus] * 5, "--measure", "--hot=3", "--cold=2", "--sweeps=200"]
+    arguments += ["--seed=3", "--json"]
+    shared = list(map(json.loads, finish(launch(3, *arguments))[0].splitlines()))
+    alone = list(map(json.loads, lehr(*arguments).stdout.splitlines()))
+    for key in ("file", "seed", "solution", "ladder"):
+        assert [result.get(key) for result in shared] == [result.get(key) for result in alone]
+    assert shared[-1]["problems"] == 5
 
 
 @pytest.mark.parametrize("exchange", ["auto", "population"])

@@ -95,6 +95,17 @@ TEST(samples_starts_and_pins_fail_cleanly) {
     lehr_options_free(options);
 }
 
+TEST(measurements_fail_cleanly) {
+    for (int population = 0; population < 2; population++) {
+        lehr_options *options = options_from(
+            "seed=1 steps=2000 chains=4 threads=1 measure=on temperatures=1,2 exchange=%s "
+            "coordinates=0,1,2,3,4,5,6,7,8,9,10,11",
+            population ? "population" : "tempering");
+        fail_each(&CATALOGUE[2], options);
+        lehr_options_free(options);
+    }
+}
+
 #ifdef LEHR_HAVE_CSV
 static lehr_problem *read_cut(const char *path, const char *format, lehr_error *error) {
     return lehr_read_spins(LEHR_MAXCUT, path, format, 0, error);
@@ -140,11 +151,11 @@ TEST(readers_fail_cleanly) {
 }
 
 int main(void) {
-    struct CMUnitTest tests[2 + CATALOGUE_SIZE] = {
-        cmocka_unit_test(readers_fail_cleanly),
+    struct CMUnitTest tests[3 + CATALOGUE_SIZE] = {
+        cmocka_unit_test(measurements_fail_cleanly), cmocka_unit_test(readers_fail_cleanly),
         cmocka_unit_test(samples_starts_and_pins_fail_cleanly)};
     for (int i = 0; i < CATALOGUE_SIZE; i++)
-        tests[2 + i] = (struct CMUnitTest){.name = CATALOGUE[i].name,
+        tests[3 + i] = (struct CMUnitTest){.name = CATALOGUE[i].name,
                                            .test_func = a_run_and_its_resumption_fail_cleanly,
                                            .initial_state = (void *)&CATALOGUE[i]};
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -23,6 +23,7 @@ const cli_command cli_assignment_commands[] = {
         .operands = "FILE",
         .least = 1,
         .most = 1,
+        .several = true,
         .summary = "Assign facilities to locations at the least cost",
         .details = "FILE is in QAPLIB's format: n, then the n by n matrices A and B. The solution "
                    "p gives\neach facility's location, from 1, and costs the sum of "

@@ -130,6 +130,7 @@ const cli_command cli_constrained_commands[] = {
         .operands = "FILE",
         .least = 1,
         .most = 1,
+        .several = true,
         .summary = "Solve a model with constraints: LP, MPS, OPB, CNF or WCNF",
         .details =
             "FILE has binary, integer or real variables, a polynomial objective, and rows or\n"

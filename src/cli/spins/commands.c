@@ -64,6 +64,7 @@ const cli_command cli_spin_commands[] = {
      .operands = "FILE",
      .least = 1,
      .most = 1,
+     .several = true,
      .summary = "Split a graph so that the edges between its two sides weigh most",
      .details = "FILE is Gset, DIMACS, Matrix Market, a square matrix, or a list of edges as SNAP, "
                 "networkx\n"
@@ -76,6 +77,7 @@ const cli_command cli_spin_commands[] = {
      .operands = "FILE",
      .least = 1,
      .most = 1,
+     .several = true,
      .summary = "Minimise the sum of h_i s_i and J_ij s_i s_j over spins of -1 or 1",
      .details = "FILE has lines \"i j J\" and \"i i h\": numbered from 0 as dimod writes them, or "
                 "from 1 after\na line \"spins entries\". The graphs of lehr maxcut are read too.",
@@ -87,6 +89,7 @@ const cli_command cli_spin_commands[] = {
      .operands = "FILE",
      .least = 1,
      .most = 1,
+     .several = true,
      .summary = "Optimise a quadratic function of variables that are 0 or 1",
      .details =
          "FILE is dimod's COO, qbsolv's .qubo, Biq Mac's .sparse, QOBLIB's .qs, Matrix Market or "

@@ -91,6 +91,7 @@ const cli_command cli_tour_commands[] = {
         .operands = "FILE",
         .least = 1,
         .most = 1,
+        .several = true,
         .summary = "Find a short travelling salesman tour",
         .details =
             "FILE is TSPLIB (TSP or ATSP), or a table: of cities with x and y or latitude and\n"
@@ -107,6 +108,7 @@ const cli_command cli_tour_commands[] = {
         .operands = "FILE",
         .least = 1,
         .most = 1,
+        .several = true,
         .summary = "Find a Hamiltonian cycle in a graph",
         .details = "FILE is TSPLIB (HCP), or any undirected graph that lehr maxcut reads.\n"
                    "The exit status is 3 if no cycle is found.",

@@ -11,6 +11,9 @@ typedef struct lehr_review {
     const lehr_round *round;
     const lehr_chain_report *chains;
     lehr_random *random;
+    uint64_t at;   /* the steps of the anneal that are done */
+    bool by_clock; /* so that anneal->steps is an estimate */
+    bool final;    /* the plan will not be carried out */
 } lehr_review;
 
 typedef struct lehr_exchange_kind {
@@ -21,17 +24,18 @@ typedef struct lehr_exchange_kind {
     void (*plan)(void *own, const lehr_review *review, lehr_plan *plan);
 
     /* NULL if out of memory. */
-    void *(*create)(const lehr_config *config, int32_t chains, double hot, double cold);
+    void *(*create)(const lehr_config *config, const lehr_ensemble *ensemble, double hot,
+                    double cold);
     void (*destroy)(void *own);
     /* Each chain's temperature, for an exchange that sets them. */
     const double *(*temperatures)(void *own);
     /* Its state is the user's, so it belongs to the checkpoint's lasting layer. */
     void (*archive)(void *own, lehr_archive *archive);
-    void (*report)(const void *own, const lehr_traits *traits, lehr_fields *fields);
+    void (*report)(const void *own, lehr_fields *fields);
 } lehr_exchange_kind;
 
 extern const lehr_exchange_kind lehr_best_exchange, lehr_population_exchange,
-    lehr_tempering_exchange;
+    lehr_measuring_population_exchange, lehr_tempering_exchange;
 
 /* Recombination goes with any exchange that leaves chains free: they stand in a random ring, and
  * each that copies nobody absorbs the next. */

@@ -115,6 +115,7 @@ static lehr_status evaluate(const void *context, const void *state, lehr_score *
 static const lehr_model MODEL = {
     .name = "custom",
     .either_sense = true,
+    .calls_back = true,
     .destroy = destroy,
     .fingerprint = fingerprint,
     .prepare = prepare,

@@ -189,6 +189,7 @@ const lehr_model lehr_function_model = {
     .archive_pack = lehr_function_archive_pack,
     .workings = 2,
     .either_sense = true,
+    .calls_back = true,
     .named_moves = true,
     .tallies = {"calls.gradient", "calls.change", "calls.failed"},
     .score = score,

@@ -14,3 +14,4 @@ library_sources += files(
   'traits.c',
 )
 kernel_sources += files('lanes_kernel.c', 'rows_kernel.c')
+subdir('measuring')

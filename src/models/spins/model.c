@@ -1,4 +1,5 @@
 /* The spin problems as the engine sees them. */
+#include "models/spins/measuring/model.h"
 #include "models/spins/context.h"
 #include "models/spins/rows_fine.h"
 #include "models/spins/shape.h"
@@ -153,6 +154,7 @@ static lehr_status evaluate(const void *opaque, const void *state, lehr_score *s
         .pack_free = lehr_spin_pack_free, .start = lehr_spin_start, .advance = lehr_spin_advance,  \
         .measure = lehr_spin_measure, .get = lehr_spin_get, .put = lehr_spin_put,                  \
         .absorb = lehr_spin_absorb, .archive_pack = lehr_spin_archive_pack,                        \
+        .for_measuring = lehr_spin_measuring,                                                      \
     }
 
 const lehr_model lehr_spin_models[] = {

@@ -4,5 +4,6 @@ unit_tests += {
   'spins_graph': files('test_graph.c') + spin_problems,
   'spins_equilibrium': files('test_equilibrium.c') + spin_problems,
   'spins_parts': files('test_parts.c') + spin_problems,
+  'spins_measure': files('test_measure.c') + spin_problems,
   'spins_solve': files('test_solve.c') + spin_problems,
 }

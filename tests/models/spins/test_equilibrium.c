@@ -164,24 +164,144 @@ static double log_partition(int side, double beta) {
            log((products[0] + products[1] + products[2] + products[3]) / 2);
 }
 
-TEST(tempering_matches_the_exact_torus) {
+static double torus_energy(int side, double temperature) {
+    double beta = 1 / temperature, step = 1e-4;
+    return (log_partition(side, beta - step) - log_partition(side, beta + step)) / (2 * step);
+}
+
+static double torus_heat_capacity(int side, double temperature) {
+    double beta = 1 / temperature, step = 1e-4;
+    double below = log_partition(side, beta - step), above = log_partition(side, beta + step);
+    return beta * beta * (below - 2 * log_partition(side, beta) + above) / step / step;
+}
+
+static double ladder_value(const lehr_result *result, const char *name, size_t rung) {
+    char key[64];
+    snprintf(key, sizeof key, "ladder.%s", name);
+    return field_of(result, key)->numbers[rung];
+}
+
+/* Returns the mean error of the energy, and frees the result. */
+static double check_torus(int side, lehr_result *result) {
+    size_t rungs = field_of(result, "ladder.temperature")->count;
+    double errors = 0;
+    assert_true(field_of(result, "ladder.equilibrium")->integer);
+    for (size_t r = 0; r < rungs; r++) {
+        double temperature = ladder_value(result, "temperature", r);
+        double energy = torus_energy(side, temperature),
+               error = ladder_value(result, "energy_error", r);
+        assert_near(ladder_value(result, "energy", r), energy, 4.5 * error);
+        assert_true(error < 0.01 * -energy);
+        errors += error;
+        assert_near(ladder_value(result, "heat_capacity", r),
+                    torus_heat_capacity(side, temperature),
+                    4.5 * ladder_value(result, "heat_capacity_error", r));
+        if (lehr_result_field(result, "ladder.log_z"))
+            assert_near(ladder_value(result, "log_z", r), log_partition(side, 1 / temperature),
+                        4.5 * ladder_value(result, "log_z_error", r));
+    }
+    lehr_result_free(result);
+    return errors / (double)rungs;
+}
+
+TEST(every_way_of_measuring_matches_the_exact_torus) {
+    static const char *const ways[] = {
+        "exchange=tempering hot=3.5 cold=1.6 chains=32 sweeps=60000",
+        "measure=on hot=3.5 cold=1.6 sweeps=8000",
+        "measure=on moves=plain temperatures=2.269 sweeps=8000",
+        "measure=on exchange=population temperatures=3,2.269,2 sweeps=200",
+    };
+    lehr_problem *problem = torus(16, SIGNS, 0);
+    for (size_t way = 0; way < sizeof ways / sizeof *ways; way++)
+        check_torus(16, solve_with(problem, "seed=3 %s", ways[way]));
+    lehr_problem_free(problem);
+}
+
+TEST(copies_shrink_the_errors) {
+    lehr_problem *problem = torus(8, SIGNS, 0);
+    const char *format = "seed=3 exchange=tempering temperatures=2,2.3,2.6,3 sweeps=3000 chains=%d";
+    double few = check_torus(8, solve_with(problem, format, 32));
+    double many = check_torus(8, solve_with(problem, format, 16 * 32));
+    assert_near(few / many, 4, 1.5);
+    lehr_problem_free(problem);
+}
+
+TEST(idle_workers_get_copies_of_a_ladder_and_not_more_rungs) {
+    lehr_problem *problem = torus(16, SIGNS, 0);
+    for (int measure = 0; measure < 2; measure++) {
+        lehr_result *result = solve_with(problem, "hot=3 cold=2 time=0.01 threads=128 %s",
+                                         measure ? "measure=on" : "exchange=tempering");
+        size_t rungs = field_of(result, "ladder.temperature")->count;
+        assert_in_range(rungs, 16, 32);
+        assert_true(result->chains >= 128 * 32);
+        assert_int_equal(field_of(result, "ladder.copies")->integer * rungs, result->chains);
+        lehr_result_free(result);
+    }
+    lehr_problem_free(problem);
+}
+
+TEST(a_ladder_without_round_trips_or_changes_claims_nothing) {
     lehr_problem *problem = torus(16, SIGNS, 0);
     lehr_result *result =
-        solve_with(problem, "seed=3 exchange=tempering hot=3.5 cold=1.6 chains=32 sweeps=60000");
-    const lehr_field *temperatures = field_of(result, "ladder.temperature");
-    assert_int_equal(temperatures->count, 32);
-    for (size_t r = 0; r < temperatures->count; r++) {
-        double beta = 1 / temperatures->numbers[r], step = 1e-4;
-        double below = log_partition(16, beta - step), above = log_partition(16, beta + step);
-        double energy = (below - above) / (2 * step);
-        double capacity = beta * beta * (below - 2 * log_partition(16, beta) + above) / step / step;
-        double energy_error = field_of(result, "ladder.energy_error")->numbers[r];
-        double capacity_error = field_of(result, "ladder.heat_capacity_error")->numbers[r];
-        assert_near(field_of(result, "ladder.energy")->numbers[r], energy, 5 * energy_error);
-        assert_near(field_of(result, "ladder.heat_capacity")->numbers[r], capacity,
-                    5 * capacity_error);
-        assert_true(energy_error < 0.005 * -energy && capacity_error < 0.06 * capacity);
+        solve_with(problem, "seed=1 exchange=tempering temperatures=0.2,4 sweeps=5000");
+    assert_int_equal(field_of(result, "ladder.round_trips")->integer, 0);
+    assert_false(field_of(result, "ladder.equilibrium")->integer);
+    assert_contains(field_of(result, "ladder.verdict")->texts[0], "round trips");
+    assert_true(isnan(ladder_value(result, "energy_error", 0)));
+    assert_true(ladder_value(result, "energy_error", 1) > 0);
+    lehr_result_free(result);
+    lehr_problem_free(problem);
+}
+
+static double mean_final(const lehr_result *result, double temperature) {
+    const lehr_field *energies = field_of(result, "samples.objectives");
+    const lehr_field *temperatures = lehr_result_field(result, "samples.temperatures");
+    double sum = 0, count = 0;
+    for (size_t c = 0; c < energies->count; c++)
+        if (!temperatures || temperatures->numbers[c] == temperature) {
+            sum += energies->numbers[c];
+            count++;
+        }
+    return sum / count;
+}
+
+/* A state's energy has a standard deviation of 46, and relatives in a population add a little. */
+TEST(a_populations_final_states_are_samples) {
+    const char *const schedules[] = {"hot=10 cold=2.3", "hot=10 cold=2.3 interval=3",
+                                     "temperatures=10,5,4,3.2,2.9,2.7,2.55,2.4,2.3"};
+    lehr_problem *problem = torus(16, SIGNS, 0);
+    for (int s = 0; s < 3; s++) {
+        lehr_result *result = solve_with(
+            problem, "seed=1 exchange=population quench=off finals=on chains=4096 sweeps=300 %s",
+            schedules[s]);
+        assert_string_equal(field_of(result, "exchange")->texts[0], "population");
+        assert_null(lehr_result_field(result, "recombination"));
+        assert_near(mean_final(result, 2.3), torus_energy(16, 2.3), 4.5);
+        lehr_result_free(result);
     }
+    lehr_problem_free(problem);
+}
+
+TEST(a_ladders_final_states_come_with_their_temperatures) {
+    lehr_problem *problem = torus(8, SIGNS, 0);
+    for (int measure = 0; measure < 2; measure++) {
+        lehr_result *result =
+            solve_with(problem, "seed=1 finals=on temperatures=2.5,3 chains=2048 sweeps=200 %s",
+                       measure ? "measure=on" : "exchange=tempering");
+        assert_near(mean_final(result, 2.5), torus_energy(8, 2.5), 2.5);
+        assert_near(mean_final(result, 3), torus_energy(8, 3), 2.5);
+        lehr_result_free(result);
+    }
+    lehr_problem_free(problem);
+}
+
+TEST(sweeps_at_given_temperatures_go_on_past_a_ground_state) {
+    lehr_problem *problem = torus(8, SIGNS, 0);
+    lehr_result *result =
+        solve_with(problem, "seed=1 temperatures=1 quench=off sweeps=500 chains=4");
+    assert_true(result->objective == -128);
+    assert_int_equal(result->stop, LEHR_STOP_STEPS);
+    assert_int_equal(result->steps, 4 * 500 * 64);
     lehr_result_free(result);
     lehr_problem_free(problem);
 }
@@ -192,7 +312,13 @@ int main(void) {
         cmocka_unit_test(lanes_are_uncorrelated),
         cmocka_unit_test(rows_sample_the_boltzmann_distribution),
         cmocka_unit_test(every_rung_samples_its_own_temperature),
-        cmocka_unit_test(tempering_matches_the_exact_torus),
+        cmocka_unit_test(every_way_of_measuring_matches_the_exact_torus),
+        cmocka_unit_test(copies_shrink_the_errors),
+        cmocka_unit_test(idle_workers_get_copies_of_a_ladder_and_not_more_rungs),
+        cmocka_unit_test(a_ladder_without_round_trips_or_changes_claims_nothing),
+        cmocka_unit_test(a_populations_final_states_are_samples),
+        cmocka_unit_test(a_ladders_final_states_come_with_their_temperatures),
+        cmocka_unit_test(sweeps_at_given_temperatures_go_on_past_a_ground_state),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
