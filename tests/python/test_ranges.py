@@ -2,9 +2,8 @@
 
 import itertools
 
-import numpy as np
-
 import lehr
+import numpy as np
 
 
 def reads(couplings, fields):

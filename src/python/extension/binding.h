@@ -1,7 +1,8 @@
 /* lehr._core, the C side of the Python package; _core.pyi describes it.
  *
- * Arrays cross as plain buffers. The Python side gives them their type, order and length, so this
- * side needs nothing of NumPy. */
+ * Arrays cross as plain bytes. The Python side gives them their type, order and length, so this
+ * side needs nothing of NumPy. It keeps to the limited API of Python 3.10, so that one build serves
+ * every later version. */
 #ifndef LEHR_PYTHON_BINDING_H
 #define LEHR_PYTHON_BINDING_H
 
@@ -28,7 +29,7 @@ typedef struct py_problem {
 
 #define COUNT(buffer, type) ((size_t)(buffer).len / sizeof(type))
 
-/* The contents of a bytes object, which must outlive it. None has no `buf`. */
+/* The contents of a bytes object or a NumPy array, which must outlive it. None has no `buf`. */
 typedef struct py_bytes {
     const void *buf;
     Py_ssize_t len;
@@ -78,7 +79,9 @@ bool py_spec_parse(PyObject *described, lehr_function_spec *spec);
 void py_spec_release(lehr_function_spec *spec);
 
 /* step.c */
-extern PyTypeObject py_step_type;
+extern PyTypeObject *py_step_type;
+/* Makes that type, and adds it to the module. Nonzero on failure. */
+int py_add_step_type(PyObject *module);
 /* Points a Step at a callback's lehr_step, or at NULL once the callback has returned. */
 void py_step_bind(PyObject *object, lehr_step *step);
 

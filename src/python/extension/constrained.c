@@ -2,6 +2,7 @@
 #include "binding.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 /* (lower, upper, integer), as the bytes of their arrays. */
 static bool add_variables(lehr_builder *builder, PyObject *given) {
@@ -40,8 +41,8 @@ static PyObject *constrained(PyObject *Py_UNUSED(module), PyObject *arguments) {
         return NULL;
     lehr_builder *builder = lehr_builder_new();
     bool sound = add_variables(builder, variables) && add_rows(builder, rows);
-    for (Py_ssize_t i = 0; sound && i < PyTuple_GET_SIZE(terms); i++)
-        sound = add_terms(builder, PyTuple_GET_ITEM(terms, i));
+    for (Py_ssize_t i = 0; sound && i < PyTuple_Size(terms); i++)
+        sound = add_terms(builder, PyTuple_GetItem(terms, i));
     if (!sound) {
         lehr_builder_free(builder);
         return NULL;

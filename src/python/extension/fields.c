@@ -1,6 +1,8 @@
 /* A result's fields as Python values. */
 #include "binding.h"
 
+#include <string.h>
+
 PyObject *py_doubles(const double *values, size_t count) {
     return PyByteArray_FromStringAndSize((const char *)values,
                                          (Py_ssize_t)(count * sizeof *values));
@@ -12,13 +14,14 @@ const char **py_texts(PyObject *tuple) {
     if (!texts && count >= 0)
         PyErr_NoMemory();
     for (Py_ssize_t i = 0; texts && i < count; i++)
-        if (!PyArg_Parse(PyTuple_GET_ITEM(tuple, i), "s", &texts[i])) {
+        if (!PyArg_Parse(PyTuple_GetItem(tuple, i), "s", &texts[i])) {
             PyMem_Free(texts);
             return NULL;
         }
     return texts;
 }
 
+/* This format takes objects that need no release, which NumPy keeps true of arrays for its sake. */
 int py_bytes_from(PyObject *given, void *bytes) {
     py_bytes *view = bytes;
     return PyArg_Parse(given, "z#", (const char **)&view->buf, &view->len);
@@ -34,7 +37,7 @@ PyObject *py_text_list(const char *const *texts, size_t count) {
     for (size_t i = 0; list && i < count; i++) {
         PyObject *item = text(texts[i]);
         if (item)
-            PyList_SET_ITEM(list, (Py_ssize_t)i, item);
+            PyList_SetItem(list, (Py_ssize_t)i, item);
         else
             Py_CLEAR(list);
     }

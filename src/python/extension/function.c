@@ -22,12 +22,11 @@ static const char *const CALLBACK_NAMES[CALLBACKS] = {
 
 /* Consumes an answer that is a buffer of `count` doubles, or fills in NaN if there is none. */
 static void take_doubles(py_problem *self, PyObject *answer, double *values, size_t count) {
-    Py_buffer buffer = {0};
-    if (answer && PyObject_GetBuffer(answer, &buffer, PyBUF_SIMPLE))
+    py_bytes buffer = {0};
+    if (answer && !py_bytes_from(answer, &buffer))
         py_abandon(self);
     for (size_t i = 0; i < count; i++)
         values[i] = i < COUNT(buffer, double) ? ((const double *)buffer.buf)[i] : NAN;
-    PyBuffer_Release(&buffer);
     Py_XDECREF(answer);
 }
 
@@ -40,8 +39,8 @@ static double value(const double *x, size_t n, void *user) {
 static PyObject *call_for_pair(py_problem *self, int callback, const double *x, size_t n,
                                double *second, size_t count) {
     PyObject *pair = py_call(self, callback, "(N)", py_doubles(x, n));
-    take_doubles(self, pair ? Py_NewRef(PyTuple_GET_ITEM(pair, 1)) : NULL, second, count);
-    PyObject *first = pair ? Py_NewRef(PyTuple_GET_ITEM(pair, 0)) : NULL;
+    take_doubles(self, pair ? Py_NewRef(PyTuple_GetItem(pair, 1)) : NULL, second, count);
+    PyObject *first = pair ? Py_NewRef(PyTuple_GetItem(pair, 0)) : NULL;
     Py_XDECREF(pair);
     return first;
 }
@@ -136,7 +135,7 @@ static bool parse_compiled(PyObject *given, struct py_compiled *function) {
 }
 
 static bool connect_callbacks(py_problem *self, lehr_function_spec *spec) {
-    PyObject *given = PyTuple_GET_ITEM(self->callbacks, VALUE);
+    PyObject *given = PyTuple_GetItem(self->callbacks, VALUE);
     bool is_compiled = PyTuple_Check(given);
     spec->user = self;
     if (py_has(self, VALUE))
@@ -157,7 +156,7 @@ static bool connect_callbacks(py_problem *self, lehr_function_spec *spec) {
     spec->thread_safe &= !self->interpreted;
     return !is_compiled ||
            (parse_compiled(given, &self->value) &&
-            parse_compiled(PyTuple_GET_ITEM(self->callbacks, GRADIENT), &self->gradient));
+            parse_compiled(PyTuple_GetItem(self->callbacks, GRADIENT), &self->gradient));
 }
 
 /* A dict of callbacks by name, as a tuple in their order here. */
@@ -165,7 +164,7 @@ static PyObject *callbacks_in_order(PyObject *named) {
     PyObject *callbacks = PyTuple_New(CALLBACKS);
     for (int i = 0; callbacks && i < CALLBACKS; i++) {
         PyObject *callback = PyDict_GetItemString(named, CALLBACK_NAMES[i]);
-        PyTuple_SET_ITEM(callbacks, i, Py_NewRef(callback ? callback : Py_None));
+        PyTuple_SetItem(callbacks, i, Py_NewRef(callback ? callback : Py_None));
     }
     return callbacks;
 }
@@ -191,17 +190,16 @@ static PyObject *function(PyObject *Py_UNUSED(module), PyObject *arguments) {
 
 static PyObject *covariance(PyObject *Py_UNUSED(module), PyObject *arguments) {
     py_problem *self;
-    Py_buffer solution;
-    if (!PyArg_ParseTuple(arguments, "O&y*", py_problem_from, &self, &solution))
+    py_bytes solution;
+    if (!PyArg_ParseTuple(arguments, "O&O&", py_problem_from, &self, py_bytes_from, &solution))
         return NULL;
     size_t n = COUNT(solution, double);
     PyObject *matrix = py_doubles(NULL, n * n);
     lehr_error error = {0};
     int64_t freedom = 0;
     if (matrix)
-        lehr_fit_covariance(self->problem, solution.buf, (double *)PyByteArray_AS_STRING(matrix),
+        lehr_fit_covariance(self->problem, solution.buf, (double *)PyByteArray_AsString(matrix),
                             &freedom, &error);
-    PyBuffer_Release(&solution);
     if (!self->raised && !error.status)
         return Py_BuildValue("NL", matrix, (long long)freedom);
     Py_XDECREF(matrix);

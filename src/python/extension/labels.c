@@ -4,7 +4,6 @@
 
 enum {
     FIRST_BITS = 6,
-    CACHE_LINE = 64,
     BLOCK = 128, /* labels that are numbered together, while they are in the cache */
     AHEAD = 16,  /* how many edges before its use memory is asked for */
 };
@@ -56,13 +55,13 @@ static int32_t number_of(numbering *self, PyObject *label, uint32_t hash) {
         if (self->slots[place].hash != hash)
             continue;
         int32_t number = self->slots[place].number - 1;
-        int same = PyObject_RichCompareBool(PyList_GET_ITEM(self->names, number), label, Py_EQ);
+        int same = PyObject_RichCompareBool(PyList_GetItem(self->names, number), label, Py_EQ);
         if (same)
             return same < 0 ? -1 : number;
     }
     if (PyList_Append(self->names, label))
         return -1;
-    int32_t count = (int32_t)PyList_GET_SIZE(self->names);
+    int32_t count = (int32_t)PyList_Size(self->names);
     self->slots[place] = (slot){hash, count};
     if (count >= 1 << (self->bits - 1) && !resize(self, self->bits + 1))
         return -1;
@@ -83,7 +82,7 @@ static bool number_block(numbering *self, PyObject *const *labels, int count, in
     for (int i = 0; i < count; i++) {
         int32_t likely = self->slots[home(self, hashes[i])].number;
         if (likely)
-            __builtin_prefetch(PyList_GET_ITEM(self->names, likely - 1));
+            __builtin_prefetch(PyList_GetItem(self->names, likely - 1));
     }
     for (int i = 0; i < count; i++)
         if ((numbers[i] = number_of(self, labels[i], hashes[i])) < 0)
@@ -97,11 +96,11 @@ static bool number_all(numbering *self, PyObject *iterator, PyObject *numbers) {
         PyObject *labels[BLOCK];
         for (count = 0; count < BLOCK && (labels[count] = PyIter_Next(iterator));)
             count++;
-        Py_ssize_t used = PyByteArray_GET_SIZE(numbers);
+        Py_ssize_t used = PyByteArray_Size(numbers);
         bool sound =
             !PyErr_Occurred() &&
             !PyByteArray_Resize(numbers, used + count * (Py_ssize_t)sizeof(int32_t)) &&
-            number_block(self, labels, count, (int32_t *)(PyByteArray_AS_STRING(numbers) + used));
+            number_block(self, labels, count, (int32_t *)(PyByteArray_AsString(numbers) + used));
         for (int i = 0; i < count; i++)
             Py_DECREF(labels[i]);
         if (!sound)
@@ -127,8 +126,8 @@ static PyObject *number(PyObject *Py_UNUSED(module), PyObject *labels) {
 static size_t list_edges(PyObject *neighbours, py_bytes kept, PyObject **edges) {
     size_t count = 0;
     Py_ssize_t seen = 0;
-    for (Py_ssize_t node = 0; node < PyTuple_GET_SIZE(neighbours); node++) {
-        PyObject *adjacent = PyTuple_GET_ITEM(neighbours, node), *edge;
+    for (Py_ssize_t node = 0; node < PyTuple_Size(neighbours); node++) {
+        PyObject *adjacent = PyTuple_GetItem(neighbours, node), *edge;
         if (!PyDict_CheckExact(adjacent))
             return SIZE_MAX;
         for (Py_ssize_t at = 0; seen < kept.len && PyDict_Next(adjacent, &at, NULL, &edge); seen++)
@@ -143,11 +142,6 @@ static bool read_weights(PyObject **edges, size_t count, PyObject *key, double *
     for (size_t i = 0; i < count; i++) {
         if (i + AHEAD < count)
             __builtin_prefetch(edges[i + AHEAD]);
-        if (i + AHEAD / 2 < count && PyDict_CheckExact(edges[i + AHEAD / 2])) {
-            const char *keys = (const char *)((PyDictObject *)edges[i + AHEAD / 2])->ma_keys;
-            __builtin_prefetch(keys);
-            __builtin_prefetch(keys + CACHE_LINE);
-        }
         edges[i] = PyDict_CheckExact(edges[i]) ? PyDict_GetItem(edges[i], key) : NULL;
         if (!edges[i])
             return false;
@@ -156,7 +150,7 @@ static bool read_weights(PyObject **edges, size_t count, PyObject *key, double *
         if (i + AHEAD < count)
             __builtin_prefetch(edges[i + AHEAD]);
         if (PyFloat_Check(edges[i]))
-            values[i] = PyFloat_AS_DOUBLE(edges[i]);
+            values[i] = PyFloat_AsDouble(edges[i]);
         else if (PyLong_CheckExact(edges[i]))
             values[i] = PyLong_AsDouble(edges[i]);
         else
@@ -176,7 +170,7 @@ static PyObject *weights(PyObject *Py_UNUSED(module), PyObject *arguments) {
         return PyErr_NoMemory();
     size_t count = list_edges(neighbours, kept, edges);
     PyObject *found = count == SIZE_MAX ? NULL : py_doubles(NULL, count);
-    bool plain = found && read_weights(edges, count, key, (double *)PyByteArray_AS_STRING(found));
+    bool plain = found && read_weights(edges, count, key, (double *)PyByteArray_AsString(found));
     PyMem_Free(edges);
     if (plain && !PyErr_Occurred())
         return found;

@@ -4,9 +4,10 @@
 static PyObject *spins(PyObject *Py_UNUSED(module), PyObject *arguments) {
     int kind;
     Py_ssize_t size;
-    Py_buffer linear, rows, columns, values;
+    py_bytes linear, rows, columns, values;
     double offset;
-    if (!PyArg_ParseTuple(arguments, "inz*y*y*y*d", &kind, &size, &linear, &rows, &columns, &values,
+    if (!PyArg_ParseTuple(arguments, "inO&O&O&O&d", &kind, &size, py_bytes_from, &linear,
+                          py_bytes_from, &rows, py_bytes_from, &columns, py_bytes_from, &values,
                           &offset))
         return NULL;
     lehr_error error;
@@ -19,10 +20,6 @@ static PyObject *spins(PyObject *Py_UNUSED(module), PyObject *arguments) {
                                                             rows.buf, columns.buf, values.buf,
                                                             offset, &error);
     PyEval_RestoreThread(thread);
-    PyBuffer_Release(&linear);
-    PyBuffer_Release(&rows);
-    PyBuffer_Release(&columns);
-    PyBuffer_Release(&values);
     return py_built_in(problem, &error);
 }
 
@@ -41,16 +38,16 @@ static PyObject *read_spins(PyObject *Py_UNUSED(module), PyObject *arguments) {
 }
 
 static PyObject *tsp(PyObject *Py_UNUSED(module), PyObject *arguments) {
-    Py_buffer values;
+    py_bytes values;
     Py_ssize_t cities, dimensions;
     const char *metric;
-    if (!PyArg_ParseTuple(arguments, "y*nnz", &values, &cities, &dimensions, &metric))
+    if (!PyArg_ParseTuple(arguments, "O&nnz", py_bytes_from, &values, &cities, &dimensions,
+                          &metric))
         return NULL;
     lehr_error error;
     lehr_problem *problem = dimensions ? lehr_tsp_coordinates(values.buf, (size_t)cities,
                                                               (size_t)dimensions, metric, &error)
                                        : lehr_tsp_matrix(values.buf, (size_t)cities, &error);
-    PyBuffer_Release(&values);
     return py_built_in(problem, &error);
 }
 
@@ -73,14 +70,13 @@ static PyObject *tour_names(PyObject *Py_UNUSED(module), PyObject *capsule) {
 }
 
 static PyObject *hamilton(PyObject *Py_UNUSED(module), PyObject *arguments) {
-    Py_buffer ends;
+    py_bytes ends;
     Py_ssize_t nodes;
-    if (!PyArg_ParseTuple(arguments, "y*n", &ends, &nodes))
+    if (!PyArg_ParseTuple(arguments, "O&n", py_bytes_from, &ends, &nodes))
         return NULL;
     lehr_error error;
     lehr_problem *problem =
         lehr_hamilton(ends.buf, COUNT(ends, int32_t) / 2, (size_t)nodes, &error);
-    PyBuffer_Release(&ends);
     return py_built_in(problem, &error);
 }
 
@@ -100,25 +96,23 @@ static PyObject *read_tour(PyObject *Py_UNUSED(module), PyObject *arguments) {
 
 static PyObject *fix_edges(PyObject *Py_UNUSED(module), PyObject *arguments) {
     py_problem *self;
-    Py_buffer ends;
-    if (!PyArg_ParseTuple(arguments, "O&y*", py_problem_from, &self, &ends))
+    py_bytes ends;
+    if (!PyArg_ParseTuple(arguments, "O&O&", py_problem_from, &self, py_bytes_from, &ends))
         return NULL;
     lehr_error error;
     lehr_status status =
         lehr_tour_fix_edges(self->problem, ends.buf, COUNT(ends, int32_t) / 2, &error);
-    PyBuffer_Release(&ends);
     return status ? py_raise(&error) : Py_NewRef(Py_None);
 }
 
 static PyObject *qap(PyObject *Py_UNUSED(module), PyObject *arguments) {
-    Py_buffer flow, distance;
+    py_bytes flow, distance;
     Py_ssize_t size;
-    if (!PyArg_ParseTuple(arguments, "y*y*n", &flow, &distance, &size))
+    if (!PyArg_ParseTuple(arguments, "O&O&n", py_bytes_from, &flow, py_bytes_from, &distance,
+                          &size))
         return NULL;
     lehr_error error;
     lehr_problem *problem = lehr_qap(flow.buf, distance.buf, (size_t)size, &error);
-    PyBuffer_Release(&flow);
-    PyBuffer_Release(&distance);
     return py_built_in(problem, &error);
 }
 

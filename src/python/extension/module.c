@@ -81,7 +81,7 @@ PyMODINIT_FUNC PyInit__core(void); // NOLINT(bugprone-reserved-identifier): Pyth
 PyMODINIT_FUNC PyInit__core(void) {
     PyObject *module = PyModule_Create(&definition);
     if (module &&
-        (add_functions(module) || PyModule_AddType(module, &py_step_type) || add_options(module) ||
+        (add_functions(module) || py_add_step_type(module) || add_options(module) ||
          PyModule_AddObjectRef(module, "Problem", (PyObject *)&PyCapsule_Type) ||
          PyModule_AddObjectRef(module, "Table", (PyObject *)&PyCapsule_Type) ||
          PyModule_AddObjectRef(module, "Optimizer", (PyObject *)&PyCapsule_Type) ||

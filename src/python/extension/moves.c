@@ -2,6 +2,7 @@
 #include "binding.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum { INITIAL, COPY, EVALUATE, PERTURB, PROPOSE, COMMIT, UNDO, VIOLATIONS, SAVE, LOAD, STEP };
 
@@ -15,8 +16,11 @@ PyObject *py_state(const void *state) {
 
 /* Consumes the object. After a failed call there is none, and the box stays as it was. */
 static void fill(void *state, PyObject *object) {
-    if (object)
-        Py_SETREF(((box *)state)->object, object);
+    if (!object)
+        return;
+    PyObject *old = py_state(state);
+    ((box *)state)->object = object;
+    Py_DECREF(old);
 }
 
 static void *create(void *Py_UNUSED(user)) {
@@ -34,7 +38,8 @@ static void destroy(void *state, void *Py_UNUSED(user)) {
 /* This one goes on after an exception, so that Ctrl-C can still fetch the best state. */
 static void copy(void *to, const void *from, void *user) {
     py_problem *self = user;
-    PyObject *made = PyObject_CallOneArg(PyTuple_GET_ITEM(self->callbacks, COPY), py_state(from));
+    PyObject *made =
+        PyObject_CallFunctionObjArgs(PyTuple_GetItem(self->callbacks, COPY), py_state(from), NULL);
     if (!made)
         py_abandon(self);
     fill(to, made);
@@ -42,7 +47,7 @@ static void copy(void *to, const void *from, void *user) {
 
 static PyObject *call_with_step(int callback, const void *state, lehr_step *step) {
     py_problem *self = step->user;
-    PyObject *object = PyTuple_GET_ITEM(self->callbacks, STEP);
+    PyObject *object = PyTuple_GetItem(self->callbacks, STEP);
     py_step_bind(object, step);
     PyObject *answer = state ? py_call(self, callback, "(OO)", py_state(state), object)
                              : py_call(self, callback, "(O)", object);
@@ -100,14 +105,14 @@ static int64_t violations(const void *state, void *user) {
 
 static size_t save(const void *state, void *bytes, size_t capacity, void *user) {
     PyObject *answer = py_call(user, SAVE, "(O)", py_state(state));
-    Py_buffer saved = {0};
-    if (answer && PyObject_GetBuffer(answer, &saved, PyBUF_SIMPLE))
+    PyObject *saved = answer ? PyBytes_FromObject(answer) : NULL;
+    if (answer && !saved)
         py_abandon(user);
     /* A size that differs between two calls fails the checkpoint, so the last good one stays. */
-    size_t size = saved.obj ? (size_t)saved.len : capacity + 1;
-    if (saved.obj && bytes && size <= capacity)
-        memcpy(bytes, saved.buf, size);
-    PyBuffer_Release(&saved);
+    size_t size = saved ? (size_t)PyBytes_Size(saved) : capacity + 1;
+    if (saved && bytes && size <= capacity)
+        memcpy(bytes, PyBytes_AsString(saved), size);
+    Py_XDECREF(saved);
     Py_XDECREF(answer);
     return size;
 }
@@ -125,7 +130,7 @@ static PyObject *custom(PyObject *Py_UNUSED(module), PyObject *arguments) {
     int reversible;
     if (!PyArg_ParseTuple(arguments, "Onzp", &methods, &size, &fingerprint, &reversible))
         return NULL;
-    PyObject *step = Py_BuildValue("(N)", PyType_GenericAlloc(&py_step_type, 0));
+    PyObject *step = Py_BuildValue("(N)", PyType_GenericAlloc(py_step_type, 0));
     PyObject *callbacks = step ? PySequence_Concat(methods, step) : NULL;
     py_problem *self;
     PyObject *capsule = callbacks ? py_problem_new(callbacks, &self) : NULL;

@@ -23,11 +23,12 @@ static int parse_training(PyObject *given, void *target) {
 static PyObject *network(PyObject *Py_UNUSED(module), PyObject *arguments) {
     lehr_training training;
     lehr_examples examples = {0};
-    Py_buffer features, values;
+    py_bytes features, values;
     Py_ssize_t rows, inputs;
     PyObject *word_tuple, *name_tuple, *capsule = NULL;
-    if (!PyArg_ParseTuple(arguments, "O&y*nnz*OOz", parse_training, &training, &features, &rows,
-                          &inputs, &values, &word_tuple, &name_tuple, &examples.label))
+    if (!PyArg_ParseTuple(arguments, "O&O&nnO&OOz", parse_training, &training, py_bytes_from,
+                          &features, &rows, &inputs, py_bytes_from, &values, &word_tuple,
+                          &name_tuple, &examples.label))
         return NULL;
     const char **words = py_texts(word_tuple), **names = words ? py_texts(name_tuple) : NULL;
     if (names) {
@@ -42,8 +43,6 @@ static PyObject *network(PyObject *Py_UNUSED(module), PyObject *arguments) {
     }
     PyMem_Free(words);
     PyMem_Free(names);
-    PyBuffer_Release(&features);
-    PyBuffer_Release(&values);
     return capsule;
 }
 
@@ -56,7 +55,7 @@ static PyObject *network_table(PyObject *Py_UNUSED(module), PyObject *arguments)
                           &label, &ignored) ||
         !(ignore = py_texts(ignored)))
         return NULL;
-    size_t count = (size_t)PyTuple_GET_SIZE(ignored);
+    size_t count = (size_t)PyTuple_Size(ignored);
     lehr_error error;
     PyThreadState *thread = PyEval_SaveThread();
     lehr_problem *problem = lehr_network_table(table, label, ignore, count, &training, &error);
@@ -71,8 +70,8 @@ static bool parse_field(PyObject *pair, lehr_field *field) {
     if (!PyArg_ParseTuple(pair, "sO", &field->name, &value))
         return false;
     if (PyBytes_Check(value)) {
-        field->numbers = (const double *)PyBytes_AS_STRING(value);
-        field->count = (size_t)PyBytes_GET_SIZE(value) / sizeof(double);
+        field->numbers = (const double *)PyBytes_AsString(value);
+        field->count = (size_t)PyBytes_Size(value) / sizeof(double);
         return true;
     }
     field->type = LEHR_TEXT;
@@ -81,11 +80,11 @@ static bool parse_field(PyObject *pair, lehr_field *field) {
 }
 
 static lehr_predictor *predictor_of(PyObject *pairs) {
-    size_t count = (size_t)PyTuple_GET_SIZE(pairs);
+    size_t count = (size_t)PyTuple_Size(pairs);
     lehr_field *fields = PyMem_Calloc(count + 1, sizeof *fields);
     bool sound = fields || PyErr_NoMemory();
     for (size_t i = 0; fields && sound && i < count; i++)
-        sound = parse_field(PyTuple_GET_ITEM(pairs, i), &fields[i]);
+        sound = parse_field(PyTuple_GetItem(pairs, i), &fields[i]);
     lehr_error error;
     lehr_predictor *predictor = NULL;
     if (sound && !(predictor = lehr_predictor_new(fields, count, &error)))
@@ -98,18 +97,20 @@ static lehr_predictor *predictor_of(PyObject *pairs) {
 
 static PyObject *predict(PyObject *Py_UNUSED(module), PyObject *arguments) {
     PyObject *pairs;
-    Py_buffer features;
+    py_bytes features;
     Py_ssize_t rows, inputs;
-    if (!PyArg_ParseTuple(arguments, "O!y*nn", &PyTuple_Type, &pairs, &features, &rows, &inputs))
+    if (!PyArg_ParseTuple(arguments, "O!O&nn", &PyTuple_Type, &pairs, py_bytes_from, &features,
+                          &rows, &inputs))
         return NULL;
     lehr_predictor *predictor = predictor_of(pairs);
     PyObject *found = predictor ? py_doubles(NULL, (size_t)rows) : NULL;
     lehr_error error;
     if (found && lehr_predict(predictor, features.buf, (size_t)rows, (size_t)inputs,
-                              (double *)PyByteArray_AS_STRING(found), &error))
-        Py_SETREF(found, py_raise(&error));
+                              (double *)PyByteArray_AsString(found), &error)) {
+        Py_CLEAR(found);
+        py_raise(&error);
+    }
     lehr_predictor_free(predictor);
-    PyBuffer_Release(&features);
     return found;
 }
 
@@ -123,8 +124,10 @@ static PyObject *predict_table(PyObject *Py_UNUSED(module), PyObject *arguments)
     lehr_error error;
     PyObject *found = py_doubles(NULL, lehr_table_rows(table));
     if (found &&
-        lehr_predict_table(predictor, table, (double *)PyByteArray_AS_STRING(found), &error))
-        Py_SETREF(found, py_raise(&error));
+        lehr_predict_table(predictor, table, (double *)PyByteArray_AsString(found), &error)) {
+        Py_CLEAR(found);
+        py_raise(&error);
+    }
     lehr_predictor_free(predictor);
     return found;
 }

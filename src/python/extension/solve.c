@@ -22,7 +22,7 @@ void py_abandon(py_problem *self) {
 }
 
 bool py_has(const py_problem *self, int callback) {
-    return PyTuple_GET_ITEM(self->callbacks, callback) != Py_None;
+    return PyTuple_GetItem(self->callbacks, callback) != Py_None;
 }
 
 PyObject *py_call(py_problem *self, int callback, const char *format, ...) {
@@ -31,7 +31,7 @@ PyObject *py_call(py_problem *self, int callback, const char *format, ...) {
     PyObject *arguments = Py_VaBuildValue(format, values), *answer = NULL;
     va_end(values);
     if (arguments && !self->raised)
-        answer = PyObject_CallObject(PyTuple_GET_ITEM(self->callbacks, callback), arguments);
+        answer = PyObject_CallObject(PyTuple_GetItem(self->callbacks, callback), arguments);
     Py_XDECREF(arguments);
     if (!answer && PyErr_Occurred())
         py_abandon(self);
@@ -100,16 +100,15 @@ bool py_set_options(lehr_options *options, PyObject *given) {
     PyObject *key, *value;
     for (Py_ssize_t at = 0; PyDict_Next(given, &at, &key, &value);) {
         const char *name, *text;
-        Py_buffer list = {0};
+        py_bytes list = {0};
         bool textual = PyBytes_Check(value);
         if (!PyArg_Parse(key, "s", &name) ||
-            !(textual ? PyArg_Parse(value, "y", &text) : PyArg_Parse(value, "y*", &list)))
+            !(textual ? PyArg_Parse(value, "y", &text) : py_bytes_from(value, &list)))
             return false;
         lehr_error error;
         lehr_status status =
             textual ? lehr_set(options, name, text, &error)
                     : lehr_set_list(options, name, list.buf, COUNT(list, double), &error);
-        PyBuffer_Release(&list);
         if (status)
             return py_raise(&error);
     }

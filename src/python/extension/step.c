@@ -54,21 +54,33 @@ static PyObject *chain(PyObject *self, void *Py_UNUSED(closure)) {
     return step ? PyLong_FromLong(step->chain) : NULL;
 }
 
-PyTypeObject py_step_type = {
-    .ob_base = {PyObject_HEAD_INIT(NULL) 0},
-    .tp_name = "lehr.Step",
-    .tp_doc = "What a move knows of its chain. Draw from it alone, and runs repeat.",
-    .tp_basicsize = sizeof(step_object),
-    .tp_flags = Py_TPFLAGS_DEFAULT,
-    .tp_methods =
-        (PyMethodDef[]){
-            {"uniform", uniform, METH_NOARGS, "A number in [0, 1)."},
-            {"normal", normal, METH_NOARGS, "A normal number with mean 0 and variance 1."},
-            {"below", below, METH_O, "A whole number from 0 to bound - 1."},
-            {"skip", skip, METH_NOARGS, "Says that there is no move, and the state is untouched."},
-            {0}},
-    .tp_getset = (PyGetSetDef[]){{"temperature", temperature, NULL,
-                                  "0 in the quench, and 1 during calibration.", NULL},
-                                 {"chain", chain, NULL, "The chain's number.", NULL},
-                                 {0}},
+static PyMethodDef methods[] = {
+    {"uniform", uniform, METH_NOARGS, "A number in [0, 1)."},
+    {"normal", normal, METH_NOARGS, "A normal number with mean 0 and variance 1."},
+    {"below", below, METH_O, "A whole number from 0 to bound - 1."},
+    {"skip", skip, METH_NOARGS, "Says that there is no move, and the state is untouched."},
+    {0},
 };
+
+static PyGetSetDef attributes[] = {
+    {"temperature", temperature, NULL, "0 in the quench, and 1 during calibration.", NULL},
+    {"chain", chain, NULL, "The chain's number.", NULL},
+    {0},
+};
+
+PyTypeObject *py_step_type;
+
+int py_add_step_type(PyObject *module) {
+    PyType_Slot slots[] = {
+        {Py_tp_doc, "What a move knows of its chain. Draw from it alone, and runs repeat."},
+        {Py_tp_methods, methods},
+        {Py_tp_getset, attributes},
+        {0},
+    };
+    PyType_Spec spec = {.name = "lehr.Step",
+                        .basicsize = sizeof(step_object),
+                        .flags = Py_TPFLAGS_DISALLOW_INSTANTIATION | Py_TPFLAGS_IMMUTABLETYPE,
+                        .slots = slots};
+    py_step_type = (PyTypeObject *)PyType_FromSpec(&spec);
+    return !py_step_type || PyModule_AddType(module, py_step_type);
+}

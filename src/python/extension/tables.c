@@ -44,7 +44,7 @@ static bool parse_column(PyObject *pair, lehr_column *column) {
     if (!PyArg_ParseTuple(pair, "sO", &column->name, &cells))
         return false;
     if (PyBytes_Check(cells))
-        column->numbers = (const double *)PyBytes_AS_STRING(cells);
+        column->numbers = (const double *)PyBytes_AsString(cells);
     else
         column->texts = py_texts(cells);
     return column->numbers || column->texts;
@@ -56,13 +56,13 @@ static PyObject *table(PyObject *Py_UNUSED(module), PyObject *arguments) {
     Py_ssize_t rows;
     if (!PyArg_ParseTuple(arguments, "sO!n", &title, &PyTuple_Type, &pairs, &rows))
         return NULL;
-    size_t count = (size_t)PyTuple_GET_SIZE(pairs);
+    size_t count = (size_t)PyTuple_Size(pairs);
     lehr_column *columns = PyMem_Calloc(count + 1, sizeof *columns);
     if (!columns)
         return PyErr_NoMemory();
     bool sound = true;
     for (size_t i = 0; sound && i < count; i++)
-        sound = parse_column(PyTuple_GET_ITEM(pairs, i), &columns[i]);
+        sound = parse_column(PyTuple_GetItem(pairs, i), &columns[i]);
     lehr_error error;
     PyObject *capsule = NULL;
     if (sound)

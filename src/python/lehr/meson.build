@@ -1,3 +1,10 @@
+# Built for the limited API, it serves every Python from 3.10 on. Older versions of Meson cannot
+# name it so, but still hold it to that API.
+api = {'c_args': '-DPy_LIMITED_API=0x030a0000'}
+if meson.version().version_compare('>=1.3')
+  api = {'limited_api': '3.10'}
+endif
+
 # The library is linked in, so a wheel needs no install of it.
 python.extension_module(
   '_core',
@@ -8,6 +15,7 @@ python.extension_module(
   override_options: c17,
   install: get_option('wheel'),
   subdir: 'lehr',
+  kwargs: api,
 )
 
 package = files(
