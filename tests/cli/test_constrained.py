@@ -202,7 +202,7 @@ def test_samples_are_distinct_and_feasible(lehr):
     lines = ["min a + 2 b + 4 c + 8 d", "st", "a + b + c + d >= 3", "bin a b c d", "end"]
     samples = solve(lehr, "a.lp", lines, "--samples", 8)[0]["samples"]
     objectives = samples["objectives"]
-    assert objectives[:2] == [7, 11] and objectives == sorted({*objectives} & {7, 11, 13, 14, 15})
+    assert objectives == [7, 11, 13, 14, 15]
     assert [a + 2 * b + 4 * c + 8 * d for a, b, c, d in samples["solutions"]] == objectives
 
 

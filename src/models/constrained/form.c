@@ -12,8 +12,9 @@ enum {
     MOST_MATRIX_VARIABLES = 1500, /* 18 MB, shared by all chains */
 };
 
-/* Where nothing bounds a variable, whole numbers must still be exact. */
-static const double LARGEST_VALUE = 0x1p52;
+static bool gives_up(const lehr_form *form) {
+    return form->store.failed || lehr_halted(form->halt);
+}
 
 static void describe_variables(lehr_form *form) {
     const lehr_constrained *problem = form->problem;
@@ -26,9 +27,9 @@ static void describe_variables(lehr_form *form) {
         if (!slack)
             bounds = (lehr_span){problem->lower[v], problem->upper[v]};
         if (isinf(bounds.lower))
-            bounds.lower = fmin(-LARGEST_VALUE, 2 * bounds.upper);
+            bounds.lower = fmin(-LEHR_LARGEST_VALUE, 2 * bounds.upper);
         if (isinf(bounds.upper))
-            bounds.upper = fmax(LARGEST_VALUE, 2 * bounds.lower);
+            bounds.upper = fmax(LEHR_LARGEST_VALUE, 2 * bounds.lower);
         form->bounds[v] = bounds;
     }
 }
@@ -73,7 +74,7 @@ static void describe_rows(lehr_form *form, int32_t *column_length) {
         for (size_t e = problem->first_entry[row]; e < problem->first_entry[row + 1]; e++)
             if (problem->term[e] >= 0 && !form->groups.kept[row])
                 column_length[problem->term[e]]++;
-    for (int32_t row = 0; row < form->rows; row++)
+    for (int32_t row = 0; row < form->rows && !gives_up(form); row++)
         describe_row(form, row, column_length);
 }
 
@@ -213,7 +214,7 @@ static void file_entries(lehr_form *form, int32_t *last_row) {
         form->linear[v] = form->square[v] = 0;
         last_row[v] = LEHR_NONE;
     }
-    for (int32_t row = 0; row < form->rows; row++)
+    for (int32_t row = 0; row < form->rows && !gives_up(form); row++)
         if (form->row_kind[row] == LEHR_ROW_CONFLICT)
             file_conflict(form, row);
         else if (lehr_row_is_weighted(form, row))
@@ -248,7 +249,7 @@ static void build_lists(lehr_form *form, int32_t *last_row) {
     for (size_t k = 0; k < kinds; k++)
         lehr_lists_begin(all[k].lists, all[k].owners, store);
     LEHR_TAKE(store, form->product_coefficient, form->factors.owners);
-    if (store->failed)
+    if (gives_up(form))
         return;
     file_entries(form, last_row);
     for (size_t k = 0; k < kinds; k++)
@@ -260,9 +261,11 @@ static void build_lists(lehr_form *form, int32_t *last_row) {
     }
     if (lehr_next_item(&form->curved, form->curved.owners) > 0)
         LEHR_TAKE(store, form->entry_row, form->problem->first_entry[form->rows + 1]);
-    if (store->failed)
+    if (gives_up(form))
         return;
     file_entries(form, last_row);
+    if (gives_up(form))
+        return;
     lehr_lists_merge(&form->pairs, store);
     form->size = (double)form->variables + form->rows;
     for (size_t k = 0; k < kinds; k++)
@@ -291,11 +294,11 @@ static double reach_of(const lehr_form *form, int32_t variable) {
             reach = fmax(reach, fabs(bounds.upper / form->live.value[e]));
     }
     double range = form->bounds[variable].upper - form->bounds[variable].lower;
-    return range < LARGEST_VALUE / 2 ? range : fmin(reach, range);
+    return range < LEHR_LARGEST_VALUE / 2 ? range : fmin(reach, range);
 }
 
-bool lehr_form_init(lehr_form *form, const lehr_constrained *problem, double sign) {
-    *form = (lehr_form){.problem = problem, .sign = sign, .rows = problem->rows};
+bool lehr_form_init(lehr_form *form, const lehr_constrained *problem, double sign, lehr_halt halt) {
+    *form = (lehr_form){.problem = problem, .sign = sign, .halt = halt, .rows = problem->rows};
     lehr_store *store = &form->store;
     lehr_find_groups(&form->groups, problem, store);
     form->variables = problem->variables + form->groups.slacks;
@@ -309,17 +312,17 @@ bool lehr_form_init(lehr_form *form, const lehr_constrained *problem, double sig
     LEHR_TAKE(store, form->row_bounds, form->rows);
     LEHR_TAKE(store, form->row_kind, form->rows);
     LEHR_TAKE(store, form->row_unit, form->rows);
-    if (store->failed)
+    if (gives_up(form))
         return false;
     describe_variables(form);
     describe_rows(form, scratch);
     build_lists(form, scratch);
-    if (store->failed)
+    if (gives_up(form))
         return false;
     for (int32_t v = 0; v < form->variables; v++)
         form->reach[v] = reach_of(form, v);
     build_pair_matrix(form);
-    return !store->failed;
+    return !gives_up(form);
 }
 
 typedef struct ranked_entry {
@@ -339,7 +342,7 @@ void lehr_form_rank(lehr_form *form, const double *key) {
     ranked_entry *ranks;
     if (!LEHR_TAKE(&form->store, ranks, form->variables))
         return;
-    for (int32_t row = 0; row < form->rows; row++) {
+    for (int32_t row = 0; row < form->rows && !gives_up(form); row++) {
         size_t length = lehr_list_length(entries, row);
         if (length <= LEHR_SHORT_ROW)
             continue;

@@ -17,7 +17,10 @@ static inline int32_t lehr_literal(int32_t number, bool negative) {
     return 2 * number + negative;
 }
 
-enum { LEHR_SHORT_ROW = 24 };
+enum { LEHR_SHORT_ROW = 24 }; /* so short that all of it is its core */
+
+/* The bound of a variable that has none. Sums of such whole numbers are still exact. */
+#define LEHR_LARGEST_VALUE 0x1p40
 
 typedef struct lehr_variable {
     int32_t group; /* or LEHR_NONE */
@@ -38,6 +41,7 @@ typedef enum lehr_row_kind {
 typedef struct lehr_form {
     const lehr_constrained *problem;
     double sign;
+    lehr_halt halt; /* of the set-up */
     lehr_store store;
     lehr_groups groups;
 
@@ -83,8 +87,9 @@ static inline bool lehr_row_is_weighted(const lehr_form *form, int32_t row) {
            (isfinite(form->problem->row_lower[row]) || isfinite(form->problem->row_upper[row]));
 }
 
-/* `problem` must outlive the form, which must be freed even if this fails for want of memory. */
-bool lehr_form_init(lehr_form *form, const lehr_constrained *problem, double sign);
+/* `problem` must outlive the form, which must be freed even if this fails, for want of memory or at
+ * a halt. */
+bool lehr_form_init(lehr_form *form, const lehr_constrained *problem, double sign, lehr_halt halt);
 /* Orders the entries of long linear rows by their variables' keys. Failure is the store's. */
 void lehr_form_rank(lehr_form *form, const double *key);
 void lehr_form_free(lehr_form *form);

@@ -18,6 +18,7 @@ library_sources += files(
   'tabu.c',
   'tandem.c',
   'thermostat.c',
+  'traits.c',
   'vertices.c',
   'walker.c',
 )

@@ -2,35 +2,22 @@
  * variables; chains work on the presolved model. */
 #include "models/constrained/presolve.h"
 #include "models/constrained/tandem.h"
+#include "models/constrained/traits.h"
 #include "support/memory.h"
 
 #include <stdlib.h>
-
-/* A step is a look at about one variable or coefficient. */
-static const double STEP_SECONDS = 3.5e-9;
-/* Without a budget: steps for each pair of a variable and an entry, within these limits. */
-static const double USUAL_STEPS_EACH = 3000;
-static const double LEAST_USUAL_STEPS = 2e6;
-static const double MOST_USUAL_STEPS = 2e9;
-/* The linear relaxation's looks at an entry, which are quicker than steps: for each step of one
- * chain, and at most. */
-static const double RELAXATION_SHARE = 0.15;
-static const double MOST_RELAXATION = 4e9;
-/* An anneal's length: the first, which finds the temperatures, and where restarts do better. */
-static const double LEAST_ANNEAL = 3e6;
-static const double TOY_SWEEPS = 1000; /* if that is less */
-static const double SHORTEST_SWEEPS = 60;
-static const double AMPLE_SWEEPS = 5e4;
-/* The widest range of temperatures, in typical changes of the objective. */
-static const double HOTTEST = 2;
-static const double COLDEST = 5e-4;
 
 typedef struct context {
     const lehr_constrained *problem;
     lehr_presolved *presolved;
     lehr_mip_search search;
     lehr_lineup lineup;
-    bool exact; /* all is whole, so that a walker's sums are the user's */
+    bool exact; /* a walker's sums are the user's, with no rounding */
+
+    /* After a halt no step will follow, so the search is given only the variables. */
+    bool halted;
+    lehr_constrained bare;
+    size_t no_entries[2];
 } context;
 
 static lehr_score score_of(const lehr_constrained *problem, double sign, const double *x) {
@@ -57,26 +44,6 @@ static void release(void *opaque) {
     free(self);
 }
 
-/* Beyond the caches, a step is mostly a wait for memory. */
-static double step_seconds(const lehr_constrained *problem) {
-    const double cached_entries = 1e6, most_slowing = 6;
-    double entries = (double)problem->first_entry[problem->rows];
-    return STEP_SECONDS * fmin(most_slowing, 1 + entries / cached_entries);
-}
-
-static double usual_steps(const lehr_constrained *problem) {
-    double entries = (double)problem->first_entry[problem->rows + 1];
-    return fmin(MOST_USUAL_STEPS * STEP_SECONDS / step_seconds(problem),
-                fmax(LEAST_USUAL_STEPS, USUAL_STEPS_EACH * problem->variables * entries));
-}
-
-static double relaxation_effort(const lehr_constrained *problem, const lehr_setup *setup) {
-    double steps = setup->steps ? (double)setup->steps : usual_steps(problem);
-    if (setup->seconds > 0)
-        steps = setup->seconds / step_seconds(problem);
-    return fmin(MOST_RELAXATION, RELAXATION_SHARE * steps);
-}
-
 static bool has_whole_variables(const lehr_constrained *problem) {
     for (int32_t v = 0; v < problem->variables; v++)
         if (!problem->integer[v])
@@ -84,41 +51,50 @@ static bool has_whole_variables(const lehr_constrained *problem) {
     return true;
 }
 
-static bool has_whole_rows(const lehr_constrained *problem) {
-    const double largest = 0x1p31; /* so that sums stay exact */
+static bool has_exact_rows(const lehr_constrained *problem) {
+    const double largest = 0x1p31; /* of a term, so that millions of them still sum exactly */
     for (size_t e = 0; e < problem->first_entry[problem->rows]; e++) {
+        int32_t v = problem->term[e];
         double coefficient = problem->coefficient[e];
-        if (coefficient != floor(coefficient) || fabs(coefficient) > largest)
+        if (v < 0 || coefficient != floor(coefficient) ||
+            fabs(coefficient) * fmax(-problem->lower[v], problem->upper[v]) > largest)
             return false;
     }
     return true;
 }
 
-static void describe(const context *self, const lehr_setup *setup, lehr_traits *traits) {
-    const lehr_mip_search *search = &self->search;
+static bool init_search(context *self, const lehr_setup *setup) {
+    const lehr_constrained *small = self->presolved->problem;
+    if (!lehr_halted(setup->halt) &&
+        lehr_mip_search_init(&self->search, small, setup, lehr_relaxation_effort(small, setup)))
+        return true;
+    self->halted = lehr_halted(setup->halt);
+    if (!self->halted)
+        return false;
+    lehr_mip_search_free(&self->search);
+    self->bare = (lehr_constrained){.variables = small->variables,
+                                    .lower = small->lower,
+                                    .upper = small->upper,
+                                    .integer = small->integer,
+                                    .first_entry = self->no_entries};
+    static const int never;
+    lehr_setup plain = {
+        .seed = setup->seed, .sign = setup->sign, .plain = true, .halt = {&never, &never}};
+    return lehr_mip_search_init(&self->search, &self->bare, &plain, 0);
+}
+
+static void describe(context *self, const lehr_setup *setup, lehr_traits *traits) {
+    self->lineup = lehr_choose_partners(&self->search);
+    lehr_describe_search(&self->search, setup, traits);
     traits->length = (size_t)self->problem->variables;
     traits->state_size = traits->length * sizeof(double);
     traits->pack_bytes = self->lineup.bytes + (double)traits->state_size;
-    traits->sweep = (uint64_t)fmax(1, search->plain ? search->movable_count : search->form.size);
-    traits->steps = (uint64_t)usual_steps(search->form.problem);
-    traits->step_seconds = step_seconds(search->form.problem);
-    traits->floor = setup->sampling ? -INFINITY : search->floor;
-    traits->tolerance = LEHR_FEASIBILITY_TOLERANCE * search->cost_scale * search->form.variables;
-    traits->reversible = search->plain && search->form.weighted_rows == 0;
     traits->integral = self->problem->integral;
     traits->whole = has_whole_variables(self->problem);
-    traits->temperature = (lehr_temperature_traits){.hot = HOTTEST * search->cost_scale,
-                                                    .cold = COLDEST * search->cost_scale,
-                                                    .range = LEHR_RANGE_GUESSED};
-    if (!search->own_temperatures)
-        return;
-    traits->temperature.range = LEHR_RANGE_OWN;
-    traits->anneal.shortest = fmax(SHORTEST_SWEEPS * search->form.size,
-                                   fmin(LEAST_ANNEAL, TOY_SWEEPS * search->form.size));
-    traits->anneal.ample = AMPLE_SWEEPS * search->form.size;
-    traits->anneal.quench = 0;
-    if (setup->sampling) /* samples are taken at the ends of rounds, and only some are feasible */
-        traits->anneal.round = traits->anneal.shortest / LEHR_READINGS;
+    if (self->halted)
+        traits->floor = -INFINITY;
+    else
+        self->exact = traits->whole && has_exact_rows(self->problem);
 }
 
 static void *prepare(const lehr_problem *base, const lehr_setup *setup, lehr_traits *traits,
@@ -128,12 +104,8 @@ static void *prepare(const lehr_problem *base, const lehr_setup *setup, lehr_tra
         self->problem = (const lehr_constrained *)base;
         bool keep_all = setup->sampling || setup->plain || setup->has_start;
         self->presolved = lehr_presolve(self->problem, keep_all, setup->halt);
-        const lehr_constrained *small = self->presolved ? self->presolved->problem : NULL;
-        if (small &&
-            lehr_mip_search_init(&self->search, small, setup, relaxation_effort(small, setup))) {
-            self->lineup = lehr_choose_partners(&self->search);
+        if (self->presolved && init_search(self, setup)) {
             describe(self, setup, traits);
-            self->exact = traits->whole && has_whole_rows(self->problem);
             return self;
         }
         release(self);
@@ -142,10 +114,22 @@ static void *prepare(const lehr_problem *base, const lehr_setup *setup, lehr_tra
     return NULL;
 }
 
+static void warn_if_unbounded(const lehr_constrained *problem, const double *x,
+                              lehr_fields *fields) {
+    for (int32_t v = 0; v < problem->variables; v++)
+        if (fabs(x[v]) >= LEHR_LARGEST_VALUE / 2 &&
+            isinf(x[v] > 0 ? problem->upper[v] : problem->lower[v])) {
+            lehr_add_text(fields, "warning", "%.200s has reached %g, so the model may be unbounded",
+                          lehr_names_at(&problem->variable_names, v), x[v]);
+            return;
+        }
+}
+
 static void report(const void *opaque, const void *best, lehr_fields *fields) {
     const context *self = opaque;
     const lehr_form *form = &self->search.form;
     lehr_constrained_report(self->problem, best, fields);
+    warn_if_unbounded(self->problem, best, fields);
     lehr_add_integer(fields, "violations", lehr_constrained_judge(self->problem, best).violated);
     lehr_add_integer(fields, "structure.fixed", self->presolved->fixed);
     lehr_add_integer(fields, "structure.defined", self->presolved->defined);
@@ -281,6 +265,8 @@ static void measure(void *opaque, lehr_score *now, lehr_score *best) {
         self->proved = score_of(shared->problem, shared->search.form.sign, self->state);
     }
     *best = self->proved;
+    if (shared->halted)
+        *now = self->proved;
 }
 
 static void put(void *opaque, int chain, const void *state, lehr_score known) {
@@ -310,7 +296,7 @@ const lehr_model lehr_constrained_model = {
     .get = get,
     .put = put,
     .archive_pack = archive_pack,
-    .workings = 2,
+    .workings = 3,
     .open_starts = true,
     .score = score,
     .encode = encode,

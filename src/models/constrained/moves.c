@@ -154,7 +154,8 @@ void lehr_plain_move(lehr_mover *mover) {
     lehr_span bounds = search->form.bounds[variable];
     double value = kind.group != LEHR_NONE || !walker->on[variable];
     if (!kind.binary)
-        value = walker->x[variable] + lehr_random_stride(&search->form, &mover->random, variable);
+        value = walker->x[variable] +
+                lehr_random_stride(&mover->random, kind.integer, search->form.reach[variable]);
     double by = value - walker->x[variable];
     if (by != 0 && value >= bounds.lower && value <= bounds.upper &&
         lehr_accept(&mover->random, lehr_weigh(walker, variable, by, INFINITY),

@@ -4,11 +4,11 @@ static uint32_t below(lehr_random *random, size_t bound) {
     return lehr_random_below(random, (uint32_t)bound);
 }
 
-double lehr_random_stride(const lehr_form *form, lehr_random *random, int32_t variable) {
+double lehr_random_stride(lehr_random *random, bool whole, double reach) {
     enum { REAL_OCTAVES = 24 };
-    double sign = lehr_random_bits(random) & 1 ? 1 : -1, reach = form->reach[variable];
+    double sign = lehr_random_bits(random) & 1 ? 1 : -1;
     double share = lehr_random_uniform(random);
-    if (!form->variable[variable].integer)
+    if (!whole)
         return sign * ldexp(share * reach, -(int)below(random, REAL_OCTAVES));
     if (below(random, 2))
         return sign;
@@ -37,7 +37,11 @@ static double general_value(lehr_mip_walker *walker, lehr_random *random, int32_
         value = -(walker->field[variable] + walker->tilt[variable]) / (2 * form->square[variable]);
         value = form->variable[variable].integer ? round(value) : value;
     } else {
-        value = walker->x[variable] + lehr_random_stride(form, random, variable);
+        /* An unbounded variable may show its scale only by the values that it takes. */
+        double range = form->bounds[variable].upper - form->bounds[variable].lower;
+        double reach = fmax(form->reach[variable], fmin(range, fabs(walker->x[variable]) / 2));
+        value = walker->x[variable] +
+                lehr_random_stride(random, form->variable[variable].integer, reach);
     }
     walker->work += 6;
     return fmin(fmax(value, form->bounds[variable].lower), form->bounds[variable].upper) + 0;

@@ -8,7 +8,7 @@
  */
 lehr_jump lehr_random_jump(lehr_mip_walker *walker, lehr_random *random, int32_t variable);
 
-/* As likely to be positive as negative, and of every order of size up to the variable's reach. */
-double lehr_random_stride(const lehr_form *form, lehr_random *random, int32_t variable);
+/* As likely to be positive as negative, and of every order of size up to `reach`. */
+double lehr_random_stride(lehr_random *random, bool whole, double reach);
 
 #endif

@@ -59,12 +59,12 @@ static void measure_entries(solver *s, bool largest) {
 }
 
 /* Ruiz's equilibration, and then steps for which the method converges. */
-static void choose_steps(solver *s) {
+static void choose_steps(solver *s, lehr_halt halt) {
     side *sides[] = {&s->primal, &s->dual};
     for (int k = 0; k < 2; k++)
         for (int32_t i = 0; i < sides[k]->count; i++)
             sides[k]->scale[i] = 1;
-    for (int pass = 0; pass <= EQUILIBRATIONS; pass++) {
+    for (int pass = 0; pass <= EQUILIBRATIONS && !lehr_halted(halt); pass++) {
         measure_entries(s, pass < EQUILIBRATIONS);
         for (int k = 0; k < 2; k++)
             for (int32_t i = 0; i < sides[k]->count; i++) {
@@ -213,12 +213,12 @@ bool lehr_relax(const lehr_constrained *problem, double sign, double effort, leh
         for (int32_t v = 0; v < problem->variables; v++)
             s.primal.next[v] = clamp(0, problem->lower[v], problem->upper[v]);
         set_anchor(&s.primal);
-        choose_steps(&s);
+        choose_steps(&s, halt);
         s.weight = first_weight(&s);
         double each = 2 * ((double)entries + problem->variables + problem->rows);
         double left = solve(&s, (int)fmin(MOST_ITERATIONS, effort / each), halt);
         relaxation->converged = left <= USABLE;
-        relaxation->bound = dual_bound(&s, sign);
+        relaxation->bound = lehr_halted(halt) ? -INFINITY : dual_bound(&s, sign);
     }
     lehr_store_free(&store);
     return allocated;

@@ -51,9 +51,9 @@ static double floor_of_terms(const lehr_form *form) {
 /* ---- Prices. ---- */
 
 /* Adding an equality times its price changes no feasible state's energy, and takes away what would
- * be gained by breaking it. A knapsack's price is added in this share: unused room then costs less
- * than it really does, which lowers the barriers between tight packings. */
-static const double KNAPSACK_PRICE_SHARE = 0.88;
+ * be gained by breaking it. An inequality's price is added in this share: unused room then costs
+ * less than it really does, which lowers the barriers between tight packings. */
+static const double INEQUALITY_SHARE = 0.88;
 
 double lehr_tilt_at(const lehr_tilt *tilt, const double *x, int32_t variables) {
     double sum = -tilt->offset;
@@ -72,17 +72,13 @@ static void apply_prices(lehr_mip_search *search, const double *price) {
     const lehr_form *form = &search->form;
     const lehr_constrained *problem = form->problem;
     for (int32_t row = 0; row < form->rows; row++) {
-        lehr_counting_row counting;
         if (form->groups.kept[row] || price[row] == 0)
             continue;
-        if (problem->row_lower[row] == problem->row_upper[row]) {
-            add_price(&search->tilt, problem, row, price[row]);
+        bool equality = problem->row_lower[row] == problem->row_upper[row];
+        add_price(&search->tilt, problem, row, price[row] * (equality ? 1 : INEQUALITY_SHARE));
+        if (equality)
             add_price(&search->exact_tilt, problem, row, price[row]);
-            search->priced_rows++;
-        } else if (!lehr_row_counts(problem, row, &counting)) {
-            add_price(&search->tilt, problem, row, KNAPSACK_PRICE_SHARE * price[row]);
-            search->priced_rows++;
-        }
+        search->priced_rows++;
     }
 }
 
@@ -124,7 +120,8 @@ static bool relax(lehr_mip_search *search, const lehr_setup *setup, double effor
     LEHR_TAKE(&form->store, relaxation.x, form->variables);
     LEHR_TAKE(&form->store, relaxation.reduced, form->variables);
     LEHR_TAKE(&form->store, relaxation.price, form->rows);
-    if (form->store.failed || !lehr_relax(problem, form->sign, effort, setup->halt, &relaxation))
+    if (form->store.failed || !lehr_relax(problem, form->sign, effort, setup->halt, &relaxation) ||
+        lehr_halted(setup->halt))
         return false;
     if (problem->integral)
         search->floor = fmax(search->floor, ceil(relaxation.bound - 1e-3));
@@ -180,11 +177,9 @@ bool lehr_mip_search_init(lehr_mip_search *search, const lehr_constrained *probl
                           const lehr_setup *setup, double effort) {
     *search = (lehr_mip_search){.seed = setup->seed, .sampling = setup->sampling};
     lehr_form *form = &search->form;
-    if (!lehr_form_init(form, problem, setup->sign) || !list_movable(search))
+    if (!lehr_form_init(form, problem, setup->sign, setup->halt) || !list_movable(search))
         return false;
-    /* After a halt no step will follow, and a plain search is the quickest to set up. */
-    search->plain =
-        setup->plain || lehr_halted(setup->halt) || (setup->sampling && form->weighted_rows == 0);
+    search->plain = setup->plain || (setup->sampling && form->weighted_rows == 0);
     search->own_temperatures =
         !search->plain && !setup->scheduled &&
         (setup->exchange == LEHR_EXCHANGE_AUTO || setup->exchange == LEHR_EXCHANGE_NONE);
@@ -198,7 +193,7 @@ bool lehr_mip_search_init(lehr_mip_search *search, const lehr_constrained *probl
     if (form->store.failed || !relax(search, setup, effort))
         return false;
     find_scales(search);
-    return true;
+    return !lehr_halted(setup->halt);
 }
 
 void lehr_mip_search_free(lehr_mip_search *search) {

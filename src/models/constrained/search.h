@@ -33,7 +33,7 @@ typedef struct lehr_mip_search {
 } lehr_mip_search;
 
 /* `effort` is the work that the linear relaxation may take. Free the search even if this fails for
- * want of memory. */
+ * want of memory or at a halt. */
 bool lehr_mip_search_init(lehr_mip_search *search, const lehr_constrained *problem,
                           const lehr_setup *setup, double effort);
 void lehr_mip_search_free(lehr_mip_search *search);

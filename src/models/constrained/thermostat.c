@@ -27,7 +27,7 @@ static const double ONSET = 0.5;
 static const double FROZEN = 0.03;
 static const double COLD_MARGIN = 1.3;
 static const double REHEAT = 2; /* after an anneal that found nothing better */
-static const double LEAST_RANGE = 2;
+static const double LEAST_RANGE = 3;
 static const double WIDENING = 1.5; /* of an end beyond which the last anneal could not see */
 
 void lehr_thermostat_init(lehr_thermostat *thermostat, const lehr_mip_search *search,
@@ -44,9 +44,9 @@ void lehr_thermostat_init(lehr_thermostat *thermostat, const lehr_mip_search *se
 }
 
 static double relative_temperature(const lehr_thermostat *thermostat, double fraction) {
-    double into_tail = fraction - (1 - thermostat->tail);
-    if (into_tail > 0)
-        return thermostat->cold * lehr_geometric(1, TAIL_FALL, into_tail / thermostat->tail);
+    double into_tail = 1 - (1 - fraction) / thermostat->tail;
+    if (into_tail > 0) /* slowly at first, in case `cold` was not cold enough */
+        return thermostat->cold * lehr_geometric(1, TAIL_FALL, into_tail * sqrt(into_tail));
     return lehr_geometric(thermostat->hot, thermostat->cold, fraction / (1 - thermostat->tail));
 }
 

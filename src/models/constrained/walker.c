@@ -35,9 +35,15 @@ double lehr_mip_walker_bytes(const lehr_form *form) {
     return (double)(bytes + sizeof(lehr_mip_walker));
 }
 
+static uint64_t work_between_refreshes(const lehr_form *form) {
+    enum { SPACING = 60, LEAST_SPACING = 100000 }; /* the first in refreshes' own work */
+    return SPACING * (uint64_t)form->size + LEAST_SPACING;
+}
+
 bool lehr_mip_walker_init(lehr_mip_walker *walker, const lehr_form *form, const double *tilt,
                           const double *weights) {
     *walker = (lehr_mip_walker){.form = form, .tilt = tilt, .strictness = 1, .best = LEHR_UNSCORED};
+    walker->refresh_at = work_between_refreshes(form);
     lehr_store *store = &walker->store;
     LEHR_TAKE(store, walker->x, form->variables);
     LEHR_TAKE(store, walker->on, form->variables);
@@ -139,11 +145,10 @@ void lehr_refresh(lehr_mip_walker *walker) {
 }
 
 void lehr_go_to(lehr_mip_walker *walker, const double *x) {
-    enum { SPACING = 60, LEAST_SPACING = 100000 }; /* the first in refreshes' own work */
     memmove(walker->x, x, (size_t)walker->form->variables * sizeof *x);
     lehr_refresh(walker);
     walker->work += (uint64_t)walker->form->size;
-    walker->refresh_at = walker->work + SPACING * (uint64_t)walker->form->size + LEAST_SPACING;
+    walker->refresh_at = walker->work + work_between_refreshes(walker->form);
 }
 
 lehr_score lehr_present_score(const lehr_mip_walker *walker) {

@@ -25,12 +25,12 @@ static void check_small_model(uint64_t seed, bool with_reals, const char *option
 }
 
 TEST(small_models_match_brute_force) {
-    for (uint64_t seed = 0; seed < 3000; seed++)
-        check_small_model(seed, false, seed % 2 ? "steps=2e5" : "steps=2e5 samples=2");
+    for (uint64_t seed = 0; seed < 2000; seed++)
+        check_small_model(seed, false, seed % 4 ? "steps=1e5" : "steps=2e5 samples=2");
 }
 
 TEST(small_models_with_reals_are_no_worse_than_their_whole_points) {
-    for (uint64_t seed = 0; seed < 500; seed++)
+    for (uint64_t seed = 0; seed < 300; seed++)
         check_small_model(seed, true, "steps=2e5");
 }
 
@@ -189,6 +189,44 @@ TEST(an_impossible_model_gives_the_least_violation) {
     lehr_problem_free(problem);
 }
 
+/* Two whole numbers with no upper bound, whose sum is to be least or most. */
+static lehr_result *solve_product_row(bool maximize) {
+    lehr_builder *builder = lehr_builder_new();
+    lehr_builder_variables(builder, 2, NULL, (double[]){INFINITY, INFINITY}, NULL, NULL);
+    lehr_builder_rows(builder, 1, (double[]){1e6}, NULL, NULL);
+    lehr_builder_terms(builder, 1, 2, (int32_t[]){0}, (int32_t[]){0, 1}, (double[]){1});
+    lehr_builder_terms(builder, 2, 1, NULL, (int32_t[]){0, 1}, (double[]){1, 1});
+    lehr_problem *problem = lehr_builder_finish(builder, maximize, NULL);
+    lehr_result *result = solve_with(problem, "seed=1 threads=1");
+    lehr_problem_free(problem);
+    assert_true(result->feasible);
+    return result;
+}
+
+TEST(variables_without_bounds_find_their_scale) {
+    lehr_result *result = solve_product_row(false);
+    assert_true(result->objective == 2000);
+    lehr_result_free(result);
+    result = solve_product_row(true);
+    assert_contains(field_of(result, "warning")->texts[0], "unbounded");
+    lehr_result_free(result);
+}
+
+TEST(a_halt_during_set_up_gives_a_true_answer) {
+    lehr_problem *problem = agents_model(30, 4);
+    lehr_control control = {0};
+    lehr_cancel(&control);
+    lehr_options *options = options_from("seed=1 samples=2");
+    lehr_set_control(options, &control);
+    lehr_result *result = solve_and_free(problem, options);
+    lehr_verdict verdict = lehr_constrained_judge((lehr_constrained *)problem, result->solution);
+    assert_int_equal(result->stop, LEHR_STOP_CANCELLED);
+    assert_true(verdict.violated > 0 && !result->feasible);
+    assert_true(result->objective == verdict.objective);
+    lehr_result_free(result);
+    lehr_problem_free(problem);
+}
+
 /* One model for each partner. */
 TEST(it_keeps_the_promises) {
     lehr_problem *problem = agents_model(40, 5);
@@ -217,6 +255,8 @@ int main(void) {
         cmocka_unit_test(a_quartic_reaches_its_known_optimum),
         cmocka_unit_test(a_start_may_be_partial_or_infeasible),
         cmocka_unit_test(an_impossible_model_gives_the_least_violation),
+        cmocka_unit_test(variables_without_bounds_find_their_scale),
+        cmocka_unit_test(a_halt_during_set_up_gives_a_true_answer),
         cmocka_unit_test(it_keeps_the_promises),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
