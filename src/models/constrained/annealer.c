@@ -73,10 +73,10 @@ static const double LAST_FALL = 2;
 static const double STREAK = 100;
 static const double MOST_HASTE = 16;
 static const double LEAST_WEIGHT = 0.1; /* on average, in temperatures */
-/* After so many epochs with no feasible state, no weight will help. */
-static const double LOST = 1000;
+/* After so many epochs with no feasible state, no weight will help. The walker goes back to its
+ * best state, this much stricter than when it was last feasible. */
+enum { LOST = 1000 };
 static const double RESCUE_STRICTNESS = 30;
-static const double CAUTION = 1;
 /* At each refresh the weights are drawn this far to their mean, so that none fades away. */
 static const double SMOOTHING = 0.01;
 static const double WIDEST_RATIO = 1e9; /* of a weight or the strictness to its first value */
@@ -121,7 +121,7 @@ static void loosen(lehr_annealer *annealer) {
         fmax(1 / WIDEST_RATIO, LEAST_WEIGHT * mover->temperature / mover->search->cost_scale);
     double fall = present_rise(annealer) *
                   lehr_geometric(FIRST_FALL, LAST_FALL, annealer->fraction) /
-                  (1 + CAUTION * annealer->rescues);
+                  (1 + (double)annealer->rescues);
     annealer->feasible_strictness = mover->walker.strictness;
     mover->walker.strictness = fmax(least, mover->walker.strictness / (1 + fall));
 }
@@ -147,7 +147,7 @@ static void end_epoch(lehr_annealer *annealer) {
         annealer->streak = annealer->streak < 0 ? annealer->streak - 1 : -1;
         lehr_note_best(walker);
         tighten(annealer);
-        if (-annealer->streak > LOST && walker->best.violation == 0)
+        if (annealer->streak < -LOST && walker->best.violation == 0)
             rescue(annealer);
     }
     if (walker->work >= walker->refresh_at) {

@@ -1,26 +1,27 @@
-/* The walker that needs no temperature. It holds the objective below the best that it knows, mends
+/* The partner that weights rows quickly. It holds the objective below the best that it knows, mends
  * one violated row after another, and leaves local minima by raising the weights of the rows that
  * stay violated: Morris's breakout (1993), in the manner of NuMVC (Cai et al., 2013) and of row
  * weighting for set covering (Gao et al., 2015). */
 #include "models/constrained/partner.h"
 #include "models/constrained/proposals.h"
 
-/* Effort for choosing a jump that lowers the objective, and one that mends a row. */
-static const double SAVING_EFFORT = 400;
-static const double MENDING_EFFORT = 1000;
-static const double MOST_ROWS = 3; /* that one step looks at */
-static const double NARROWINGS = 2;
-static const double MOST_TENURE = 3; /* moves for which a variable is then tabu */
-/* Weights stay as they are while the violated rows have reached a new low within this many moves,
- * since what is violated on the way down from a start is no sign of difficulty. */
-static const double DESCENT_MOVES = 8;
-static const double RAISES_A_STEP = 16; /* at most, on average */
-static const double STUMBLE_ODDS = 8;   /* one in so many steps with no jump to make */
+enum {
+    SAVING_EFFORT = 400,   /* for choosing a jump that lowers the objective */
+    MENDING_EFFORT = 1000, /* for choosing one that mends a row */
+    MOST_ROWS = 3,         /* that one step looks at */
+    NARROWINGS = 2,        /* it looks at all of a row, or at the better half */
+    MOST_TENURE = 3,       /* moves for which a changed variable is tabu */
+    /* Weights stay as they are while the violated rows have reached a new low within this many
+     * moves, since what is violated on the way down from a start is no sign of difficulty. */
+    DESCENT_MOVES = 8,
+    RAISES_A_STEP = 16, /* of weights, on average, however many rows are violated */
+    STUMBLE_ODDS = 8,   /* one in so many steps with no jump to make takes a random one */
+};
+
 /* Moves without a better state before it starts again: for each row, and beyond that. */
-static const double PATIENCE_EACH = 4;
-static const double PATIENCE = 400;
-static const double KEPT_WEIGHT = 0.9;
-static const double STRICTNESS_STEP = 1.01;
+static const double PATIENCE_EACH = 4, PATIENCE = 400;
+static const double KEPT_WEIGHT = 0.9;      /* through half of those restarts */
+static const double STRICTNESS_STEP = 1.01; /* it averages over about a hundred savings */
 
 typedef struct breakout {
     lehr_partner base;
@@ -226,7 +227,8 @@ static void stumble(breakout *self) {
         int32_t row = lehr_subset_draw(&walker->violated, &self->base.random);
         if (lehr_list_length(entries, row) == 0)
             return;
-        size_t entry = entries->first[row] + lehr_draw(&self->base, lehr_list_length(entries, row));
+        size_t entry = entries->first[row] +
+                       (size_t)lehr_draw(&self->base, (int64_t)lehr_list_length(entries, row));
         jump = lehr_random_jump(walker, &self->base.random, entries->index[entry] >> 1);
     }
     if (jump.value != walker->x[jump.variable])
@@ -250,11 +252,12 @@ static void step(breakout *self) {
 }
 
 /* Most spells are short, and every length gets its share, as in Luby's sequence. */
-static bool has_stalled(const breakout *self) {
+static bool has_stalled(const breakout *self, const lehr_mip_walker *rival) {
     const lehr_mip_walker *walker = &self->base.walker;
     int64_t spell = self->restarts + 1;
     double patience = (PATIENCE_EACH * walker->form->rows + PATIENCE) * (double)(spell & -spell);
-    return walker->best.violation == 0 && (double)(walker->moves - self->improved_at) > patience;
+    bool has_refuge = walker->best.violation == 0 || rival->best.violation == 0;
+    return has_refuge && (double)(walker->moves - self->improved_at) > patience;
 }
 
 static void begin(lehr_partner *partner) {
@@ -286,7 +289,7 @@ static bool take_turn(lehr_partner *partner, const lehr_turn *turn) {
     breakout *self = (breakout *)partner;
     while (partner->walker.work < turn->until) {
         lehr_refresh_if_due(&partner->walker);
-        if (has_stalled(self))
+        if (has_stalled(self, turn->rival))
             start_again(self, turn->rival);
         step(self);
     }

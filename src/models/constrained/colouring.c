@@ -16,8 +16,7 @@ static const double FIRST_LENGTH = 3;
 static const double GROWTH = 1.5;
 
 /* In a key, no change is as large as LARGEST_CHANGE. */
-enum { LARGEST_CHANGE = 1 << 28, BARRED = 1 << 30 };
-static const int64_t KEY_UNIT = INT64_C(1) << 31;
+enum { LARGEST_CHANGE = 1 << 28, BARRED = 1 << 30, KEY_SHIFT = 31 };
 
 typedef struct colouring {
     int32_t *colour; /* per vertex */
@@ -145,13 +144,15 @@ static int32_t choose_member(colourer *self, double aspiration) {
             int32_t member = members->index[m];
             int64_t rise = (int64_t)((walker->field[member] - paid) * self->key_scale);
             int64_t barred = (walker->free_at[member] > now) & (rise >= aspired);
-            int64_t key = (rise + barred * BARRED) * KEY_UNIT + (member ^ mask);
+            int64_t key =
+                (int64_t)((uint64_t)(rise + barred * BARRED) << KEY_SHIFT) | (member ^ mask);
             least = key < least ? key : least;
         }
         walker->free_at[holder] = 0;
     }
     walker->work += 10 + (uint64_t)looks * (uint64_t)(1 + self->colours / 3);
-    return least < BARRED / 2 * KEY_UNIT ? (int32_t)(least & INT32_MAX) ^ mask : LEHR_NONE;
+    return least < (int64_t)BARRED / 2 << KEY_SHIFT ? (int32_t)(least & INT32_MAX) ^ mask
+                                                    : LEHR_NONE;
 }
 
 static void iterate(colourer *self) {
@@ -190,8 +191,8 @@ static int32_t largest_class(colourer *self, const int32_t *sizes) {
     return largest;
 }
 
-/* The parents in turn give the largest of their classes that is left. Returns the vertices that no
- * class has covered, which get any colour. */
+/* The parents in turn give the largest of their classes that is left. Returns how many vertices no
+ * class has covered, which get any colour; if none, the parents are alike. */
 static int32_t cross(colourer *self, int first, int32_t *child) {
     int32_t vertices = self->vertices, colours = self->colours, uncovered = 0;
     const int32_t *parent[2] = {self->colouring[PARENTS + first].colour,

@@ -209,12 +209,12 @@ static inline int sift(const choosing *c, size_t first, int count, bool all, uin
 static void consider_entries(choosing *c, size_t first, size_t length, uint64_t end_of_work) {
     enum { BATCH = 64, SIFTS_A_STEP = 4, MOST_SIFTS = 16384 };
     lehr_mip_walker *walker = c->walker;
+    uint8_t passed[BATCH] = {0};
     bool curved = length > 0 && walker->form->entries.value[first] == 0;
     size_t at = lehr_random_below(c->random, (uint32_t)length), sifted = 0;
     while (sifted < length && sifted < MOST_SIFTS && walker->work < end_of_work) {
         size_t count = length - (at > sifted ? at : sifted);
         count = count < BATCH ? count : BATCH;
-        uint8_t passed[BATCH];
         int kept = sift(c, first + at, (int)count, curved, passed);
         for (int i = 0; i < kept && walker->work < end_of_work; i++)
             consider_entry(c, first + at + passed[i]);

@@ -224,5 +224,6 @@ void lehr_mip_walker_archive(lehr_mip_walker *walker, lehr_archive *archive) {
     LEHR_ARCHIVE(archive, walker->work);
     LEHR_ARCHIVE(archive, walker->refresh_at);
     LEHR_ARCHIVE(archive, walker->moves);
-    lehr_archive_require(archive, walker->moves >= 0 && walker->moves < INT64_MAX / 2);
+    lehr_archive_require(archive, walker->moves >= 0 && walker->moves < INT64_MAX / 2 &&
+                                      walker->work < INT64_MAX / 2);
 }

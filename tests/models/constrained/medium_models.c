@@ -37,8 +37,8 @@ static void add_random_term(lehr_builder *builder, lehr_random *random, int32_t 
 
 static int32_t add_random_row(lehr_builder *builder, lehr_random *random) {
     int kind = draw(random, 0, 3), lower = draw(random, -1, 2), upper = lower + (kind == 3);
-    return lehr_builder_row(builder, NULL, 0, kind == 0 ? -INFINITY : lower,
-                            kind == 1 ? INFINITY : upper);
+    return lehr_builder_row(builder, NULL, 0, kind == 0 ? -INFINITY : (double)lower,
+                            kind == 1 ? INFINITY : (double)upper);
 }
 
 lehr_constrained *motley_model(uint64_t seed) {
