@@ -1,4 +1,5 @@
 extension_sources = files(
+  'extension/calls.c',
   'extension/constrained.c',
   'extension/fields.c',
   'extension/function.c',

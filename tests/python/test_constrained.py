@@ -50,8 +50,9 @@ def test_milp_agrees_with_scipy(seed):
         LinearConstraint(matrix[3:], middle[3] - 4, middle[3] + 4),
     ]
     given = {"integrality": 1, "bounds": Bounds(-1, 5), "constraints": rows}
-    result = lehr.milp(c, **given, **BRIEF)
-    assert result.fun == c @ result.x == pytest.approx(scipy.optimize.milp(c, **given).fun)
+    least = scipy.optimize.milp(c, **given).fun
+    result = lehr.milp(c, **given, target=least + 1e-6, steps=1e7, seed=1)
+    assert result.fun == c @ result.x == pytest.approx(least)
     assert (result.success, result.status, result.x.dtype) == (True, 0, float)
 
 

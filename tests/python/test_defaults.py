@@ -1,5 +1,6 @@
 """None is "not given", for every keyword of every call."""
 
+import functools
 import inspect
 
 import dimod
@@ -34,6 +35,10 @@ def told(bounds, **keywords):
     return optimizer.result()
 
 
+def first_of(each):
+    return functools.wraps(each)(lambda *given, **keywords: each(*given, **keywords).results[0])
+
+
 told.__signature__ = inspect.signature(lehr.Optimizer)
 CALLS = {
     "Optimizer": (told, [BOX], BRIEF),
@@ -42,6 +47,9 @@ CALLS = {
     "fit": (lehr.fit, [lambda t, a, b: a * t + b, [0, 1, 2], [1.3, 2, 4], BOX], BRIEF),
     "hamilton": (lehr.hamilton, [MATRIX], BRIEF),
     "ising": (lehr.ising, [MATRIX], BRIEF),
+    "ising_each": (first_of(lehr.ising_each), [[MATRIX]], BRIEF),
+    "maxcut_each": (first_of(lehr.maxcut_each), [[MATRIX]], BRIEF),
+    "qubo_each": (first_of(lehr.qubo_each), [[MATRIX - 3]], BRIEF),
     "maxcut": (lehr.maxcut, [MATRIX], BRIEF),
     "milp": (lehr.milp, [[1, 2]], BRIEF),
     "minimize": (lehr.minimize, [bowl, BOX], BRIEF),

@@ -51,13 +51,19 @@ int py_problem_from(PyObject *capsule, void *self);
 extern PyMethodDef py_solve_methods[];
 /* From a dict, whose values are text, as bytes, or else buffers of doubles. */
 bool py_set_options(lehr_options *options, PyObject *given);
-/* Keeps the pending exception for the solve to raise, and cancels the run. */
+
+/* calls.c */
+/* Keeps the pending exception for the solve to raise, unless one came before. */
+void py_keep_exception(py_problem *self);
+/* The same, and cancels the run. */
 void py_abandon(py_problem *self);
 bool py_has(const py_problem *self, int callback);
 /* Calls one of the problem's callbacks, with arguments as for Py_BuildValue. NULL on failure. */
 PyObject *py_call(py_problem *self, int callback, const char *format, ...);
 /* Consumes such an answer, and gives its value or NaN. */
 double py_number(py_problem *self, PyObject *answer);
+/* The same for a buffer of `count` doubles. */
+void py_take_doubles(py_problem *self, PyObject *answer, double *values, size_t count);
 
 /* fields.c */
 PyObject *py_fields(const lehr_field *fields, size_t count);

@@ -20,16 +20,6 @@ static const char *const CALLBACK_NAMES[CALLBACKS] = {
     "value",    "gradient",        "batch",       "constrained",        "residuals",
     "jacobian", "batch_residuals", "constraints", "constraint_jacobian"};
 
-/* Consumes an answer that is a buffer of `count` doubles, or fills in NaN if there is none. */
-static void take_doubles(py_problem *self, PyObject *answer, double *values, size_t count) {
-    py_bytes buffer = {0};
-    if (answer && !py_bytes_from(answer, &buffer))
-        py_abandon(self);
-    for (size_t i = 0; i < count; i++)
-        values[i] = i < COUNT(buffer, double) ? ((const double *)buffer.buf)[i] : NAN;
-    Py_XDECREF(answer);
-}
-
 static double value(const double *x, size_t n, void *user) {
     return py_number(user, py_call(user, VALUE, "(N)", py_doubles(x, n)));
 }
@@ -39,7 +29,7 @@ static double value(const double *x, size_t n, void *user) {
 static PyObject *call_for_pair(py_problem *self, int callback, const double *x, size_t n,
                                double *second, size_t count) {
     PyObject *pair = py_call(self, callback, "(N)", py_doubles(x, n));
-    take_doubles(self, pair ? Py_NewRef(PyTuple_GetItem(pair, 1)) : NULL, second, count);
+    py_take_doubles(self, pair ? Py_NewRef(PyTuple_GetItem(pair, 1)) : NULL, second, count);
     PyObject *first = pair ? Py_NewRef(PyTuple_GetItem(pair, 0)) : NULL;
     Py_XDECREF(pair);
     return first;
@@ -57,25 +47,25 @@ static void batch(const double *points, size_t count, size_t n, double *values, 
     py_problem *self = user;
     int callback = py_has(self, BATCH) ? BATCH : BATCH_RESIDUALS;
     PyObject *answer = py_call(self, callback, "(N)", py_doubles(points, count * n));
-    take_doubles(self, answer, values, count * self->batch_width);
+    py_take_doubles(self, answer, values, count * self->batch_width);
 }
 
 static void residuals(const double *x, size_t n, double *values, size_t m, void *user) {
-    take_doubles(user, py_call(user, RESIDUALS, "(N)", py_doubles(x, n)), values, m);
+    py_take_doubles(user, py_call(user, RESIDUALS, "(N)", py_doubles(x, n)), values, m);
 }
 
 static void jacobian(const double *x, size_t n, double *values, double *slopes, size_t m,
                      void *user) {
-    take_doubles(user, call_for_pair(user, JACOBIAN, x, n, slopes, n * m), values, m);
+    py_take_doubles(user, call_for_pair(user, JACOBIAN, x, n, slopes, n * m), values, m);
 }
 
 static void constraints(const double *x, size_t n, double *values, size_t m, void *user) {
-    take_doubles(user, py_call(user, CONSTRAINTS, "(N)", py_doubles(x, n)), values, m);
+    py_take_doubles(user, py_call(user, CONSTRAINTS, "(N)", py_doubles(x, n)), values, m);
 }
 
 static void constraint_jacobian(const double *x, size_t n, double *values, double *slopes, size_t m,
                                 void *user) {
-    take_doubles(user, call_for_pair(user, CONSTRAINT_JACOBIAN, x, n, slopes, n * m), values, m);
+    py_take_doubles(user, call_for_pair(user, CONSTRAINT_JACOBIAN, x, n, slopes, n * m), values, m);
 }
 
 /* The problem whose compiled function this thread is in. Numba, Cython and ctypes cannot raise an

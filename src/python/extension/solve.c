@@ -1,63 +1,13 @@
-/* Solving: options, the interpreter lock, and exceptions that cross the library. */
+/* Solving: options, their callbacks, and the interpreter lock. */
 #include "binding.h"
-
-#include <math.h>
-
-static void keep_exception(py_problem *self) {
-    PyObject *type, *value, *traceback;
-    PyErr_Fetch(&type, &value, &traceback);
-    PyErr_NormalizeException(&type, &value, &traceback);
-    if (traceback)
-        PyException_SetTraceback(value, traceback);
-    if (!self->raised)
-        self->raised = Py_XNewRef(value);
-    Py_XDECREF(type);
-    Py_XDECREF(value);
-    Py_XDECREF(traceback);
-}
-
-void py_abandon(py_problem *self) {
-    keep_exception(self);
-    lehr_cancel(&self->control);
-}
-
-bool py_has(const py_problem *self, int callback) {
-    return PyTuple_GetItem(self->callbacks, callback) != Py_None;
-}
-
-PyObject *py_call(py_problem *self, int callback, const char *format, ...) {
-    va_list values;
-    va_start(values, format);
-    PyObject *arguments = Py_VaBuildValue(format, values), *answer = NULL;
-    va_end(values);
-    if (arguments && !self->raised)
-        answer = PyObject_CallObject(PyTuple_GetItem(self->callbacks, callback), arguments);
-    Py_XDECREF(arguments);
-    if (!answer && PyErr_Occurred())
-        py_abandon(self);
-    return answer;
-}
-
-double py_number(py_problem *self, PyObject *answer) {
-    if (!answer)
-        return NAN;
-    double value = -1;
-    /* NumPy's complex numbers would convert, to their real part. */
-    if (!PyFloat_CheckExact(answer) && PyComplex_Check(answer))
-        PyErr_SetString(PyExc_TypeError, "a value must be real, not complex");
-    else
-        value = PyFloat_AsDouble(answer);
-    if (value == -1 && PyErr_Occurred()) {
-        py_abandon(self);
-        value = NAN;
-    }
-    Py_DECREF(answer);
-    return value;
-}
 
 typedef struct solving {
     py_problem *self;
-    PyObject *progress, *schedule;
+    lehr_options *options;
+    PyObject *progress, *schedule, *observer;
+    const char **observed; /* the observer's names */
+    Py_ssize_t observed_count;
+    Py_ssize_t length; /* of the solutions that it is given, or 0 for states */
 } solving;
 
 /* Python runs signal handlers only when asked. No chain is in mid-step here, so a run that needs no
@@ -74,7 +24,7 @@ static bool report(const lehr_progress *now, void *user) {
         Py_XDECREF(answer);
     }
     if (stop < 0) {
-        keep_exception(run->self);
+        py_keep_exception(run->self);
         if (run->self->interpreted)
             lehr_cancel(&run->self->control);
         else
@@ -96,6 +46,22 @@ static double temperature(double fraction, double hot, double cold, void *user) 
     return value;
 }
 
+static void observe(const void *state, double *values, void *user) {
+    const solving *run = user;
+    PyGILState_STATE lock = PyGILState_Ensure();
+    PyObject *answer = NULL;
+    if (!run->self->raised) {
+        PyObject *given =
+            run->length ? py_doubles(state, (size_t)run->length) : Py_NewRef(py_state(state));
+        answer = given ? PyObject_CallFunctionObjArgs(run->observer, given, NULL) : NULL;
+        Py_XDECREF(given);
+        if (!answer)
+            py_abandon(run->self);
+    }
+    py_take_doubles(run->self, answer, values, (size_t)run->observed_count);
+    PyGILState_Release(lock);
+}
+
 bool py_set_options(lehr_options *options, PyObject *given) {
     PyObject *key, *value;
     for (Py_ssize_t at = 0; PyDict_Next(given, &at, &key, &value);) {
@@ -115,51 +81,128 @@ bool py_set_options(lehr_options *options, PyObject *given) {
     return true;
 }
 
-static PyObject *outcome(py_problem *self, const lehr_result *result, const lehr_error *error) {
-    if (!result && !self->raised)
-        return py_raise(error);
-    if (result && result->stop == LEHR_STOP_FAILED) {
-        py_raise(error);
-        keep_exception(self);
+/* (names, function, length), or None. */
+static bool set_observer(solving *run, PyObject *given) {
+    PyObject *names;
+    if (given == Py_None)
+        return true;
+    if (!PyArg_ParseTuple(given, "O!On", &PyTuple_Type, &names, &run->observer, &run->length) ||
+        !(run->observed = py_texts(names)))
+        return false;
+    run->observed_count = PyTuple_Size(names);
+    lehr_set_observer(run->options, run->observed, (size_t)run->observed_count, observe, run);
+    return true;
+}
+
+/* Makes the options from a Settings. Call `end` whether or not this succeeds. */
+static bool begin(solving *run, PyObject *settings, bool interruptible) {
+    PyObject *values, *observer;
+    if (!PyArg_ParseTuple(settings, "O!OOO", &PyDict_Type, &values, &run->progress, &run->schedule,
+                          &observer))
+        return false;
+    run->options = lehr_options_new();
+    if (!run->options) {
+        PyErr_NoMemory();
+        return false;
     }
-    PyObject *fields = result ? py_fields(result->fields, result->field_count) : Py_NewRef(Py_None);
-    if (fields && result && result->state &&
-        PyDict_SetItemString(fields, "state", py_state(result->state)))
+    lehr_set_control(run->options, &run->self->control);
+    /* A callback in Python sees a signal for itself. */
+    if ((interruptible && !run->self->interpreted) || run->progress != Py_None)
+        lehr_set_progress(run->options, report, run);
+    if (run->schedule != Py_None)
+        lehr_set_schedule(run->options, temperature, run);
+    return set_observer(run, observer) && py_set_options(run->options, values);
+}
+
+static void end(solving *run) {
+    lehr_options_free(run->options);
+    PyMem_Free(run->observed);
+}
+
+static PyObject *fields_or_none(const lehr_result *result) {
+    if (!result)
+        Py_RETURN_NONE;
+    PyObject *fields = py_fields(result->fields, result->field_count);
+    if (fields && result->state && PyDict_SetItemString(fields, "state", py_state(result->state)))
         Py_CLEAR(fields);
+    return fields;
+}
+
+/* Takes the exception that stopped the run: a callback's, or else the library's error; or None. */
+static PyObject *take_raised(py_problem *self, const lehr_error *error) {
+    if (error->status != LEHR_OK) {
+        py_raise(error);
+        py_keep_exception(self);
+    }
     PyObject *raised = self->raised ? self->raised : Py_NewRef(Py_None);
     self->raised = NULL;
-    return Py_BuildValue("NN", fields, raised);
+    return raised;
 }
 
 static PyObject *solve(PyObject *Py_UNUSED(module), PyObject *arguments) {
-    solving run;
-    PyObject *given;
+    solving run = {0};
+    PyObject *settings, *answer = NULL;
     int interruptible;
-    if (!PyArg_ParseTuple(arguments, "O&O!OOp", py_problem_from, &run.self, &PyDict_Type, &given,
-                          &run.progress, &run.schedule, &interruptible))
-        return NULL;
-    lehr_options *options = lehr_options_new();
-    if (!options)
-        return PyErr_NoMemory();
-    lehr_set_control(options, &run.self->control);
-    /* A callback in Python sees a signal for itself. */
-    if ((interruptible && !run.self->interpreted) || run.progress != Py_None)
-        lehr_set_progress(options, report, &run);
-    if (run.schedule != Py_None)
-        lehr_set_schedule(options, temperature, &run);
-
-    PyObject *answer = NULL;
-    if (py_set_options(options, given)) {
-        lehr_error error;
+    if (PyArg_ParseTuple(arguments, "O&Op", py_problem_from, &run.self, &settings,
+                         &interruptible) &&
+        begin(&run, settings, interruptible)) {
+        lehr_error error = {0};
         /* To retake the lock at every step would cost 5 ms each time beside a busy thread. */
         PyThreadState *thread = run.self->interpreted ? NULL : PyEval_SaveThread();
-        lehr_result *result = lehr_solve(run.self->problem, options, &error);
+        lehr_result *result = lehr_solve(run.self->problem, run.options, &error);
         if (thread)
             PyEval_RestoreThread(thread);
-        answer = outcome(run.self, result, &error);
+        PyObject *raised = take_raised(run.self, &error);
+        answer = Py_BuildValue("NN", fields_or_none(result), raised);
         lehr_result_free(result);
     }
-    lehr_options_free(options);
+    end(&run);
+    return answer;
+}
+
+static PyObject *run_job(solving *run, const lehr_problem **problems, lehr_result **results,
+                         size_t count) {
+    lehr_error error = {0};
+    PyThreadState *thread = PyEval_SaveThread();
+    lehr_solve_all(problems, count, run->options, results, &error);
+    lehr_result *average = NULL;
+    if (!error.status && results[0] && lehr_result_field(results[0], "ladder.equilibrated"))
+        average = lehr_average((const lehr_result *const *)results, count, &error);
+    PyEval_RestoreThread(thread);
+    PyObject *raised = take_raised(run->self, &error), *list = PyList_New((Py_ssize_t)count);
+    for (size_t i = 0; i < count; i++) {
+        PyObject *fields = list ? fields_or_none(results[i]) : NULL;
+        if (fields)
+            PyList_SetItem(list, (Py_ssize_t)i, fields);
+        else
+            Py_CLEAR(list);
+        lehr_result_free(results[i]);
+    }
+    PyObject *answer = Py_BuildValue("NNN", list, list ? fields_or_none(average) : NULL, raised);
+    lehr_result_free(average);
+    return answer;
+}
+
+/* The last of the problems holds the job's control and its exception. */
+static PyObject *solve_all(PyObject *Py_UNUSED(module), PyObject *arguments) {
+    PyObject *capsules, *settings, *answer = NULL;
+    int interruptible;
+    if (!PyArg_ParseTuple(arguments, "O!Op", &PyTuple_Type, &capsules, &settings, &interruptible))
+        return NULL;
+    solving run = {0};
+    size_t count = (size_t)PyTuple_Size(capsules), found = 0;
+    const lehr_problem **problems = PyMem_Calloc(count, sizeof(lehr_problem *));
+    lehr_result **results = PyMem_Calloc(count, sizeof(lehr_result *));
+    if (!problems || !results)
+        PyErr_NoMemory();
+    else
+        while (found < count && py_problem_from(PyTuple_GetItem(capsules, found), &run.self))
+            problems[found++] = run.self->problem;
+    if (found > 0 && found == count && begin(&run, settings, interruptible))
+        answer = run_job(&run, problems, results, count);
+    end(&run);
+    PyMem_Free(problems);
+    PyMem_Free(results);
     return answer;
 }
 
@@ -211,6 +254,7 @@ static PyObject *write_file(PyObject *Py_UNUSED(module), PyObject *arguments) {
 
 PyMethodDef py_solve_methods[] = {
     {"solve", solve, METH_VARARGS, NULL},
+    {"solve_all", solve_all, METH_VARARGS, NULL},
     {"cancel", cancel, METH_O, NULL},
     {"pause", pause_solve, METH_O, NULL},
     {"problem_fields", problem_fields, METH_O, NULL},

@@ -11,6 +11,7 @@ from ._core import OPTIONS, VERSION, Step
 from ._dual_annealing import dual_annealing
 from ._fit import fit
 from ._functions import minimize
+from ._jobs import ising_each, maxcut_each, qubo_each
 from ._moves import anneal
 from ._network import predict, train
 from ._optimizer import Optimizer
@@ -31,13 +32,16 @@ __all__ = [
     "fit",
     "hamilton",
     "ising",
+    "ising_each",
     "load",
     "maxcut",
+    "maxcut_each",
     "milp",
     "minimize",
     "predict",
     "qap",
     "qubo",
+    "qubo_each",
     "queens",
     "solve",
     "train",

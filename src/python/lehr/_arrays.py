@@ -72,6 +72,14 @@ def vector(value: Any, name: str, length: int) -> Reals:
     return array.ravel()
 
 
+def scalar(value: Any) -> float:
+    if isinstance(value, float):
+        return value
+    if value is None:
+        raise ValueError("the function returned None")
+    return float(vector(value, "the function's value", 1)[0])
+
+
 def shaped(value: Any, name: str, shape: tuple[int, ...]) -> Reals:
     """An array of this shape, which may leave out its sides of 1."""
     array = reals(value, name)

@@ -1,9 +1,10 @@
 """The C extension. Arrays must be contiguous, of the C type and the length that it expects."""
 
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Hashable, Iterable
 from typing import Any, NewType, TypeAlias, final
 
 from ._arrays import Indices, Reals
+from ._solve import Settings
 from ._tables import Reading
 
 Problem = NewType("Problem", object)
@@ -33,15 +34,15 @@ class Step:
 # Gives the result's fields, and the exception that stopped the run. A list of numbers is
 # (bytearray of doubles, dtype, columns or 0).
 def solve(
-    problem: Problem,
-    options: dict[str, bytes | Reals],
-    progress: Callable[..., object] | None,
-    schedule: Callable[[float, float, float], float] | None,
-    interruptible: bool,
-    /,
+    problem: Problem, settings: Settings, interruptible: bool, /
 ) -> tuple[dict[str, Any] | None, BaseException | None]: ...
-def problem_fields(problem: Problem, /) -> dict[str, Any]: ...
+
+# The same for several built-in problems, with the fields of their average if they were measured.
+def solve_all(
+    problems: tuple[Problem, ...], settings: Settings, interruptible: bool, /
+) -> tuple[list[dict[str, Any] | None], dict[str, Any] | None, BaseException | None]: ...
 def pause(problem: Problem, /) -> None: ...
+def problem_fields(problem: Problem, /) -> dict[str, Any]: ...
 def cancel(problem: Problem, /) -> None: ...
 def parse_time(text: bytes, /) -> float: ...
 def write_file(path: bytes, content: bytes, /) -> None: ...

@@ -11,22 +11,14 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _core, _workers
-from ._arrays import Path, Reals, shaped, vector
+from ._arrays import Path, Reals, scalar, shaped, vector
 from ._compiled import compiled, failures_raised
 from ._constraints import Constraints
 from ._result import Result
 from ._revision import revision
-from ._solve import in_whole_steps, solve, warn_of_one_thread
+from ._solve import Observe, in_whole_steps, observer, solve, warn_of_one_thread
 from ._variables import Bounds, Variables
 from ._workers import Team, Workers
-
-
-def scalar(value: Any) -> float:
-    if isinstance(value, float):
-        return value
-    if value is None:
-        raise ValueError("the function returned None")
-    return float(vector(value, "the function's value", 1)[0])
 
 
 def files(
@@ -211,6 +203,7 @@ def minimize(
     integrality: ArrayLike | None = None,
     log: ArrayLike | None = None,
     callback: Callable[[NDArray[Any], float], object] | None = None,
+    observe: Observe | None = None,
     thread_safe: bool | None = None,
     expensive: bool | None = None,
     fingerprint: str | None = None,
@@ -234,6 +227,7 @@ def minimize(
         integrality: Which variables are whole numbers: flags, or their names.
         log: Which variables to search on a logarithmic scale: likewise.
         callback: Called as callback(x, value) at each new feasible best. True stops the run.
+        observe: With measure=True, functions of x by name, whose averages are to be reported.
         thread_safe: fun may run on several threads. For a compiled one, `threads` says so too.
         expensive: A call takes milliseconds or more, so the default budget is small and no
             point is evaluated twice. This is the default on several workers or Python threads.
@@ -244,6 +238,9 @@ def minimize(
     variables = Variables(bounds, integrality, log)
     spec = variables.spec()
     variables.take_start(x0, options)
+    options["observe"] = observer(
+        observe, lambda x: variables.decode(np.frombuffer(x)), len(variables)
+    )
     limits = Constraints(constraints, constraint_bounds, variables, bool(vectorized))
     spec |= limits.spec(constraint_tolerance) | {"expensive": expensive}
     if not isinstance(args, tuple | list):

@@ -76,20 +76,22 @@ def by_label(given: Any) -> Mapping[Any, Any] | None:
     return mapping
 
 
+def in_order_of(
+    names: Names, values: Mapping[Any, Any], what: str, absent: float | None = None
+) -> list[Any]:
+    """The value of each name. `absent` stands for one that is left out."""
+    if len(positions(values, names, what)) < len(names) and absent is None:
+        lacking = next(name for name in names if name not in values)
+        raise ValueError(f"{what} has no value for {lacking!r}")
+    return [values.get(name, absent) for name in names]
+
+
 def arrange_starts(options: dict[str, Any], names: Names, absent: float | None = None) -> None:
-    """Turns starts that map labels to values into lists. `absent` stands for a value left out."""
+    """Turns starts that map labels to values into lists."""
 
     def arranged(start: Any) -> Any:
         values = by_label(start)
-        if values is None:
-            return start
-        places = positions(values, names, "the start")
-        if absent is None and len(places) < len(names):
-            lacking = next(name for name in names if name not in values)
-            raise ValueError(f"the start has no value for {lacking!r}")
-        row = np.full(len(names), absent, dtype=object)
-        row[places] = [values[label] for label in values]
-        return row
+        return start if values is None else in_order_of(names, values, "the start", absent)
 
     if options.get("start") is not None:
         options["start"] = arranged(options["start"])

@@ -5,12 +5,14 @@ from typing import Any
 
 from . import _core
 from ._result import Result
-from ._solve import in_whole_steps, solve, warn_of_one_thread
+from ._solve import Observe, in_whole_steps, observer, solve, warn_of_one_thread
 
 METHODS = ("evaluate", "perturb", "propose", "commit", "undo", "violations", "save", "load")
 
 
-def anneal(problem: Any, start: Any = None, **options: Any) -> Result:
+def anneal(
+    problem: Any, start: Any = None, *, observe: Observe | None = None, **options: Any
+) -> Result:
     """Anneals with the moves of `problem`. The result's `x` is the best state.
 
     A state is any object. `problem` has these methods, where `step` is a lehr.Step:
@@ -31,6 +33,8 @@ def anneal(problem: Any, start: Any = None, **options: Any) -> Result:
     It may also have copy(state), in place of copy.deepcopy; violations(state), which counts broken
     constraints; `size`, the number of variables; `reversible`, if each move is as likely as its
     reverse; and for checkpoints `fingerprint`, save(state) -> bytes and load(bytes) -> state.
+
+    With measure=True, `observe` gives functions of a state by name, whose averages are reported.
     """
     duplicate = getattr(problem, "copy", None) or copy.deepcopy
     initial = getattr(problem, "initial", None) if start is None else lambda _: duplicate(start)
@@ -42,6 +46,7 @@ def anneal(problem: Any, start: Any = None, **options: Any) -> Result:
     if size < 0:
         raise ValueError(f"the problem's size is {size}")
     warn_of_one_thread(options)
+    options["observe"] = observer(observe, lambda state: state)
     made = _core.custom(
         (initial, duplicate, *(getattr(problem, name, None) for name in METHODS)),
         size,

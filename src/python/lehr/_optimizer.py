@@ -48,14 +48,14 @@ class Optimizer:
         spec = variables.spec() | limits.spec(constraint_tolerance)
         spec |= files(options, fingerprint, log_file)
         spec["workers"] = None if workers is None else _workers.count(workers)
-        settings, progress, schedule = encode(options)
-        if progress or schedule:
+        settings = encode(options)
+        if settings.progress or settings.schedule:
             raise TypeError("an Optimizer calls no functions, for progress or for a schedule")
         self._constraint_count = len(limits)
         self._lock = threading.Lock()
         self._result: Result | None = None
         self._asked = 0
-        self._search: _core.Optimizer | None = _core.optimizer(spec, settings)
+        self._search: _core.Optimizer | None = _core.optimizer(spec, settings.values)
 
     def _pending(self) -> Reals:
         points = b"" if self._search is None else _core.ask(self._search)

@@ -59,15 +59,17 @@ class Result(dict[str, Any]):
 
     def save(self, path: Path) -> None:
         """Writes JSON as the command's --output does. A state of your own is left out."""
-        kept = {key: value for key, value in self.items() if key not in ("x", "state")}
         _core.write_file(
-            os.fsencode(path), json.dumps(_plain(kept), default=_label).encode() + b"\n"
+            os.fsencode(path), json.dumps(_plain(self), default=_label).encode() + b"\n"
         )
 
 
 def _plain(value: Any) -> Any:
     if isinstance(value, Mapping):
-        return {key: _plain(item) for key, item in value.items()}
+        unsaved = ("x", "state") if "stop" in value else ()
+        return {key: _plain(item) for key, item in value.items() if key not in unsaved}
+    if isinstance(value, list):
+        return list(map(_plain, value))
     if isinstance(value, np.ndarray):
         return np.where(np.isfinite(value), value.astype(object), np.array(None)).tolist()
     return None if isinstance(value, float) and not math.isfinite(value) else value
@@ -96,7 +98,8 @@ def in_scipys_style(result: Result) -> Result:
     return result
 
 
-def from_fields(fields: dict[str, Any]) -> Result:
+def nested(fields: dict[str, Any]) -> Result:
+    """From the extension's fields, whose names have dots."""
     result = Result()
     for name, value in fields.items():
         if type(value) is tuple and name != "state":
@@ -108,7 +111,11 @@ def from_fields(fields: dict[str, Any]) -> Result:
         for step in parents:
             parent = parent.setdefault(step, Result())
         parent[key] = value
-    return in_scipys_style(result)
+    return result
+
+
+def from_fields(fields: dict[str, Any]) -> Result:
+    return in_scipys_style(nested(fields))
 
 
 def _is_numeric(items: list[Any]) -> bool:

@@ -178,6 +178,8 @@ class Sampler(dimod.Sampler, dimod.PolySampler, dimod.Initialized):  # type: ign
         reads = 1 if num_reads is None else _whole(num_reads, "num_reads", 1)
         idle = not (options["sweeps"] and labels)
         if idle or initial_states is not None or initial_states_generator != "random":
+            if initial_states is None:  # so that random ones are drawn in the order of the labels
+                initial_states = np.zeros((0, len(labels)), np.int8), labels
             parsed = self.parse_initial_states(
                 bqm, initial_states, initial_states_generator, num_reads, seed
             )

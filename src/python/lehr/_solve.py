@@ -9,16 +9,17 @@ import signal
 import sys
 import threading
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple, ParamSpec, TypeAlias, TypeVar
 
 import numpy as np
 
 from . import _core
-from ._arrays import Reals, reals
+from ._arrays import Reals, reals, scalar
 from ._result import Result, from_fields
 
 Finish: TypeAlias = Callable[[dict[str, Any]], Result]
+Observe: TypeAlias = Mapping[str, Callable[[Any], float]]
 Given = ParamSpec("Given")
 Answer = TypeVar("Answer")
 
@@ -59,25 +60,65 @@ def seconds_in(time: float | str | datetime.timedelta) -> float:
     return _core.parse_time(text if isinstance(text, bytes) else b"%r" % float(text))
 
 
-def encode(options: dict[str, Any]) -> tuple[dict[str, bytes | Reals], Any, Any]:
+class Observer(NamedTuple):
+    """The extension calls `measure` with a state, or with a bytearray of `length` doubles."""
+
+    names: tuple[str, ...]
+    measure: Callable[[Any], Reals]
+    length: int
+
+
+def observer(
+    observe: Observe | None, decode: Callable[[Any], Any], length: int = 0
+) -> Observer | None:
+    if observe is None:
+        return None
+    if not (isinstance(observe, Mapping) and all(map(callable, observe.values()))):
+        raise TypeError("observe must be a dict that has a function for each name")
+    functions = dict(observe)
+
+    def measure(state: Any) -> Reals:
+        return np.array([scalar(function(decode(state))) for function in functions.values()])
+
+    return Observer(tuple(functions), measure, length)
+
+
+class Settings(NamedTuple):
+    """The options as the extension takes them."""
+
+    values: dict[str, bytes | Reals]
+    progress: Callable[..., object] | None
+    schedule: Callable[[float, float, float], float] | None
+    observer: Observer | None
+
+
+def encode(options: dict[str, Any]) -> Settings:
     given = {name: value for name, value in options.items() if value is not None}
     report: Callable[[Progress], object] | None = given.pop("progress", None)
     schedule = given.pop("schedule") if callable(given.get("schedule")) else None
-    for name in options.keys() - _core.OPTIONS.keys() - {"progress"}:
+    observe = given.pop("observe", None)
+    for name in options.keys() - _core.OPTIONS.keys() - {"progress", "observe"}:
         raise TypeError(f"unknown option {name!r}; lehr.OPTIONS lists them")
-    return (
+    if not isinstance(observe, Observer | None):
+        raise TypeError("only lehr.anneal and lehr.minimize take observe")
+    return Settings(
         {name: _encoded(name, value) for name, value in given.items()},
         None if report is None else lambda *values: report(Progress(*values)),
         schedule,
+        observe,
     )
+
+
+def is_main_thread() -> bool:
+    """Only it is sent Ctrl-C."""
+    return threading.current_thread() is threading.main_thread()
 
 
 def run(
     problem: _core.Problem, options: dict[str, Any], finish: Finish = from_fields
 ) -> dict[str, Any]:
     """Solves, and gives the fields as the extension does. An exception gets the best so far."""
-    is_main = threading.current_thread() is threading.main_thread()  # only it is sent Ctrl-C
-    fields, raised = _core.solve(problem, *encode(options), is_main)
+    fields, raised = _core.solve(problem, encode(options), is_main_thread())
     if raised is None:
         assert fields is not None
         return fields
@@ -90,8 +131,7 @@ def run(
 
 def in_whole_steps(problem: _core.Problem, solving: Callable[[], Result]) -> Result:
     """Lets Python code end its step before Ctrl-C stops the run. A second one does not wait."""
-    is_main = threading.current_thread() is threading.main_thread()
-    if not is_main or signal.getsignal(signal.SIGINT) is not signal.default_int_handler:
+    if not is_main_thread() or signal.getsignal(signal.SIGINT) is not signal.default_int_handler:
         return solving()
     interrupts = []
 

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _core
 from ._arrays import Reals, reals, vector
-from ._labels import Names, are_all, by_label, in_order, positions
+from ._labels import Names, are_all, by_label, in_order, in_order_of, positions
 from ._result import Result
 
 
@@ -101,9 +101,7 @@ class Variables:
     def encode(self, point: Any, name: str) -> Reals:
         named = by_label(point) if self.names else None
         if named is not None and self.names:
-            for lacking in (each for each in self.names if each not in named):
-                raise ValueError(f"{name} has no value for {lacking!r}")
-            point = [named[each] for each in self.names]
+            point = in_order_of(self.names, named, name)
         if self.categories and len(point) == len(self):
             point = list(point)
             for place, values in self.categories.items():

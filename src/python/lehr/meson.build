@@ -30,6 +30,7 @@ package = files(
   '_fit.py',
   '_frames.py',
   '_functions.py',
+  '_jobs.py',
   '_labels.py',
   '_moves.py',
   '_network.py',

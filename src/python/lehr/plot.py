@@ -5,6 +5,7 @@ axes that it is given.
 """
 
 import argparse
+import functools
 import pathlib
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeAlias
@@ -12,6 +13,8 @@ from typing import Any, TypeAlias
 import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
+from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 from matplotlib.ticker import ScalarFormatter
 
@@ -23,6 +26,26 @@ Panel: TypeAlias = Callable[[Fields, Axes], None]
 
 # Okabe and Ito's colours, which stay apart for the colour-blind.
 BLUE, ORANGE, GREEN = "#0072b2", "#d55e00", "#009e73"
+COLOURS = (BLUE, ORANGE, GREEN, "#cc79a7", "#e69f00", "#56b4e9", "black")
+SYMBOLS = {
+    "energy": r"energy $\langle E \rangle$",
+    "heat_capacity": "heat capacity $C$",
+    "log_z": r"$\ln Z$",
+    "link_overlap": r"link overlap $\langle q_l \rangle$",
+    "m_abs": r"$\langle |m| \rangle$",
+    **{
+        key.replace("X", letter): text.replace("X", letter)
+        for letter in "mq"
+        for key, text in {
+            "X": r"$\langle X \rangle$",
+            "X2": r"$\langle X^2 \rangle$",
+            "X4": r"$\langle X^4 \rangle$",
+            "X_susceptibility": r"susceptibility $\chi_X$",
+            "X_binder": "Binder ratio of $X$",
+            "X_length": r"correlation length $\xi_X$",
+        }.items()
+    },
+}
 WIDE = 100  # values that span this ratio get a logarithmic axis
 ROUNDING = 1e-13  # objectives this close, for their size, differ by their rounding alone
 MOST_NAMED_CLASSES = 12  # more would not be legible
@@ -133,6 +156,48 @@ def ladder(result: Fields, axes: Axes) -> None:
     axes.set_ylim(0, 1.02)
     _label(axes, "Along the ladder", "temperature", "share accepted")
     axes.legend()
+
+
+def averages(
+    result: Fields, axes: Axes, name: str, scale: float = 1, label: str | None = None
+) -> None:
+    """A measured quantity over `scale` against temperature. Hollow marks are not in equilibrium.
+
+    Each call on the same axes adds a curve, with `label` in the legend.
+    """
+    temperatures, values = (_column(result, "ladder", key) for key in ("temperature", name))
+    errors = np.asarray(result["ladder"].get(f"{name}_error", np.nan * values), dtype=float)
+    colour = COLOURS[len(axes.containers) % len(COLOURS)]
+    style: dict[str, Any] = {"color": colour, "marker": "o", "markersize": 4, "linewidth": 1}
+    axes.errorbar(
+        temperatures, values / scale, errors / abs(scale), capsize=2, label=label, **style
+    )
+    unsettled = ~np.asarray(result["ladder"].get("equilibrated", values == values), dtype=bool)
+    if unsettled.any():
+        style.update(linestyle="", markerfacecolor="white", zorder=3)
+        axes.plot(temperatures[unsettled], values[unsettled] / scale, **style)
+    if _span(temperatures) > 20:
+        axes.set_xscale("log")
+    _label(axes, "", "temperature", name)
+    if name in SYMBOLS:
+        axes.set_ylabel(SYMBOLS[name] + ("" if scale == 1 else ", scaled"), parse_math=True)
+    if label is not None:
+        axes.legend()
+
+
+def histogram(result: Fields, axes: Axes, name: str = "energy") -> None:
+    """The distribution of "energy" or of the overlap "q" at each temperature."""
+    temperatures, shares, edges = (
+        _column(result, "ladder", key)
+        for key in ("temperature", f"{name}_histogram", f"{name}_edges")
+    )
+    colours = ScalarMappable(Normalize(temperatures.min(), temperatures.max()), "viridis")
+    edges = np.broadcast_to(edges, (len(shares), shares.shape[1] + 1))
+    for colour, row, ends in zip(colours.to_rgba(temperatures), shares, edges, strict=True):
+        if np.all(np.diff(ends) > 0):
+            axes.stairs(row / np.diff(ends), ends, color=colour)
+    axes.figure.colorbar(colours, ax=axes, label="temperature")
+    _label(axes, "", "overlap q" if name == "q" else name, "probability density")
 
 
 def tour(result: Fields, axes: Axes) -> None:
@@ -274,7 +339,29 @@ PANELS: dict[str, Panel] = {
 }
 
 
+def _is_measurement(result: Fields) -> bool:
+    """Any run of tempering has the averages of the energy, but no more."""
+    return not {"energy_histogram", "m2", "log_z"}.isdisjoint(result.get("ladder", ()))
+
+
+def _panels(result: Fields) -> dict[str, Panel]:
+    """Those of a measurement are named after its quantities, and its `energy` is one of them."""
+    if not _is_measurement(result):
+        return PANELS
+    measured = result["ladder"]
+    quantities = [name for name in measured if f"{name}_error" in measured]
+    spreads = [name for name in ("energy", "q") if f"{name}_histogram" in measured]
+    return {
+        **PANELS,
+        **{name: functools.partial(averages, name=name) for name in quantities},
+        **{f"{name}_histogram": functools.partial(histogram, name=name) for name in spreads},
+    }
+
+
 def _available(result: Fields) -> list[str]:
+    if _is_measurement(result):
+        usual = ("energy", "heat_capacity", "m_binder", "q_binder")
+        return [name for name in usual if name in result["ladder"]]
     history = result.get("history", {})
     has_history = len(history.get("best", ())) > 0
     applies = {
@@ -300,11 +387,12 @@ def figure(result: Fields | Sequence[Fields] | Path, panels: Sequence[str] | Non
     """Draws the named panels, or all that apply, for a result, a list of trials or a saved file."""
     given: Any = load_trials(result) if is_path(result) else result
     fields = given if isinstance(given, Mapping) else _best_with_trials(given)
+    known = _panels(fields)
     names = list(panels or _available(fields))
     if not names:
         raise ValueError("this result has nothing to plot: it was run with no history")
-    for name in set(names) - PANELS.keys():
-        raise ValueError(f"there is no panel {name!r}, only {', '.join(PANELS)}")
+    for name in set(names) - known.keys():
+        raise ValueError(f"there is no panel {name!r}, only {', '.join(known)}")
     if len(names) == 3 and names[0] == "tour":
         layout, size = [names[:2], names[::2]], (11.0, 5.6)
     else:
@@ -315,7 +403,7 @@ def figure(result: Fields | Sequence[Fields] | Path, panels: Sequence[str] | Non
     mosaic: Any = layout
     drawn, axes = plt.subplot_mosaic(mosaic, figsize=size, layout="constrained")
     for name in names:
-        PANELS[name](fields, axes[name])
+        known[name](fields, axes[name])
     return drawn
 
 
@@ -323,7 +411,9 @@ def main() -> None:
     parser = argparse.ArgumentParser("python -m lehr.plot", description="Draws a saved result.")
     parser.add_argument("result", type=pathlib.Path, help="what --output or Result.save wrote")
     parser.add_argument("-o", "--output", help="PNG, SVG or PDF (default: a PNG beside the result)")
-    parser.add_argument("--panels", nargs="+", choices=PANELS, help="default: all that apply")
+    parser.add_argument(
+        "--panels", nargs="+", help=f"of {', '.join(PANELS)}, or a measured quantity"
+    )
     parser.add_argument("--dpi", type=int, default=100, help="of a PNG (default: 100)")
     parser.add_argument("--show", action="store_true", help="open a window")
     arguments = parser.parse_args()
