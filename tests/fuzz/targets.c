@@ -126,7 +126,7 @@ static lehr_status alone(lehr_error *error) {
 static void network(input in) {
     char *rows = LEHR_TESTS "/fuzz/rows.csv";
     char *arguments[] = {"lehr", "predict", (char *)in.path, rows, NULL};
-    cli_main(4, arguments, &(cli_host){"lehr", true, false, lehr_solve, alone});
+    cli_main(4, arguments, &(cli_host){"lehr", true, false, lehr_solve, lehr_solve_all, alone});
 }
 
 /* The first byte picks the problem. Checksums are put right, or no change would get past them. */
