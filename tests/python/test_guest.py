@@ -146,7 +146,7 @@ def test_a_forked_child_uses_threads_after_its_parent_has():
 
 def test_a_function_may_itself_call_lehr():
     def inner(x):
-        return lehr.minimize(lambda y: (y[0] - 0.5) ** 2 + x[0] ** 2, BOX[:1], steps=40).fun
+        return lehr.minimize(lambda y: (y[0] - 0.5) ** 2 + x[0] ** 2, BOX[:1], steps=40, seed=1).fun
 
     assert lehr.minimize(inner, BOX[:1], steps=60).fun < 1e-3
 

@@ -84,7 +84,7 @@ static lehr_predictor *predictor_of(PyObject *pairs) {
     lehr_field *fields = PyMem_Calloc(count + 1, sizeof *fields);
     bool sound = fields || PyErr_NoMemory();
     for (size_t i = 0; fields && sound && i < count; i++)
-        sound = parse_field(PyTuple_GetItem(pairs, i), &fields[i]);
+        sound = parse_field(PyTuple_GetItem(pairs, (Py_ssize_t)i), &fields[i]);
     lehr_error error;
     lehr_predictor *predictor = NULL;
     if (sound && !(predictor = lehr_predictor_new(fields, count, &error)))

@@ -196,7 +196,8 @@ static PyObject *solve_all(PyObject *Py_UNUSED(module), PyObject *arguments) {
     if (!problems || !results)
         PyErr_NoMemory();
     else
-        while (found < count && py_problem_from(PyTuple_GetItem(capsules, found), &run.self))
+        while (found < count &&
+               py_problem_from(PyTuple_GetItem(capsules, (Py_ssize_t)found), &run.self))
             problems[found++] = run.self->problem;
     if (found > 0 && found == count && begin(&run, settings, interruptible))
         answer = run_job(&run, problems, results, count);

@@ -62,7 +62,7 @@ static PyObject *table(PyObject *Py_UNUSED(module), PyObject *arguments) {
         return PyErr_NoMemory();
     bool sound = true;
     for (size_t i = 0; sound && i < count; i++)
-        sound = parse_column(PyTuple_GetItem(pairs, i), &columns[i]);
+        sound = parse_column(PyTuple_GetItem(pairs, (Py_ssize_t)i), &columns[i]);
     lehr_error error;
     PyObject *capsule = NULL;
     if (sound)

@@ -194,8 +194,10 @@ def histogram(result: Fields, axes: Axes, name: str = "energy") -> None:
     colours = ScalarMappable(Normalize(temperatures.min(), temperatures.max()), "viridis")
     edges = np.broadcast_to(edges, (len(shares), shares.shape[1] + 1))
     for colour, row, ends in zip(colours.to_rgba(temperatures), shares, edges, strict=True):
-        if np.all(np.diff(ends) > 0):
-            axes.stairs(row / np.diff(ends), ends, color=colour)
+        filled = np.flatnonzero(row > 0)
+        if len(filled) and np.all(np.diff(ends) > 0):
+            first, last = filled[0], filled[-1] + 1
+            axes.stairs((row / np.diff(ends))[first:last], ends[first : last + 1], color=colour)
     axes.figure.colorbar(colours, ax=axes, label="temperature")
     _label(axes, "", "overlap q" if name == "q" else name, "probability density")
 
