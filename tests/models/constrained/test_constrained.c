@@ -162,7 +162,7 @@ TEST(a_start_may_be_partial_or_infeasible) {
     for (int v = 0; v < LENGTH; v++)
         start[v] = v < LENGTH / 2 ? 1 : NAN;
     start[0] = 0;
-    for (int steps = 1; steps <= 1000000; steps *= 1000000) {
+    for (int steps = 1; steps <= 1000000; steps += 999999) {
         lehr_options *options = options_from("seed=1 threads=1 steps=%d", steps);
         lehr_set_list(options, "start", start, LENGTH, NULL);
         lehr_result *result = solve_and_free(problem, options);
