@@ -8,21 +8,27 @@ enum { MOST_TRIALS = 12, MOST_FANS = 4 };
 
 static const double ARMIJO = 1e-4;       /* the share of the foretold gain that a step must make */
 static const double LONGEST_STEP = 0.25; /* as a share of an axis */
-static const double ROUGH_LENGTH = 1e-3; /* a step cut this short is a sign of rough slopes */
+/* A descent has converged when its next step promises less than this share of the energy. */
+static const double SETTLED = 2e-13;
+/* A line's least point gains half of what true slopes foretell. This little is a sign of rough
+ * ones. */
+static const double ROUGH_SHARE = 0.05;
 
 /* The multiples of a length that idle workers try beside it, the likeliest first. */
 static const double FAN_OF[] = {0.4, 2.5, 0.15, 6, 0.05, 15, 0.01};
 enum { MOST_IN_FAN = sizeof FAN_OF / sizeof *FAN_OF };
 
 void lehr_bfgs_lay_out(lehr_bfgs *bfgs, lehr_descent *descent, lehr_arena *arena) {
-    enum { SHORT_MEMORY = 8, LONG_MEMORY = 200, MANY_VARIABLES = 1000 };
+    enum { SHORT_MEMORY = 8, LONG_MEMORY = 200, MOST_WHOLE = 400, MANY_VARIABLES = 1000 };
     const lehr_space *space = descent->space;
     size_t n = space->reals;
     /* A long memory costs little beside n evaluations for each gradient. */
     bool exact = lehr_has_derivatives(space->spec);
     bool cheap = exact || space->spec->change || n > MANY_VARIABLES;
-    size_t memory = cheap ? SHORT_MEMORY : (size_t)fmin(4 * (double)n + 4, LONG_MEMORY);
-    lehr_curvature_lay_out(&bfgs->curvature, n, memory, arena);
+    bfgs->curvature.n = n;
+    bfgs->curvature.memory = cheap ? SHORT_MEMORY : (size_t)fmin((double)n + 4, LONG_MEMORY);
+    bfgs->curvature.has_matrix = !cheap && n <= MOST_WHOLE;
+    lehr_curvature_lay_out(&bfgs->curvature, arena);
     LEHR_TAKE(arena, bfgs->slopes, n);
     LEHR_TAKE(arena, bfgs->direction, n);
     LEHR_TAKE(arena, bfgs->trial_slopes, n);
@@ -45,7 +51,8 @@ void lehr_bfgs_archive(lehr_bfgs *bfgs, const lehr_descent *descent, lehr_archiv
     LEHR_ARCHIVE(archive, bfgs->best_energy);
     LEHR_ARCHIVE_ARRAY(archive, bfgs->best_slopes, n);
     LEHR_ARCHIVE(archive, bfgs->trials);
-    LEHR_ARCHIVE(archive, bfgs->stray);
+    LEHR_ARCHIVE(archive, bfgs->gauge.slope);
+    LEHR_ARCHIVE(archive, bfgs->gauge.noise);
     bool by_differences = descent->stage == SLOPES || descent->stage == FAN;
     lehr_archive_require(archive, !by_differences || !lehr_has_derivatives(descent->space->spec));
     lehr_archive_require(archive, descent->stage == BEGIN || descent->proposals.base_count > 0);
@@ -145,6 +152,7 @@ static bool aim(lehr_bfgs *bfgs, lehr_descent *descent) {
     bfgs->best_length = 0;
     bfgs->best_energy = descent->energy;
     bfgs->trials = 0;
+    bfgs->gauge.slope = bfgs->foretold = NAN;
     bool fan = descent->leading && descent->workers > 1 && !exact(descent);
     return lehr_dot(direction, slopes, space->reals) < 0 && propose_trial(bfgs, descent, fan);
 }
@@ -157,8 +165,8 @@ static bool recover(lehr_bfgs *bfgs, lehr_descent *descent) {
         propose_start(bfgs, descent);
         return false;
     }
-    if (!exact(descent) &&
-        lehr_differences_refine(&bfgs->differences, descent->space, descent->point, bfgs->stray)) {
+    if (!exact(descent) && lehr_differences_refine(&bfgs->differences, descent->space,
+                                                   descent->point, bfgs->gauge.noise)) {
         bfgs->stepped = false;
         propose_slopes(bfgs, descent);
         return false;
@@ -175,21 +183,34 @@ static bool turn(lehr_bfgs *bfgs, lehr_descent *descent, const double *slopes) {
         lehr_curvature_learn(&bfgs->curvature, bfgs->slopes, slopes);
     bfgs->stepped = false;
     memcpy(bfgs->slopes, slopes, descent->space->reals * sizeof *slopes);
-    return !aim(bfgs, descent) && recover(bfgs, descent);
+    bool aimed = aim(bfgs, descent);
+    bool settled = bfgs->foretold <= 0 && bfgs->foretold > -SETTLED * fabs(descent->energy);
+    if (settled && bfgs->curvature.pairs && !bfgs->estimated)
+        return true;
+    return !aimed && recover(bfgs, descent);
 }
 
 /* Moves to the trial, whose slopes may be NULL for unknown. */
 static bool step_to_trial(lehr_bfgs *bfgs, lehr_descent *descent, double energy,
                           const double *slopes) {
-    memcpy(descent->point, descent->trial, descent->space->reals * sizeof *descent->point);
+    size_t n = descent->space->reals;
+    double foretold = lehr_dot(lehr_curvature_step(&bfgs->curvature), bfgs->slopes, n);
+    bool shortfall = energy - descent->energy > ROUGH_SHARE * foretold;
+    memcpy(descent->point, descent->trial, n * sizeof *descent->point);
     if (!lehr_descent_pays(descent, energy))
         return true;
     bfgs->stepped = true;
     bool rough = !exact(descent) && !bfgs->differences.central && bfgs->curvature.pairs &&
-                 bfgs->best_length < ROUGH_LENGTH;
-    if (rough)
-        return recover(bfgs, descent);
-    if (slopes)
+                 shortfall && bfgs->best_length < 1;
+    if (rough) {
+        bfgs->differences.central = true;
+        bfgs->stepped = false;
+    }
+    if (bfgs->estimated && rough) {
+        propose_start(bfgs, descent);
+        return false;
+    }
+    if (slopes && !rough)
         return turn(bfgs, descent, slopes);
     propose_slopes(bfgs, descent);
     return false;
@@ -235,8 +256,7 @@ static double vertex(const lehr_descent *descent, double energy, double foretold
 }
 
 static bool sufficient(lehr_bfgs *bfgs, const lehr_descent *descent, double energy) {
-    if (energy != descent->energy && energy < INFINITY)
-        bfgs->stray = fabs(energy - descent->energy);
+    lehr_gauge_noise(&bfgs->gauge, bfgs->length, energy - descent->energy);
     return energy - descent->energy <= ARMIJO * bfgs->foretold;
 }
 
@@ -347,7 +367,7 @@ bool lehr_bfgs_advance(lehr_bfgs *bfgs, lehr_descent *descent) {
     default:
         lehr_differences_begin(&bfgs->differences, descent->space->reals);
         bfgs->curvature.pairs = 0;
-        bfgs->stray = 0;
+        bfgs->gauge.noise = 0;
         propose_start(bfgs, descent);
         return false;
     }

@@ -18,7 +18,7 @@ typedef struct lehr_bfgs {
     double best_length, best_energy;
     double *trial_slopes, *best_slopes;
     uint32_t trials;
-    double stray; /* how far the latest trial's energy was from the point's */
+    lehr_noise_gauge gauge;
 
     lehr_differences differences;
 } lehr_bfgs;

@@ -24,6 +24,7 @@ typedef struct lehr_walk_anneal {
     uint32_t index, sweep, sweeps;
     double temperature, cooling;
     uint64_t former_moves;
+    double allowance; /* the steps for which its leaps have earned it the lead */
 } lehr_walk_anneal;
 
 typedef struct lehr_function_chain {

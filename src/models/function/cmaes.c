@@ -4,9 +4,10 @@
 
 #include <stdlib.h>
 
-/* A full covariance costs n^2 work an evaluation. Past the first size, the first run does without,
- * as it could learn little of it; past the second, all do. */
-enum { MOST_ALWAYS_FULL = 64, MOST_EVER_FULL = 1000 };
+/* A full covariance costs n^2 work an evaluation, and is slow to learn. Past the first size a run
+ * learns only its diagonal, until it has lasted longer than one on round hills would. Past the
+ * second it learns no more than that. */
+enum { MOST_ALWAYS_FULL = 64, MOST_EVER_FULL = 1000, DIAGONAL_GENERATIONS_PER_VARIABLE = 10 };
 enum { MOST_MULTIPLE = 48, MOST_VALUES = 1 << 20 };
 
 /* A local run starts at the record and never widens, so that it sees the slope within one dimple
@@ -25,9 +26,14 @@ static run_plan plan_of(const lehr_cmaes *cmaes) {
     return PLANS[cmaes->restarts % (sizeof PLANS / sizeof *PLANS)];
 }
 
+/* Hansen's 4 + 3 ln n, made even. */
+static double usual_population(size_t n) {
+    return 2 * floor(2.5 + 1.5 * lehr_log((double)n));
+}
+
 /* Populations are even, and fill whole rounds of the workers. */
 static size_t population_for(const lehr_cmaes *cmaes, size_t n, double multiple) {
-    double usual = 2 * floor(2.5 + 1.5 * lehr_log((double)n));
+    double usual = usual_population(n);
     double wanted = usual * lehr_clamp(multiple, 1, fmax(1, MOST_VALUES / (usual * (double)n)));
     double workers = fmin((double)cmaes->workers, fmax(1, floor(MOST_VALUES / (double)n)));
     return 2 * (size_t)(ceil(wanted / workers) * workers / 2);
@@ -44,12 +50,15 @@ void lehr_cmaes_lay_out(lehr_cmaes *cmaes, const lehr_space *space, lehr_arena *
 
 void lehr_cmaes_archive(lehr_cmaes *cmaes, const lehr_space *space, lehr_archive *archive) {
     LEHR_ARCHIVE(archive, cmaes->restarts);
+    LEHR_ARCHIVE(archive, cmaes->failures);
     lehr_archive_flag(archive, &cmaes->running);
     if (!cmaes->running)
         return;
     LEHR_ARCHIVE(archive, cmaes->settled);
     LEHR_ARCHIVE(archive, cmaes->idle);
     lehr_archive_score(archive, &cmaes->median);
+    LEHR_ARCHIVE(archive, cmaes->lowest);
+    LEHR_ARCHIVE(archive, cmaes->rival);
     LEHR_ARCHIVE(archive, cmaes->strictness);
     lehr_gaussian_archive(&cmaes->gaussian, cmaes->generation.most_items,
                           space->count <= MOST_EVER_FULL, archive);
@@ -58,14 +67,32 @@ void lehr_cmaes_archive(lehr_cmaes *cmaes, const lehr_space *space, lehr_archive
     lehr_archive_require(archive, count == 0 || count == cmaes->gaussian.population);
 }
 
+/* In a few dozen variables a budget seldom holds many runs, and the polish sees to smooth valleys,
+ * so even the first has a population for rugged ground. No run is too large to end in the budget.
+ */
+static double choose_multiple(const lehr_cmaes *cmaes, const lehr_probe *probe) {
+    const double most_first = 5, variables_each = 4;
+    const double first_generations = 25, later_generations = 10; /* for each variable */
+    size_t n = probe->space->count;
+    double multiple = plan_of(cmaes).multiple;
+    if (cmaes->restarts == 0 && n <= MOST_ALWAYS_FULL)
+        multiple = lehr_clamp((double)n / variables_each - 1, 1, most_first);
+    if (cmaes->budget == 0)
+        return multiple;
+    double generations = (cmaes->restarts ? later_generations : first_generations) * (double)n;
+    double affordable = (cmaes->budget - (double)probe->spent) / generations / usual_population(n);
+    return affordable > 0 ? fmin(multiple, affordable) : multiple;
+}
+
 static void begin_run(lehr_cmaes *cmaes, const lehr_probe *probe, lehr_random *random) {
     const double margin = 0.1;
     const lehr_space *space = probe->space;
     lehr_gaussian *gaussian = &cmaes->gaussian;
     size_t n = space->count;
     run_plan plan = plan_of(cmaes);
-    bool full = n <= (cmaes->restarts ? MOST_EVER_FULL : MOST_ALWAYS_FULL);
-    lehr_gaussian_begin(gaussian, population_for(cmaes, n, plan.multiple), full, plan.sigma);
+    bool full = n <= MOST_ALWAYS_FULL;
+    lehr_gaussian_begin(gaussian, population_for(cmaes, n, choose_multiple(cmaes, probe)), full,
+                        plan.sigma);
     lehr_space_to_point(space, probe->best, gaussian->mean);
     for (size_t i = 0; i < n; i++)
         if (plan.local)
@@ -76,6 +103,7 @@ static void begin_run(lehr_cmaes *cmaes, const lehr_probe *probe, lehr_random *r
     cmaes->median = LEHR_UNSCORED;
     cmaes->settled = cmaes->idle = 0;
     cmaes->strictness = 1;
+    cmaes->lowest = cmaes->rival = INFINITY;
 }
 
 void lehr_cmaes_propose(lehr_cmaes *cmaes, const lehr_probe *probe, lehr_random *random) {
@@ -139,9 +167,10 @@ static void rank_samples(lehr_cmaes *cmaes, bool constrained) {
 }
 
 /* Keeps the distribution narrower than the box, and wide enough to change an integer now and then.
- * False if it has shrunk to nothing. */
+ * False if it has shrunk to nothing, or far enough to show that it will not beat the record. */
 static bool confine(lehr_cmaes *cmaes, const lehr_space *space) {
-    const double most_spread = 0.35, least_spread = 1e-15, least_integer_spread = 0.2;
+    const double most_spread = 0.35, least_spread = 1e-15, least_integer_spread = 0.3;
+    const double least_share_behind = 1e-5;
     lehr_gaussian *gaussian = &cmaes->gaussian;
     double widest = 0;
     for (size_t i = 0; i < space->count; i++) {
@@ -155,7 +184,9 @@ static bool confine(lehr_cmaes *cmaes, const lehr_space *space) {
     }
     double limit = plan_of(cmaes).local ? plan_of(cmaes).sigma : most_spread;
     gaussian->sigma = fmin(gaussian->sigma, limit / sqrt(widest));
-    return gaussian->sigma * sqrt(widest) > least_spread;
+    bool ahead = lehr_improves(cmaes->lowest, cmaes->rival) || cmaes->rival == INFINITY;
+    return gaussian->sigma * sqrt(widest) >
+           (ahead ? least_spread : least_share_behind * plan_of(cmaes).sigma);
 }
 
 /* A run ends when its values are alike beside their distance from the record, or stop falling. The
@@ -166,7 +197,8 @@ static bool promising(lehr_cmaes *cmaes, double record) {
         SETTLED_PER_RATIO = 10,
         IDLE = 40,
         IDLE_IF_LOCAL = 80,
-        IDLE_PER_RATIO = 60
+        IDLE_PER_RATIO = 60,
+        IDLE_PER_VARIABLE = 2
     };
     const double slight = 1e-3;
     size_t count = cmaes->generation.count;
@@ -181,19 +213,30 @@ static bool promising(lehr_cmaes *cmaes, double record) {
         cmaes->idle = 0;
     }
     return cmaes->settled < SETTLED + SETTLED_PER_RATIO * ratio &&
-           cmaes->idle < (plan_of(cmaes).local ? IDLE_IF_LOCAL : IDLE) + IDLE_PER_RATIO * ratio;
+           cmaes->idle < (plan_of(cmaes).local ? IDLE_IF_LOCAL : IDLE) + IDLE_PER_RATIO * ratio +
+                             IDLE_PER_VARIABLE * (double)cmaes->gaussian.n;
 }
 
 const lehr_proposal *lehr_cmaes_learn(lehr_cmaes *cmaes, const lehr_probe *probe) {
+    lehr_gaussian *gaussian = &cmaes->gaussian;
     rank_samples(cmaes, probe->spec->constraint_count);
+    lehr_score best = cmaes->generation.items[lehr_proposals_best(&cmaes->generation)].score;
+    if (lehr_valid_energy(probe->record) < fmin(cmaes->lowest, lehr_valid_energy(best)))
+        cmaes->rival = lehr_valid_energy(probe->record);
+    cmaes->lowest = fmin(cmaes->lowest, lehr_valid_energy(best));
     cmaes->running = promising(cmaes, lehr_valid_energy(probe->record));
     if (cmaes->running) {
-        lehr_gaussian_learn(&cmaes->gaussian, cmaes->order);
-        cmaes->running = confine(cmaes, probe->space) && lehr_gaussian_refactor(&cmaes->gaussian);
+        lehr_gaussian_learn(gaussian, cmaes->order);
+        if (!gaussian->full && gaussian->n <= MOST_EVER_FULL &&
+            gaussian->generation > DIAGONAL_GENERATIONS_PER_VARIABLE * gaussian->n)
+            lehr_gaussian_make_full(gaussian);
+        cmaes->running = confine(cmaes, probe->space) && lehr_gaussian_refactor(gaussian);
     }
     lehr_proposals_clear(&cmaes->generation);
     if (cmaes->running)
         return NULL;
+    bool beaten = !lehr_improves(cmaes->lowest, cmaes->rival);
+    cmaes->failures = beaten ? cmaes->failures + 1 : 0;
     cmaes->restarts++;
     return &cmaes->generation.items[cmaes->order[0]];
 }

@@ -25,8 +25,10 @@ typedef struct lehr_cmaes {
 
     uint32_t restarts;
     bool running;
+    uint32_t failures;      /* runs in a row that did not beat the record */
     uint32_t settled, idle; /* generations in a row: with alike values; without progress */
     lehr_score median;      /* the best of any generation of this run */
+    double lowest, rival;   /* the energies of this run's best, and of the record but for it */
     double strictness;      /* how much more a spread in violation counts than one in energy */
 } lehr_cmaes;
 

@@ -2,13 +2,17 @@
 
 #include <float.h>
 
-enum { MOST_REFINEMENTS = 10 };
+/* A descent begins with central differences if most spans are wider than this. */
+enum { NOISY_SPAN = 10 };
+enum { MOST_REFINEMENTS = 12 };
 
 /* The least steps, relative to a coordinate's scale, and the widest, as a share of its axis. */
-static const double FORWARD = 1e-8, CENTRAL = 1e-6, WIDEST = 0.1;
+static const double FORWARD = 1e-8, CENTRAL = 3e-8, WIDEST = 0.1;
 /* A second difference should be between these multiples of the noise, and its span changes by these
  * factors if it is not. */
 static const double LEAST_BEND = 10, MOST_BEND = 1000, WIDENING = 30, NARROWING = 0.6;
+/* If slopes still lead nowhere although the bends are clear, a kink may lie within the step. */
+static const double CUT = 0.1, LEAST_SPAN = 0.02;
 
 void lehr_differences_lay_out(lehr_differences *self, const lehr_space *space, lehr_arena *arena) {
     LEHR_TAKE(arena, self->spans, space->reals);
@@ -28,7 +32,7 @@ void lehr_differences_begin(lehr_differences *self, size_t n) {
     size_t wide = 0;
     for (size_t k = 0; k < n; k++) {
         self->spans[k] = lehr_clamp(self->spans[k], 1, INFINITY);
-        wide += self->spans[k] > WIDENING / 3;
+        wide += self->spans[k] > NOISY_SPAN;
     }
     self->central = 2 * wide > n;
     self->refinements = 0;
@@ -94,7 +98,7 @@ void lehr_differences_read(lehr_differences *self, const lehr_space *space,
         self->bends[k] = NAN;
         if (ahead.t != centre.t && behind.t != centre.t)
             self->bends[k] = fabs((ahead.energy - centre.energy) + (behind.energy - centre.energy));
-        if (self->bends[k] > MOST_BEND * self->noise)
+        if (self->bends[k] > MOST_BEND * self->noise && self->spans[k] > 1)
             self->spans[k] = fmax(1, NARROWING * self->spans[k]);
     }
 }
@@ -126,6 +130,9 @@ bool lehr_differences_refine(lehr_differences *self, const lehr_space *space, co
         double step = step_along(axis, point[k], least, CENTRAL * self->spans[k]);
         if (self->bends[k] <= LEAST_BEND * noise && step < WIDEST * axis->width) {
             self->spans[k] *= WIDENING;
+            changed = true;
+        } else if (self->bends[k] > MOST_BEND * noise && self->spans[k] > LEAST_SPAN) {
+            self->spans[k] *= CUT;
             changed = true;
         }
     }

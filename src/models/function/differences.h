@@ -13,6 +13,19 @@ typedef struct lehr_differences {
     double *bends; /* the latest second differences */
 } lehr_differences;
 
+/* The noise that a line search meets: how far a rise strays from the trend of the one before. */
+typedef struct lehr_noise_gauge {
+    double slope; /* the latest rise per length, or NaN */
+    double noise;
+} lehr_noise_gauge;
+
+static inline void lehr_gauge_noise(lehr_noise_gauge *gauge, double length, double rise) {
+    double stray = fabs(rise - gauge->slope * length);
+    if (stray > 0 && stray < INFINITY)
+        gauge->noise = stray;
+    gauge->slope = rise / length;
+}
+
 void lehr_differences_lay_out(lehr_differences *self, const lehr_space *space, lehr_arena *arena);
 /* Begins a descent. What earlier ones learnt of the noise is kept. */
 void lehr_differences_begin(lehr_differences *self, size_t n);

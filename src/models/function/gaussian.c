@@ -64,6 +64,19 @@ void lehr_gaussian_begin(lehr_gaussian *self, size_t population, bool full, doub
     memcpy(self->factor, self->matrix, matrix_size(self) * sizeof *self->factor);
 }
 
+void lehr_gaussian_make_full(lehr_gaussian *self) {
+    size_t n = self->n;
+    memcpy(self->shift, self->matrix, n * sizeof *self->shift);
+    memset(self->matrix, 0, n * n * sizeof *self->matrix);
+    memset(self->factor, 0, n * n * sizeof *self->factor);
+    for (size_t i = 0; i < n; i++) {
+        self->matrix[i * n + i] = self->shift[i];
+        self->factor[i * n + i] = sqrt(self->shift[i]);
+    }
+    self->full = true;
+    set_rates(self);
+}
+
 void lehr_gaussian_draw(lehr_gaussian *self, lehr_random *random) {
     size_t n = self->n;
     for (size_t s = 0; s < self->population; s++) {
@@ -131,7 +144,7 @@ void lehr_gaussian_learn(lehr_gaussian *self, const uint32_t *order) {
     double path = recentre(self, order), c = self->sigma_rate;
     reshape(self, order);
     double damping = 1 + c + 2 * fmax(0, sqrt((self->parents - 1) / (double)(self->n + 1)) - 1);
-    self->sigma *= lehr_exp(fmin(1, 1 * c / damping * (path - 1)));
+    self->sigma *= lehr_exp(fmin(1, c / damping * (path - 1)));
     self->generation++;
 }
 

@@ -1,5 +1,6 @@
 #include "models/function/hop.h"
 
+#include "models/function/scan.h"
 #include "support/maths.h"
 
 /* Past this many variables, one try is as good as the lowest of a few. */
@@ -20,22 +21,12 @@ void lehr_hop_lay_out(lehr_hop *hop, const lehr_space *space, lehr_arena *arena)
     LEHR_TAKE(arena, hop->pool, LEHR_POOL * space->count);
 }
 
-/* A scan costs about as much as a few iterations of the polish, as far as memory allows. */
-static size_t scan_length(const lehr_space *space) {
-    const double least = 24, per_variable = 3, most_values = 1 << 21;
-    double wanted = least + per_variable * (double)space->count;
-    return (size_t)lehr_clamp(most_values / (double)space->spec->residual_count, 2, wanted);
-}
-
 void lehr_kick_lay_out(lehr_kick *kick, const lehr_polish *polish, lehr_arena *arena) {
     const lehr_space *space = polish->descent.space;
     kick->tries.most_bases = kick->tries.most_items = most_tries(space);
     lehr_proposals_lay_out(&kick->tries, space, false, arena);
-    if (polish->method != LEHR_BY_MARQUARDT)
-        return;
-    kick->scan.most_bases = kick->scan.most_items = 1 + scan_length(space);
-    kick->scan.width = space->spec->residual_count;
-    lehr_proposals_lay_out(&kick->scan, space, false, arena);
+    if (polish->method == LEHR_BY_MARQUARDT)
+        lehr_scan_lay_out(&kick->scan, space, arena);
 }
 
 lehr_proposals *lehr_kick_proposals(lehr_kick *kick) {
@@ -57,6 +48,7 @@ void lehr_hop_archive(lehr_hop *hop, const lehr_space *space, lehr_archive *arch
     LEHR_ARCHIVE(archive, hop->warmth);
     LEHR_ARCHIVE(archive, hop->lowest);
     LEHR_ARCHIVE(archive, hop->idle);
+    lehr_archive_flag(archive, &hop->confirming);
     LEHR_ARCHIVE_ARRAY(archive, hop->wins, LEHR_KICKS);
     LEHR_ARCHIVE_ARRAY(archive, hop->costs, LEHR_KICKS);
     LEHR_ARCHIVE(archive, hop->pooled);
@@ -146,28 +138,22 @@ static void apply_kick(const lehr_hop *hop, uint32_t kind, const lehr_space *spa
     }
 }
 
-/* The wins that each kick is credited with before it has any. The minima of a fit seldom lie in a
- * funnel, where shakes do best. */
-static double prior_wins(uint32_t kind, const lehr_polish *polish) {
-    static const double USUAL[LEHR_KICKS] = {[LEHR_SHAKE] = 2,
-                                             [LEHR_REDRAW] = 0.8,
-                                             [LEHR_BORROW] = 0.2,
-                                             [LEHR_AFRESH] = 0.2,
-                                             [LEHR_SQUEEZE] = 2};
-    const double OF_FIT[LEHR_KICKS] = {[LEHR_SHAKE] = 0.5,
-                                       [LEHR_REDRAW] = 2,
-                                       [LEHR_BORROW] = 0.2,
-                                       [LEHR_AFRESH] = 2,
-                                       [LEHR_SCAN] = 4};
-    if (polish->method == LEHR_BY_MARQUARDT)
-        return OF_FIT[kind];
-    if (kind == LEHR_SQUEEZE &&
-        (polish->method != LEHR_BY_BFGS || !polish->descent.space->spec->gradient))
-        return 0;
-    if (polish->method == LEHR_BY_SQP && kind == LEHR_AFRESH)
-        return 1;
-    return USUAL[kind];
-}
+/* The wins that each kick is credited with before it has any; with none it is never made. Shakes do
+ * best in a funnel, where the minima of a fit seldom lie. */
+static const double PRIOR_WINS[][LEHR_KICKS] = {
+    [LEHR_BY_BFGS] = {[LEHR_SHAKE] = 2,
+                      [LEHR_REDRAW] = 0.8,
+                      [LEHR_BORROW] = 0.2,
+                      [LEHR_AFRESH] = 0.2,
+                      [LEHR_SQUEEZE] = 2},
+    [LEHR_BY_MARQUARDT] = {[LEHR_SHAKE] = 0.5,
+                           [LEHR_REDRAW] = 2,
+                           [LEHR_BORROW] = 0.2,
+                           [LEHR_AFRESH] = 2,
+                           [LEHR_SCAN] = 4},
+    [LEHR_BY_SQP] =
+        {[LEHR_SHAKE] = 2, [LEHR_REDRAW] = 0.8, [LEHR_BORROW] = 0.2, [LEHR_AFRESH] = 0.5},
+};
 
 /* Gives each kick a share of the evaluations that follows its recent wins per evaluation. */
 static uint32_t choose_kick(const lehr_hop *hop, const lehr_polish *polish, lehr_random *random) {
@@ -178,8 +164,9 @@ static uint32_t choose_kick(const lehr_hop *hop, const lehr_polish *polish, lehr
         total += hop->costs[kind];
     uint32_t choice = LEHR_SHAKE;
     for (uint32_t kind = 0; kind < LEHR_KICKS; kind++) {
-        double prior = prior_wins(kind, polish);
-        if (prior == 0 || (kind == LEHR_BORROW && hop->pooled < LEAST_POOL))
+        double prior = PRIOR_WINS[polish->method][kind];
+        if (prior == 0 || (kind == LEHR_SQUEEZE && !polish->descent.space->spec->gradient) ||
+            (kind == LEHR_BORROW && hop->pooled < LEAST_POOL))
             continue;
         double rate = (hop->wins[kind] + prior) / (hop->costs[kind] / total + prior_cost);
         double due = (hop->costs[kind] + 1) / rate * (1 + lehr_random_uniform(random));
@@ -224,76 +211,18 @@ static void restart_if_idle(lehr_hop *hop, const lehr_polish *polish, lehr_rando
     hop->warmth = most_warmth * lehr_log_uniform(random, 3);
 }
 
-/* The point itself, and then copies with one coordinate, a few or all drawn anew. */
-static void draw_scan(const lehr_hop *hop, lehr_proposals *scan, const lehr_space *space,
-                      lehr_random *random) {
-    const double odds_of_one = 0.35, odds_of_few = 0.3;
-    enum { FEW = 3 };
-    double choice = lehr_random_uniform(random);
-    size_t count = space->count;
-    if (choice < odds_of_one)
-        count = 1;
-    else if (choice < odds_of_one + odds_of_few && count > FEW)
-        count = FEW;
-    lehr_proposals_clear(scan);
-    lehr_propose(scan, space, hop->point);
-    while (scan->count < scan->most_items) {
-        double *point = lehr_propose(scan, space, hop->point);
-        size_t first = lehr_random_below(random, (uint32_t)(space->count - count + 1));
-        for (size_t k = first; k < first + count; k++)
-            if (lehr_random_uniform(random) < 0.5 && !space->unbounded)
-                point[k] = lehr_axis_draw(&space->axes[k], random, LEHR_UNIFORM);
-            else
-                redraw(space, random, k, 1, point);
-    }
-}
-
-/* What a try's change in the residuals would gain if it could be scaled and shifted freely, as a
- * peak's height and baseline can. Its own energy says little, since those do not yet suit it. */
-static double free_gain(const double *residuals, double energy, const double *tried, size_t m) {
-    double sum = 0, squares = 0, overlap = 0, total = 0;
-    for (size_t i = 0; i < m; i++) {
-        double change = tried[i] - residuals[i];
-        sum += change;
-        squares += change * change;
-        overlap += change * residuals[i];
-        total += residuals[i];
-    }
-    double variation = squares - sum * sum / (double)m, against = sum * total / (double)m - overlap;
-    return against > 0 && variation > LEHR_ALIKE * (squares + energy)
-               ? against * against / variation
-               : 0;
-}
-
-/* The try with the most such gain, which it sets as a multiple of what chance gives. */
-static size_t most_promising(const lehr_proposals *scan, double *promise) {
-    size_t best = scan->count - 1;
-    double most = 0;
-    for (size_t i = 1; i < scan->count; i++) {
-        double gain = free_gain(scan->vectors, scan->items[0].score.energy,
-                                lehr_proposals_vector(scan, i), scan->width);
-        if (gain > most) {
-            most = gain;
-            best = i;
-        }
-    }
-    *promise = most / scan->items[0].score.energy * (double)scan->width;
-    return best;
-}
-
 /* The start of the polish, or NULL if a scan has found nothing and is to be repeated. */
 static const double *choose_try(const lehr_hop *hop, lehr_kick *kick, const lehr_space *space,
                                 lehr_random *random) {
     enum { MOST_SCANS = 8 };
-    const double least_promise = 1;
     if (kick->kind != LEHR_SCAN)
         return lehr_proposals_base(&kick->tries, space,
                                    kick->tries.items[lehr_proposals_best(&kick->tries)].base);
     double promise;
-    size_t best = most_promising(&kick->scan, &promise);
-    if (promise >= least_promise || ++kick->scans >= MOST_SCANS)
+    size_t best = lehr_scan_best(&kick->scan, &promise);
+    if (promise >= 1 || ++kick->scans >= MOST_SCANS)
         return lehr_proposals_base(&kick->scan, space, kick->scan.items[best].base);
-    draw_scan(hop, &kick->scan, space, random);
+    lehr_scan_propose(&kick->scan, space, hop->point, random);
     return NULL;
 }
 
@@ -301,9 +230,10 @@ static void draw_tries(lehr_hop *hop, lehr_kick *kick, const lehr_polish *polish
                        lehr_random *random) {
     const lehr_space *space = polish->descent.space;
     restart_if_idle(hop, polish, random);
-    kick->kind = hop->energy == INFINITY ? LEHR_AFRESH : choose_kick(hop, polish, random);
+    bool afresh = hop->energy == INFINITY || (hop->confirming && lehr_random_below(random, 2));
+    kick->kind = afresh ? LEHR_AFRESH : choose_kick(hop, polish, random);
     if (kick->kind == LEHR_SCAN) {
-        draw_scan(hop, &kick->scan, space, random);
+        lehr_scan_propose(&kick->scan, space, hop->point, random);
         return;
     }
     /* The lowest of the other kicks would mostly be one that changes nothing. */
@@ -312,9 +242,19 @@ static void draw_tries(lehr_hop *hop, lehr_kick *kick, const lehr_polish *polish
         apply_kick(hop, kick->kind, space, random, lehr_propose(&kick->tries, space, hop->point));
 }
 
+/* The sooner a method converges, the sooner a slow descent is known to be hopeless. */
+static double most_patience(const lehr_polish *polish) {
+    const double by_differences = 300, by_derivatives = 100, constrained = 12;
+    if (polish->method == LEHR_BY_SQP)
+        return constrained;
+    bool quick = polish->method == LEHR_BY_MARQUARDT || polish->descent.space->spec->gradient;
+    return quick ? by_derivatives : by_differences;
+}
+
 void lehr_hop_leave(lehr_hop *hop, lehr_kick *kick, lehr_polish *polish, const lehr_probe *probe,
                     lehr_random *random, double temperature) {
-    const double precision = 2e-3, most_patience = 300, most_quick_patience = 100;
+    enum { OCTAVES_OF_PATIENCE = 5 };
+    const double precision = 2e-3; /* as a share of a typical rise */
     const lehr_space *space = probe->space;
     if (lehr_kick_proposals(kick)->count == 0) {
         draw_tries(hop, kick, polish, random);
@@ -331,11 +271,10 @@ void lehr_hop_leave(lehr_hop *hop, lehr_kick *kick, lehr_polish *polish, const l
 
     /* Drawing the Metropolis threshold first lets a hopeless polish be cut short. */
     lehr_goal *goal = &polish->descent.goal;
-    bool quick = polish->method == LEHR_BY_MARQUARDT || probe->spec->gradient;
     kick->allowance = -temperature * lehr_log(1 - lehr_random_uniform(random));
     goal->bar = hop->energy + kick->allowance;
     goal->precision = precision * hop->rise;
-    goal->patience = (quick ? most_quick_patience : most_patience) * lehr_log_uniform(random, 5);
+    goal->patience = most_patience(polish) * lehr_log_uniform(random, OCTAVES_OF_PATIENCE);
     goal->stride = fmin(goal->stride, 0.5 * hop->size);
     if (kick->kind == LEHR_SQUEEZE)
         goal->spring = spring_for(hop, space, random);

@@ -30,11 +30,12 @@ typedef struct lehr_kick {
 typedef struct lehr_hop {
     double *point;
     double energy;
-    double size;   /* of a shake, as a share of the axes */
-    double rise;   /* a low quantile of the differences between minima; 0 until one is seen */
-    double warmth; /* the temperature, as a share of that */
-    double lowest; /* since the last restart */
-    uint32_t idle; /* hops since that was reached */
+    double size;     /* of a shake, as a share of the axes */
+    double rise;     /* a low quantile of the differences between minima; 0 until one is seen */
+    double warmth;   /* the temperature, as a share of that */
+    double lowest;   /* since the last restart */
+    uint32_t idle;   /* hops since that was reached */
+    bool confirming; /* the best minimum looks final, and fresh starts are to show that it is */
     double wins[LEHR_KICKS], costs[LEHR_KICKS];
 
     /* Minima that this chain has passed through, or that other chains sent. */

@@ -299,20 +299,9 @@ bool lehr_marquardt_advance(lehr_marquardt *fit, lehr_descent *descent) {
     }
 }
 
-/* Noise has a Durbin-Watson statistic near 2, give or take 2 / sqrt(m), and a kurtosis near 3. */
-bool lehr_marquardt_doubts(const lehr_marquardt *fit, const lehr_descent *descent) {
-    const double deviations = 2.5, most_kurtosis = 6;
-    const lehr_space *space = descent->space;
-    for (size_t k = 0; k < space->reals; k++)
+bool lehr_marquardt_holds_any(const lehr_marquardt *fit, const lehr_descent *descent) {
+    for (size_t k = 0; k < descent->space->reals; k++)
         if (held(fit, descent, k))
             return true;
-    size_t m = space->spec->residual_count;
-    double squares = lehr_dot(fit->residuals, fit->residuals, m), jumps = 0, kurtosis = 0;
-    for (size_t i = 0; i < m; i++) {
-        double jump = i ? fit->residuals[i] - fit->residuals[i - 1] : 0;
-        double share = fit->residuals[i] * fit->residuals[i] / squares;
-        jumps += jump * jump / squares;
-        kurtosis += (double)m * share * share;
-    }
-    return jumps < 2 - deviations * 2 / sqrt((double)m) || kurtosis > most_kurtosis;
+    return false;
 }

@@ -36,8 +36,7 @@ bool lehr_marquardt_advance(lehr_marquardt *fit, lehr_descent *descent);
 void lehr_marquardt_archive(lehr_marquardt *fit, const lehr_descent *descent,
                             lehr_archive *archive);
 
-/* After a descent: whether a better fit is still likely, since a parameter has no effect or rests
- * on a bound, or the residuals do not look like noise. */
-bool lehr_marquardt_doubts(const lehr_marquardt *fit, const lehr_descent *descent);
+/* After a descent: whether some parameter has no effect, or is held by a bound. */
+bool lehr_marquardt_holds_any(const lehr_marquardt *fit, const lehr_descent *descent);
 
 #endif

@@ -25,6 +25,7 @@ library_sources += files(
   'problem.c',
   'proposals.c',
   'qp.c',
+  'scan.c',
   'search.c',
   'space.c',
   'spec.c',

@@ -30,6 +30,20 @@ static double credit(const lehr_function_chain *chain, lehr_move_kind move) {
     return share * share;
 }
 
+/* A run of CMA-ES shows its worth only at its end, and the more variables there are, the more of
+ * the budget that takes. So the other moves' shares are cut by this factor, until its runs fail. */
+static double fewness(const lehr_function_chain *chain) {
+    const double few = 10, least = 0.025, per_failure = 3;
+    const lehr_function_spec *spec = chain->probe.spec;
+    if (!chain->plan->moves[LEHR_CMAES] || spec->change || spec->gradient || spec->residual_count)
+        return 1;
+    double ratio = few / (double)chain->probe.space->count,
+           factor = fmax(least, ratio * ratio * ratio);
+    for (uint32_t i = 0; i < chain->cmaes.failures && factor < 1; i++)
+        factor *= per_failure;
+    return fmin(1, factor);
+}
+
 /* ---- The walk. ---- */
 
 /* The first anneals are quenches, which is all that a separable function needs. Later, every other
@@ -78,6 +92,21 @@ static uint32_t sweep(lehr_function_chain *chain, lehr_lane *lane, double temper
                            left > one_round ? left : one_round);
 }
 
+/* From a polished point, leaps to lower basins along single axes are common only if the function is
+ * nearly separable. The last of them are the rarest, so the earlier ones pay for the wait. */
+static void earn(lehr_function_chain *chain, uint32_t sweeps) {
+    const double first_steps = 1000, steps_per_leap = 300, most_sweeps = 200;
+    const double most_first_sweeps = 40;
+    lehr_walk_anneal *anneal = &chain->anneal;
+    double n = (double)chain->probe.space->count;
+    double left = fmax(0, anneal->allowance - sweeps * n);
+    anneal->allowance = fmin(left + fmin(steps_per_leap, most_first_sweeps * n) * chain->walk.leaps,
+                             most_sweeps * n);
+    if (anneal->index == 1)
+        anneal->allowance = lehr_clamp(first_steps, 2 * n, most_first_sweeps * n);
+    chain->walk.leaps = 0;
+}
+
 static bool walk_advance(lehr_function_chain *chain, lehr_lane *lane) {
     enum { LEAST_TURN = 32 };
     const double warm_share = 0.9;
@@ -90,7 +119,7 @@ static bool walk_advance(lehr_function_chain *chain, lehr_lane *lane) {
         return false;
     for (uint32_t i = 0; i < sweeps; i++)
         anneal->temperature *= anneal->cooling;
-    chain->walk.calm += sweeps;
+    earn(chain, sweeps);
     anneal->sweep += sweeps;
     if (anneal->sweep < anneal->sweeps)
         return lane->cost >= LEAST_TURN && anneal->index > 1;
@@ -103,13 +132,11 @@ static bool walk_advance(lehr_function_chain *chain, lehr_lane *lane) {
 
 /* It gets most while it holds the record and still finds better basins along single axes. */
 static double walk_share(const lehr_function_chain *chain) {
-    enum { CALM_SWEEPS = 40 };
     const double usual = 0.15, leaping = 4, reward = 10;
-    double patience =
-        lehr_clamp(2 * (double)(chain->walk.sweeps - chain->walk.calm), CALM_SWEEPS, 200);
-    bool leaps = chain->walk.calm < patience && chain->anneal.temperature == 0 &&
-                 holds_record(chain, chain->walk.score);
-    return (leaps ? leaping : usual) * (1 + reward * credit(chain, LEHR_WALK));
+    bool abreast = chain->walk.proposals.most_items || holds_record(chain, chain->walk.score);
+    bool earned = chain->anneal.allowance > 0 && chain->anneal.temperature == 0;
+    bool leaps = chain->anneal.index <= 1 || (earned && abreast);
+    return (leaps ? leaping : usual * fewness(chain)) * (1 + reward * credit(chain, LEHR_WALK));
 }
 
 /* ---- Basin hopping. ---- */
@@ -135,7 +162,7 @@ static double hop_share(const lehr_function_chain *chain) {
                  reward = 4;
     const lehr_space *space = chain->probe.space;
     lehr_method method = chain->lanes[0].polish.method;
-    double base = by_differences * fmin(1, pow(1000 / (double)space->count, 1));
+    double base = by_differences * fewness(chain);
     if (method == LEHR_BY_MARQUARDT)
         base = of_fit;
     else if (method == LEHR_BY_SQP && space->reals == space->count)
@@ -168,11 +195,13 @@ static bool cmaes_advance(lehr_function_chain *chain, lehr_lane *lane) {
 
 /* Beside the user's `change` or gradient, a plain value is a poor use of a step. */
 static double cmaes_share(const lehr_function_chain *chain) {
-    const double usual = 1, cheap_up_to = 15, reward = 4;
+    const double usual = 1, cheap_up_to = 15, reward = 8;
     const lehr_function_spec *spec = chain->probe.spec;
-    double base = usual;
+    double base = usual, least = fmin(1, cheap_up_to / (double)chain->probe.space->count);
     if (spec->change || spec->gradient || spec->residual_count)
-        base = fmin(1, cheap_up_to / (double)chain->probe.space->count);
+        base = least;
+    else if (chain->cmaes.failures)
+        base = fmax(least, usual / (1.0 + chain->cmaes.failures));
     return base * (1 + reward * credit(chain, LEHR_CMAES));
 }
 

@@ -55,6 +55,7 @@ void lehr_function_search_archive(lehr_function_chain *chain, lehr_archive *arch
     LEHR_ARCHIVE(archive, chain->anneal.temperature);
     LEHR_ARCHIVE(archive, chain->anneal.cooling);
     LEHR_ARCHIVE(archive, chain->anneal.former_moves);
+    LEHR_ARCHIVE(archive, chain->anneal.allowance);
     lehr_hop_archive(&chain->hop, space, archive);
     if (chain->plan->moves[LEHR_CMAES])
         lehr_cmaes_archive(&chain->cmaes, space, archive);
@@ -97,7 +98,7 @@ static void account(lehr_function_chain *chain, lehr_lane *lane, bool polishing)
     }
     if (lane->cost == lane->charged)
         return;
-    uint32_t payer = polishing && chain->plan->moves[LEHR_HOP] && 1 ? LEHR_HOP : lane->move;
+    uint32_t payer = polishing && chain->plan->moves[LEHR_HOP] ? LEHR_HOP : lane->move;
     chain->clocks[payer] +=
         (double)(lane->cost - lane->charged) / lehr_function_moves[payer].share(chain);
     lane->charged = lane->cost;
@@ -108,6 +109,14 @@ static void end_turn(lehr_function_chain *chain, lehr_lane *lane) {
     for (uint32_t move = 0; chain->plan->lanes == 1 && move < LEHR_MOVE_KINDS; move++)
         if (chain->plan->moves[move] && chain->clocks[move] < chain->clocks[lane->move])
             lane->move = move;
+}
+
+static void judge_fit(lehr_function_chain *chain, const lehr_lane *lane) {
+    bool fresh = lane->move == LEHR_HOP && lane->kick.kind == LEHR_AFRESH;
+    if (lehr_verdict_add(&chain->verdict, &lane->polish, fresh, &chain->probe))
+        lehr_probe_stop(&chain->probe, LEHR_CONVERGED);
+    chain->hop.confirming =
+        chain->verdict.confirmed > 0 && chain->verdict.doubt != LEHR_GRAVE_DOUBT;
 }
 
 static bool advance_polish(lehr_function_chain *chain, lehr_lane *lane) {
@@ -121,10 +130,8 @@ static bool advance_polish(lehr_function_chain *chain, lehr_lane *lane) {
     if (!lehr_improves(lehr_valid_energy(chain->probe.record), descent->energy))
         chain->polished = descent->energy;
     move_of(lane)->land(chain, lane);
-    bool fresh = lane->move == LEHR_HOP && lane->kick.kind == LEHR_AFRESH;
-    if (chain->plan->ends && lane->polish.method == LEHR_BY_MARQUARDT &&
-        lehr_verdict_add(&chain->verdict, &lane->polish, fresh, chain->probe.spent))
-        lehr_probe_stop(&chain->probe, LEHR_CONVERGED);
+    if (chain->plan->ends && lane->polish.method == LEHR_BY_MARQUARDT)
+        judge_fit(chain, lane);
     return true;
 }
 
@@ -263,6 +270,7 @@ static void assign_lanes(lehr_function_chain *chain) {
 }
 
 void lehr_function_search_begin(lehr_function_chain *chain, bool given) {
+    enum { HEAD_START = 30 }; /* in sweeps */
     const lehr_probe *probe = &chain->probe;
     chain->credited = LEHR_UNSCORED;
     chain->polished = chain->verdict.energy = INFINITY;
@@ -270,7 +278,7 @@ void lehr_function_search_begin(lehr_function_chain *chain, bool given) {
     assign_lanes(chain);
     /* A head start lets the walk finish a separable function before the others warm up. */
     double n = (double)probe->space->count;
-    chain->clocks[LEHR_WALK] = -n * fmin(n, 1e9);
+    chain->clocks[LEHR_WALK] = -n * fmin(n, HEAD_START);
     if (given) {
         lehr_space_to_point(probe->space, probe->best, chain->spare);
         lehr_polish_from(chain, chain->lanes, chain->spare, probe->record);

@@ -9,8 +9,10 @@ enum { MOST_TRIALS = 10, MOST_CORRECTIONS = 3 };
 static const double ARMIJO = 1e-4; /* the share of the foretold gain that a step must make */
 /* As shares of the box: steps shorter than the first are corrected until they are feasible, and a
  * descent that ends within the second of all constraints counts as a minimum. */
-#define SHORT_STEP 0.02
-static const double NEARLY_FEASIBLE = 1e-5;
+static const double SHORT_STEP = 0.02, NEARLY_FEASIBLE = 1e-5;
+/* Restoring must remove this share of the squared distance, and other steps promise this share of
+ * the merit. */
+static const double LEAST_RESTORED = 0.01, SETTLED = 1e-13;
 
 void lehr_sqp_lay_out(lehr_sqp *sqp, lehr_descent *descent, lehr_arena *arena) {
     const lehr_space *space = descent->space;
@@ -52,7 +54,8 @@ void lehr_sqp_archive(lehr_sqp *sqp, const lehr_descent *descent, lehr_archive *
     LEHR_ARCHIVE(archive, sqp->foretold);
     LEHR_ARCHIVE(archive, sqp->trials);
     LEHR_ARCHIVE(archive, sqp->corrections);
-    LEHR_ARCHIVE(archive, sqp->stray);
+    LEHR_ARCHIVE(archive, sqp->gauge.slope);
+    LEHR_ARCHIVE(archive, sqp->gauge.noise);
 }
 
 /* ---- The merit of a point, and the Hessian. ---- */
@@ -82,8 +85,9 @@ static double merit(const lehr_sqp *sqp, lehr_iterate iterate) {
     return iterate.score.energy + penalty(sqp, iterate.values);
 }
 
-/* Makes the first step about `stride` long. A flat function still needs some curvature. */
-static void reset_hessian(lehr_sqp *sqp, size_t n, double stride) {
+/* Makes the first step about a third of the box. A flat function still needs some curvature. */
+static void reset_hessian(lehr_sqp *sqp, size_t n) {
+    const double stride = 0.3;
     double slope = sqrt(lehr_dot(sqp->model.slopes, sqp->model.slopes, n));
     if (slope == 0)
         slope = sqp->now.score.energy != 0 ? DBL_EPSILON * fabs(sqp->now.score.energy) : 1;
@@ -111,13 +115,14 @@ static void update_hessian(lehr_sqp *sqp, size_t n) {
     for (size_t k = 0; k < n; k++)
         sqp->product[k] = lehr_dot(hessian + k * n, step, n);
     double expected = lehr_dot(step, sqp->product, n), seen = lehr_dot(step, change, n);
-    if (!(expected > 0) || !isfinite(seen))
+    /* A step that had to be cut is no sign of a Hessian that is too steep. A full one that finds it
+     * so speaks for all of it, which matters where the solution is a vertex. */
+    bool cut = sqp->length < 1;
+    if (!(expected > 0) || !isfinite(seen) || (cut && seen < least_kept * expected))
         return;
-    /* While the Hessian is still a guess, a step that finds it too steep says so of all of it. */
     double size = sqrt(lehr_dot(change, change, n) / lehr_dot(sqp->product, sqp->product, n));
-    size = lehr_clamp(size, 0.2, sqp->updates == 0 ? 1 : 1);
-    if (sqp->updates++ >= 1000)
-        size = 1;
+    size = cut ? 1 : lehr_clamp(size, least_kept, 1);
+    sqp->updates++;
     for (size_t k = 0; k < n; k++)
         sqp->product[k] *= size;
     expected *= size;
@@ -208,7 +213,6 @@ static const double *shift(lehr_sqp *sqp, const double *values, const double *st
 
 /* Chooses the direction, and returns whether it leads down. */
 static bool aim(lehr_sqp *sqp, lehr_descent *descent) {
-    const double least_restored = 0.01; /* share of the squared distance */
     lehr_subproblem *model = &sqp->model;
     size_t n = descent->space->reals;
     const double *values = sqp->now.values;
@@ -219,27 +223,28 @@ static bool aim(lehr_sqp *sqp, lehr_descent *descent) {
     sqp->length = 1;
     sqp->trials = sqp->corrections = 0;
     sqp->found = false;
+    sqp->gauge.slope = NAN;
     if (sqp->restoring) {
         double before = squared_distance(sqp, values);
         sqp->foretold = squared_distance(sqp, shift(sqp, values, model->step, 1)) - before;
-        return sqp->foretold < -least_restored * before;
+        return sqp->foretold < -LEAST_RESTORED * before;
     }
     weigh(sqp, descent->space->spec->constraint_count);
     sqp->foretold = lehr_dot(model->slopes, model->step, n) - penalty(sqp, values);
     descent->energy = merit(sqp, sqp->now);
-    return sqp->now.score.violation > 0 ||
-           sqp->foretold < -0.01 * LEHR_ALIKE * fabs(descent->energy);
+    return sqp->now.score.violation > 0 || sqp->foretold < -SETTLED * fabs(descent->energy);
 }
 
 /* No progress from here: try with a fresh Hessian, or for a record, with better slopes. */
 static bool recover(lehr_sqp *sqp, lehr_descent *descent, bool stuck) {
     sqp->stepped = false;
     if (!sqp->restoring && !exact(descent) && lehr_descent_sets_record(descent) && stuck &&
-        lehr_differences_refine(&sqp->differences, descent->space, descent->point, sqp->stray))
+        lehr_differences_refine(&sqp->differences, descent->space, descent->point,
+                                sqp->gauge.noise))
         return propose_slopes(sqp, descent);
     if (sqp->updates == 0)
         return finish(sqp, descent);
-    reset_hessian(sqp, descent->space->reals, 0.3);
+    reset_hessian(sqp, descent->space->reals);
     if (!aim(sqp, descent))
         return finish(sqp, descent);
     return propose_trial(sqp, descent, sqp->direction, 1);
@@ -262,7 +267,7 @@ static bool turn(lehr_sqp *sqp, lehr_descent *descent, size_t first) {
     if (sqp->stepped)
         update_hessian(sqp, space->reals);
     else if (sqp->updates == 0)
-        reset_hessian(sqp, space->reals, 0.3);
+        reset_hessian(sqp, space->reals);
     sqp->stepped = false;
     if (!aim(sqp, descent))
         return recover(sqp, descent, false);
@@ -297,7 +302,8 @@ static bool step_to_kept(lehr_sqp *sqp, lehr_descent *descent, bool latest) {
     copy_iterate(&sqp->now, sqp->kept, space->spec->constraint_count);
     bool pays;
     if (sqp->restoring)
-        pays = after < (1 - 0.01) * before && descent->iterations++ < MOST_RESTORING_ITERATIONS;
+        pays = after < (1 - LEAST_RESTORED) * before &&
+               descent->iterations++ < MOST_RESTORING_ITERATIONS;
     else
         pays = lehr_descent_pays(descent, after);
     if (!pays)
@@ -323,14 +329,24 @@ static bool correct(lehr_sqp *sqp, const lehr_descent *descent) {
     return bend > 0 && bend < 0.25 * straight;
 }
 
+/* Whether it breaks a constraint, or an inequality by however little. */
+static bool falls_outside(const lehr_function_spec *spec, lehr_iterate iterate) {
+    for (size_t i = 0; i < spec->constraint_count; i++)
+        if (spec->constraint_lower[i] < spec->constraint_upper[i] &&
+            lehr_constraint_excess(spec, i, iterate.values[i]) != 0)
+            return true;
+    return iterate.score.violation > 0;
+}
+
 /* A correction costs one evaluation. It may save a full step that was refused, and it makes a short
  * one feasible, so that it can be a record. */
 static bool worth_correcting(const lehr_sqp *sqp, const lehr_descent *descent, bool kept) {
-    lehr_score score = descent->proposals.items[0].score;
-    if (sqp->restoring || sqp->length < 1 || !(score.violation > 0 && score.energy < INFINITY))
+    lehr_iterate trial = proposed(&descent->proposals);
+    if (sqp->restoring || sqp->length < 1 || trial.score.energy == INFINITY ||
+        !falls_outside(descent->space->spec, trial))
         return false;
     if (!kept)
-        return sqp->corrections < 1;
+        return sqp->corrections == 0;
     double length = sqrt(lehr_dot(sqp->direction, sqp->direction, descent->space->reals));
     return sqp->corrections < MOST_CORRECTIONS && length < SHORT_STEP &&
            descent->proposals.count == 1;
@@ -340,8 +356,7 @@ static bool read_trial(lehr_sqp *sqp, lehr_descent *descent) {
     const double least_cut = 0.5, most_cut = 0.1;
     const lehr_proposals *proposals = &descent->proposals;
     double reached = merit(sqp, proposed(proposals)), rise = reached - merit(sqp, sqp->now);
-    if (rise != 0 && rise < INFINITY)
-        sqp->stray = fabs(rise);
+    lehr_gauge_noise(&sqp->gauge, sqp->length, rise);
     bool kept = sqp->found ? reached < merit(sqp, sqp->kept)
                            : rise < 0 && rise <= ARMIJO * sqp->length * sqp->foretold;
     if (kept) {
@@ -379,7 +394,7 @@ static bool begin(lehr_sqp *sqp, lehr_descent *descent) {
     memset(sqp->prices, 0, m * sizeof *sqp->prices);
     sqp->updates = 0;
     sqp->stepped = false;
-    sqp->stray = 0;
+    sqp->gauge.noise = 0;
     propose_point(descent);
     if (!exact(descent) && descent->workers > 1)
         lehr_differences_propose(&sqp->differences, descent->space, &descent->proposals);

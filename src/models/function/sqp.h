@@ -28,7 +28,7 @@ typedef struct lehr_sqp {
     uint32_t trials, corrections;
     bool found;
     lehr_iterate kept;
-    double stray; /* how far the latest trial's merit was from the point's */
+    lehr_noise_gauge gauge;
 
     /* The last step, and the Lagrangian's slopes before it, until they update the Hessian. */
     bool stepped;

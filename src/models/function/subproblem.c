@@ -2,6 +2,9 @@
 
 #include "models/function/calls.h"
 
+/* Steps aim this far inside an inequality, as a share of the box, so that rounding keeps it. */
+static const double MARGIN = 2e-15;
+
 /* Broken constraints share slack variables if there are many, to keep the program small. */
 static size_t most_slacks(const lehr_space *space) {
     size_t enough = space->reals + 8;
@@ -66,10 +69,11 @@ static void set_limits(lehr_subproblem *self, const double *point, const double 
         double *row = memset(qp->rows + i * qp->n, 0, qp->n * sizeof *row);
         memcpy(row, self->normals + i * n, n * sizeof *row);
         double length = self->lengths[i];
-        qp->lower[qp->n + i] =
-            length > 0 ? (spec->constraint_lower[i] - values[i]) / length : -INFINITY;
-        qp->upper[qp->n + i] =
-            length > 0 ? (spec->constraint_upper[i] - values[i]) / length : INFINITY;
+        double lower = length > 0 ? (spec->constraint_lower[i] - values[i]) / length : -INFINITY;
+        double upper = length > 0 ? (spec->constraint_upper[i] - values[i]) / length : INFINITY;
+        double margin = upper - lower > 2 * MARGIN ? MARGIN : 0;
+        qp->lower[qp->n + i] = lower + margin;
+        qp->upper[qp->n + i] = upper - margin;
     }
 }
 

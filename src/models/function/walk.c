@@ -59,7 +59,7 @@ void lehr_walk_archive(lehr_walk *walk, const lehr_space *space, lehr_archive *a
     lehr_archive_flag(archive, &walk->blocked);
     LEHR_ARCHIVE(archive, walk->axis);
     LEHR_ARCHIVE(archive, walk->sweeps);
-    LEHR_ARCHIVE(archive, walk->calm);
+    LEHR_ARCHIVE(archive, walk->leaps);
     LEHR_ARCHIVE(archive, walk->moves);
     LEHR_ARCHIVE(archive, walk->stage);
     LEHR_ARCHIVE(archive, walk->depth);
@@ -142,8 +142,7 @@ static inline void learn(lehr_walk *walk, const lehr_axis *axis, size_t k, doubl
     }
     if (accepted)
         *reach = lehr_clamp(FIRST_REACH * axis->width, axis->finest, INFINITY);
-    if (rise < 0 && fabs(t - walk->point[k]) > FIRST_REACH * axis->width)
-        walk->calm = 0;
+    walk->leaps += rise < 0 && fabs(t - walk->point[k]) > FIRST_REACH * axis->width;
     if (!(rise > 0 && rise < INFINITY))
         return;
     if (walk->rise == 0)
@@ -308,7 +307,6 @@ uint32_t lehr_walk_batch(lehr_walk *walk, const lehr_space *space, lehr_random *
         return 0;
     }
     end_sweep(walk);
-    walk->sweeps += walk->depth - 1;
     walk->stage = NOTHING;
     return walk->depth;
 }

@@ -18,7 +18,7 @@ typedef struct lehr_walk {
     bool blocked;  /* in this sweep, that weight kept a move from going down */
     uint32_t axis; /* whose turn it is */
     uint32_t sweeps;
-    uint32_t calm;  /* sweeps since a far move last led down */
+    uint32_t leaps; /* far moves that led down, since the caller last took this count */
     uint64_t moves; /* accepted */
 
     /* Sweeps as one batch. */

@@ -1,5 +1,9 @@
 #include "models/function/workload.h"
 
+/* What an input asks for. A chain's first evaluation is made even if the run is halted, so that
+ * there is an answer. */
+enum { WITH_DERIVATIVES = 1, URGENT = 2 };
+
 static size_t input_length(const lehr_function_spec *spec) {
     return lehr_batch_callback(spec) ? spec->n : spec->n + 1;
 }
@@ -56,8 +60,9 @@ void lehr_workload_add(lehr_workload *workload, const lehr_probe *probe, lehr_sl
             return;
     double *input = input_of(workload, spec, workload->count);
     memcpy(input, probe->x, spec->n * sizeof *input);
+    bool first = probe->spent == 0 && workload->count == 0;
     if (!lehr_batch_callback(spec))
-        input[spec->n] = derivatives;
+        input[spec->n] = (derivatives ? WITH_DERIVATIVES : 0) | (first ? URGENT : 0);
     *output_of(workload, spec, workload->count) = false;
     workload->slots[workload->count++] = slot;
 }
@@ -65,10 +70,11 @@ void lehr_workload_add(lehr_workload *workload, const lehr_probe *probe, lehr_sl
 void lehr_workload_work(const lehr_function_problem *problem, const double *input, double *output,
                         lehr_halt halt) {
     const lehr_function_spec *spec = &problem->spec;
-    output[0] = !lehr_halted(halt);
+    int flags = (int)lehr_clamp(input[spec->n], 0, WITH_DERIVATIVES | URGENT);
+    output[0] = flags & URGENT || !lehr_halted(halt);
     if (output[0] == 0)
         return;
-    if (input[spec->n] != 0 && lehr_has_derivatives(spec))
+    if (flags & WITH_DERIVATIVES && lehr_has_derivatives(spec))
         lehr_logged_call_derivatives(problem->journal, spec, input, output + 1);
     else
         lehr_logged_call(problem->journal, spec, input, output + 1);

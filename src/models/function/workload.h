@@ -14,8 +14,7 @@ typedef struct lehr_workload {
     size_t capacity;
     uint32_t count, taken; /* of the slots; both 0 between rounds */
     lehr_slot *slots;
-    double *inputs;  /* for each slot x, and unless a batch callback reads them, a flag for
-                        derivatives */
+    double *inputs;  /* for each slot x, and then flags unless a batch callback reads them */
     double *outputs; /* a flag that it is done, and the row */
 } lehr_workload;
 

@@ -77,6 +77,27 @@ static void residuals(const double *x, size_t n, double *values, size_t m, void 
         values[i] = term(x, n, i);
 }
 
+static void jacobian(const double *x, size_t n, double *values, double *columns, size_t m,
+                     void *user) {
+    landscape *self = user;
+    if (!self->unwatched)
+        self->gradients++;
+    residuals(x, n, values, m, user);
+    memset(columns, 0, n * m * sizeof *columns);
+    for (size_t i = 0; i < n; i++) {
+        columns[i * m + 2 * i] += 1;
+        columns[(i + 1) % n * m + 2 * i] -= 0.6;
+        columns[i * m + 2 * i + 1] = 6 * cos(3 * x[i]);
+    }
+}
+
+/* A wavy wall and a ball, each of which cuts off some minima. */
+static void constraints(const double *x, size_t n, double *values, size_t m, void *user) {
+    (void)m, (void)user;
+    values[0] = x[0] + sin(x[n - 1]) - 2;
+    values[1] = x[0] * x[0] + x[n - 1] * x[n - 1] - 30;
+}
+
 landscape landscape_new(bool mixed) {
     if (!mixed)
         return (landscape){.n = 6, .lower = {-9, -9, -9, -9, -9, -9}, .upper = {9, 9, 9, 9, 9, 2}};
@@ -88,20 +109,28 @@ landscape landscape_new(bool mixed) {
 }
 
 lehr_problem *landscape_problem(landscape *self, form way) {
+    bool fit = way == BY_RESIDUALS || way == BY_JACOBIAN || way == FIT_BY_WORKERS;
+    bool shared = way == BY_WORKERS || way == FIT_BY_WORKERS || way == CONSTRAINED_BY_WORKERS;
+    bool constrained = way == CONSTRAINED || way == CONSTRAINED_BY_WORKERS;
     lehr_function_spec spec = {
         .n = self->n,
         .lower = self->lower,
         .upper = self->upper,
         .kinds = self->kinds,
-        .value = way == BY_VALUE || way == BY_GRADIENT || way == BY_CHANGE ? value : NULL,
+        .value = fit || way == BY_BATCH ? NULL : value,
         .gradient = way == BY_GRADIENT ? gradient : NULL,
         .change = way == BY_CHANGE ? change : NULL,
         .batch = way == BY_BATCH ? batch : NULL,
-        .residuals = way == BY_RESIDUALS ? residuals : NULL,
+        .residuals = fit ? residuals : NULL,
+        .jacobian = way == BY_JACOBIAN ? jacobian : NULL,
         .residual_count = 2 * self->n,
         .user = self,
         .fingerprint = "landscape",
         .thread_safe = self->unwatched,
+        .workers = shared ? 11 : 0,
+        .expensive = way == BY_WORKERS,
+        .constraints = constrained ? constraints : NULL,
+        .constraint_count = constrained ? 2 : 0,
     };
     lehr_problem *problem = lehr_function(&spec, NULL);
     assert_non_null(problem);

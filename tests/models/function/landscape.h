@@ -6,7 +6,19 @@
 
 enum { MOST_VARIABLES = 8 };
 
-typedef enum form { BY_VALUE, BY_GRADIENT, BY_CHANGE, BY_BATCH, BY_RESIDUALS, FORMS } form;
+typedef enum form {
+    BY_VALUE,
+    BY_GRADIENT,
+    BY_CHANGE,
+    BY_BATCH,
+    BY_RESIDUALS,
+    BY_JACOBIAN,
+    BY_WORKERS,
+    FIT_BY_WORKERS,
+    CONSTRAINED,
+    CONSTRAINED_BY_WORKERS,
+    FORMS
+} form;
 
 typedef struct landscape {
     size_t n;

@@ -1,4 +1,4 @@
-foreach part : ['calls', 'fit', 'problem', 'sampling', 'search']
+foreach part : ['calls', 'constraints', 'fit', 'problem', 'sampling', 'search', 'units', 'workers']
   unit_tests += {'function_' + part: files('test_' + part + '.c', 'landscape.c')}
 endforeach
 foreach part : ['journal', 'optimizer']

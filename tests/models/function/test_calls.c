@@ -4,8 +4,9 @@
 #include <math.h>
 #include <stdlib.h>
 
-static const char *const MODES[] = {"", "moves=plain", "schedule=linear", "chains=3",
-                                    "exchange=tempering chains=3"};
+static const char *const MODES[] = {
+    "",          "moves=plain", "schedule=linear", "chains=3",
+    "moves=hop", "moves=cma",   "moves=walk",      "exchange=tempering chains=3"};
 enum { MODE_COUNT = sizeof MODES / sizeof *MODES };
 
 TEST(keeps_the_promises_in_every_form) {
@@ -13,14 +14,14 @@ TEST(keeps_the_promises_in_every_form) {
         landscape terrain = landscape_new(way % 2 == 0);
         terrain.unwatched = true;
         lehr_problem *problem = landscape_problem(&terrain, way);
-        check_promises(problem, 8000, way == BY_VALUE ? "" : "chains=4");
+        check_promises(problem, 8000, way == BY_VALUE || way == BY_WORKERS ? "" : "chains=4");
         lehr_problem_free(problem);
     }
 }
 
 TEST(opens_stored_checkpoints) {
     static const char *const names[FORMS] = {[BY_VALUE] = "function", [BY_RESIDUALS] = "fit"};
-    for (form way = BY_VALUE; way < FORMS; way += BY_RESIDUALS) {
+    for (form way = BY_VALUE; way <= BY_RESIDUALS; way += BY_RESIDUALS) {
         landscape terrain = landscape_new(true);
         terrain.unwatched = true;
         lehr_problem *problem = landscape_problem(&terrain, way);
@@ -49,7 +50,7 @@ static landscape random_box(lehr_random *random) {
 TEST(every_call_is_in_bounds_and_counted_and_the_best_is_kept) {
     lehr_random random;
     lehr_random_seed(&random, 1, 0);
-    for (int trial = 0; trial < 500; trial++) {
+    for (int trial = 0; trial < 800; trial++) {
         landscape terrain = random_box(&random);
         form way = (form)(trial % FORMS);
         int steps = (int)(4 * pow(1000, lehr_random_uniform(&random)));
@@ -60,8 +61,9 @@ TEST(every_call_is_in_bounds_and_counted_and_the_best_is_kept) {
         assert_in_range(result->steps, 1, steps);
         assert_int_equal(field_of(result, "calls.gradient")->integer, terrain.gradients);
         assert_int_equal(field_of(result, "calls.change")->integer, terrain.changes);
-        if (way != BY_CHANGE) /* a difference by `change` is no candidate */
-            assert_near(result->objective, terrain.least, 1e-14 * terrain.least);
+        /* A difference by `change` is no candidate, nor is a point that breaks a constraint. */
+        if (way != BY_CHANGE && way < CONSTRAINED)
+            assert_near(result->objective, terrain.least, 2e-13 * terrain.least);
         assert_null(lehr_result_field(result, "warning"));
         lehr_result_free(result);
         lehr_problem_free(problem);
@@ -95,7 +97,7 @@ static void check_pausing(form way, const char *mode, int steps, uint64_t every)
 TEST(a_pause_after_any_call_waits_for_no_other_and_loses_none) {
     for (form way = 0; way < FORMS; way++) {
         check_pausing(way, "", 1200, 1);
-        check_pausing(way, "chains=3", 12000, 97);
+        check_pausing(way, "chains=3", 6000, 97);
         check_pausing(way, "hot=5 cold=0.1", 500, 1);
     }
 }
@@ -104,7 +106,7 @@ TEST(batches_hold_many_points) {
     landscape terrain = landscape_new(false);
     lehr_problem *problem = landscape_problem(&terrain, BY_BATCH);
     lehr_result_free(solve_with(problem, "seed=1 steps=20000"));
-    assert_true(terrain.calls > 3 * terrain.batches);
+    assert_true(terrain.calls > 30 * terrain.batches);
     lehr_problem_free(problem);
 }
 

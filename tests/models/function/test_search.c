@@ -71,7 +71,8 @@ FUNCTION(rosenbrock) {
 TEST(the_polish_follows_a_valley) {
     check_reaches(box(rosenbrock, 8, -5, 10), 1e-12, "steps=6000");
     check_reaches(box(rosenbrock, 2, -1e7, 3e7), 1e-10, "steps=30000");
-    check_reaches(box(rosenbrock, 3, -2, 2), 1e-10, "steps=20000 hot=10 cold=0.01");
+    check_reaches(box(rosenbrock, 3, -2, 2), 1e-10, "steps=20000 moves=walk hot=10 cold=0.01");
+    check_reaches(box(rosenbrock, 8, -5, 10), 1e-12, "steps=6000 hot=10 cold=0.01");
 }
 
 FUNCTION(rescaled) {
@@ -230,6 +231,43 @@ TEST(summed_changes_do_not_drift) {
     check_reaches(box_problem(spec, 2, -100, 100), 1e-12, "steps=20000 moves=plain");
 }
 
+/* Ripples along no axis, which only a search that averages over them can cross. */
+FUNCTION(coupled_ackley) {
+    double squares = 0, ripples = 0;
+    for (size_t i = 0; i < n; i++) {
+        double z = 0.6 * (x[i] - 3) + (i % 2 ? -0.8 : 0.8) * (x[i ^ 1] - 3);
+        squares += z * z / (double)n;
+        ripples += cos(2 * M_PI * z) / (double)n;
+    }
+    return 20 + M_E - 20 * exp(-0.2 * sqrt(squares)) - exp(ripples);
+}
+
+TEST(cmaes_works_past_200_variables) {
+    lehr_problem *problem = box(coupled_ackley, 210, -30, 30);
+    lehr_result *result = solve_with(problem, "seed=1 steps=70000 target=0.01");
+    assert_int_equal(result->stop, LEHR_STOP_TARGET);
+    lehr_result_free(result);
+    lehr_problem_free(problem);
+}
+
+/* A valley along the diagonal, a hundred times as long as it is wide. */
+FUNCTION(cigar) {
+    double mean = 0, sum = 0;
+    for (size_t i = 0; i < n; i++)
+        mean += x[i] / (double)n;
+    for (size_t i = 0; i < n; i++)
+        sum += 1e4 * square(x[i] - mean);
+    return sum + (double)n * square(mean - 2);
+}
+
+TEST(a_long_run_of_cmaes_goes_on_to_the_whole_covariance) {
+    lehr_problem *problem = box(cigar, 66, -5, 5);
+    lehr_result *result = solve_with(problem, "seed=1 moves=cma steps=60000 target=1e-6");
+    assert_int_equal(result->stop, LEHR_STOP_TARGET);
+    lehr_result_free(result);
+    lehr_problem_free(problem);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_walk_solves_a_separable_function),
@@ -244,6 +282,8 @@ int main(void) {
         cmocka_unit_test(noise_is_reported_and_the_point_is_still_good),
         cmocka_unit_test(integer_and_log_scaled_variables),
         cmocka_unit_test(summed_changes_do_not_drift),
+        cmocka_unit_test(cmaes_works_past_200_variables),
+        cmocka_unit_test(a_long_run_of_cmaes_goes_on_to_the_whole_covariance),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
