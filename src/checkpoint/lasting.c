@@ -154,7 +154,7 @@ void lehr_adopt_work(lehr_run *run, uint64_t steps, const uint64_t tally[LEHR_TA
 }
 
 void lehr_adopt_chains(lehr_run *run, int first, int count, lehr_archive *archive) {
-    uint64_t steps = 0, tally[LEHR_TALLIES];
+    uint64_t steps = 0, tally[LEHR_TALLIES] = {0};
     LEHR_ARCHIVE(archive, steps);
     LEHR_ARCHIVE_ARRAY(archive, tally, LEHR_TALLIES);
     lehr_adopt_work(run, steps * (uint64_t)count, tally);

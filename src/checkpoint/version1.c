@@ -316,7 +316,7 @@ static const struct {
 };
 
 void lehr_migrate_chains(lehr_run *run, int first, int count, lehr_archive *archive) {
-    uint64_t steps = 0, tally[LEHR_TALLIES];
+    uint64_t steps = 0, tally[LEHR_TALLIES] = {0};
     LEHR_ARCHIVE(archive, steps);
     skip(archive, 1, WORD + FLAG + WORD); /* the stage, halted, its own temperature */
     LEHR_ARCHIVE_ARRAY(archive, tally, LEHR_TALLIES);

@@ -37,6 +37,7 @@ typedef struct lehr_anneal {
 
     lehr_anneal_shape shape;
     double hot, cold;
+    double head, molten; /* a share of the fall that comes first, from `molten` down to `hot` */
     double tail, frozen; /* a share of the fall that goes on from `cold` down to `frozen` */
     double quench;       /* the share at the end that runs at zero temperature */
 

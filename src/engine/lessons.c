@@ -19,8 +19,8 @@ static const double PILOT_CHAINS = 4, PILOT_CHAIN_SWEEPS = 1000;
 /* A likely range is tried by this many chains, and given up only for a mean that is lower by this
  * many standard errors. */
 static const double TRIAL_CHAINS = LEHR_WIDEST_PACK, CLEARLY = 2;
-/* A pilot reaches this far beyond the fall that the last one saw. */
-static const double PILOT_MARGIN = 3;
+/* A pilot reaches this far beyond the fall and the lag that the last one saw. */
+static const double PILOT_MARGIN = 3, LAG_MARGIN = 2;
 
 /* Gains are negligible beside these shares of the spread among chains, and of what a doubling of
  * length brings. */
@@ -28,8 +28,11 @@ static const double NEGLIGIBLE_SPREAD = 0.5, NEGLIGIBLE_GAIN = 0.15;
 
 /* An anneal is far slower than its pilot, so it freezes a little lower. */
 static const double SLOWER_COLD = 0.95;
-/* Its tail passes the rest of the fall this many times faster, and has a least share and range. */
-static const double TAIL_SPEED = 2.5, LEAST_TAIL = 0.04, MOST_TAIL = 0.5, LEAST_TAIL_RANGE = 1.5;
+/* Its head, from where the lag formed, and its tail, through the rest of the fall, cool this many
+ * times faster than its body. */
+static const double HEAD_SPEED = 1.5, TAIL_SPEED = 2.5;
+/* The body counts as at least this many e-folds. The tail has a least share and range. */
+static const double LEAST_BODY = 0.5, LEAST_TAIL = 0.04, LEAST_TAIL_RANGE = 1.5;
 /* If the fall began above a likely range, the model missed something that freezes first. The anneal
  * must melt that, so it starts above all of the fall. */
 static const double MELTING_MARGIN = 5;
@@ -123,7 +126,9 @@ bool lehr_plan_pilot(const lehr_lessons *lessons, const lehr_prior_plan *prior, 
     *pilot = pilot_of(prior, due, chains);
     const lehr_fall *fall = &lessons->fall;
     if (fall->hot > 0) {
-        pilot->hot = fmin(LEHR_HOTTEST, fmax(fall->top, PILOT_MARGIN * fall->hot));
+        /* One pilot alone can show no lag. */
+        double lag = lessons->pilots > 1 ? fmin(prior->hot, LAG_MARGIN * lessons->lag) : prior->hot;
+        pilot->hot = fmin(LEHR_HOTTEST, fmax(fmax(fall->top, lag), PILOT_MARGIN * fall->hot));
         /* Below the guess nothing moves uphill, and what falls there falls with time alone. */
         pilot->cold = fmin(fall->cold, fmax(prior->cold, fall->frozen / PILOT_MARGIN));
     }
@@ -149,21 +154,33 @@ static void compare_chains(lehr_lessons *lessons, const lehr_anneal *pilot,
         if (doublings < 1) /* too alike to tell a gain from noise */
             return;
         lessons->gain = fmax((lessons->mean - mean) / doublings, GAIN_DECAY * lessons->gain);
+        lessons->lag = lehr_find_lag(&lessons->earlier, &lessons->dwells);
     }
+    lessons->earlier = lessons->dwells;
     lessons->steps = (double)pilot->steps;
     lessons->mean = mean;
+}
+
+static void note_energy(lehr_lessons *lessons, const lehr_anneal *pilot, uint64_t level,
+                        const lehr_ensemble *ensemble) {
+    uint64_t tooth = level / LEHR_TOOTH_LEVELS, within = level % LEHR_TOOTH_LEVELS;
+    double mean = 0;
+    for (int32_t i = 0; i < ensemble->active_count; i++)
+        mean += lehr_penalized(ensemble->chain[ensemble->active[i]].now) / ensemble->active_count;
+    if (level == 0)
+        lessons->dwells = (lehr_dwells){.hot = pilot->hot, .cold = pilot->cold};
+    if (within >= LEHR_FIRST_WARM_LEVEL && within < LEHR_FIRST_WARM_LEVEL + LEHR_WARM_LEVELS)
+        lessons->dwells.energies[tooth] += mean / LEHR_WARM_LEVELS;
+    lessons->energies[tooth] = mean;
 }
 
 void lehr_observe_pilot(lehr_lessons *lessons, const lehr_anneal *pilot, uint64_t at,
                         const lehr_ensemble *ensemble) {
     bool likely = ensemble->instance->traits.temperature.range == LEHR_RANGE_LIKELY;
-    uint64_t tooth = pilot->steps / LEHR_TEETH;
-    if (at % tooth != 0 || at == 0 || at > pilot->steps)
+    uint64_t level = pilot->steps / LEHR_PILOT_LEVELS;
+    if (at % level != 0 || at == 0 || at > pilot->steps)
         return;
-    double sum = 0;
-    for (int32_t i = 0; i < ensemble->active_count; i++)
-        sum += lehr_penalized(ensemble->chain[ensemble->active[i]].now);
-    lessons->energies[at / tooth - 1] = sum / ensemble->active_count;
+    note_energy(lessons, pilot, at / level - 1, ensemble);
     if (at < pilot->steps)
         return;
     if (likely && lessons->pilots > 1) { /* the control */
@@ -198,9 +215,14 @@ void lehr_learnt_range(const lehr_lessons *lessons, const lehr_prior_plan *prior
         return;
     }
     anneal->cold = SLOWER_COLD * fall->cold;
-    double body = lehr_log(anneal->hot / anneal->cold);
+    double molten = lessons->pilots > 1 ? lessons->lag : sqrt(fall->top) * sqrt(fall->hot);
+    anneal->molten = fmax(anneal->hot, molten);
+    double head = lehr_log(anneal->molten / anneal->hot) / HEAD_SPEED;
+    double body = fmax(LEAST_BODY, lehr_log(anneal->hot / anneal->cold));
     double tail = fmax(0, lehr_log(anneal->cold / fall->frozen)) / TAIL_SPEED;
-    anneal->tail = fmin(MOST_TAIL, fmax(LEAST_TAIL, tail / (body + tail)));
+    tail = fmax(tail, LEAST_TAIL * body);
+    anneal->head = head / (head + body + tail);
+    anneal->tail = tail / (head + body + tail);
     anneal->frozen = fmin(fall->frozen, anneal->cold / LEAST_TAIL_RANGE);
 }
 
@@ -223,6 +245,12 @@ bool lehr_luck_decides(const lehr_lessons *lessons) {
     return lessons->pilots > 1 && lessons->spread > LUCK_OVER_LENGTH * lessons->gain;
 }
 
+static void archive_dwells(lehr_dwells *dwells, lehr_archive *archive) {
+    LEHR_ARCHIVE(archive, dwells->hot);
+    LEHR_ARCHIVE(archive, dwells->cold);
+    LEHR_ARCHIVE_ARRAY(archive, dwells->energies, LEHR_TEETH);
+}
+
 void lehr_lessons_archive(lehr_lessons *lessons, lehr_archive *archive) {
     lehr_fall *fall = &lessons->fall;
     LEHR_ARCHIVE(archive, lessons->pilots);
@@ -233,6 +261,10 @@ void lehr_lessons_archive(lehr_lessons *lessons, lehr_archive *archive) {
     LEHR_ARCHIVE(archive, fall->frozen);
     bool sound = fall->top > 0 && fall->hot > 0 && fall->cold > 0 && fall->frozen > 0;
     lehr_archive_require(archive, fall->hot == 0 || sound);
+    archive_dwells(&lessons->dwells, archive);
+    archive_dwells(&lessons->earlier, archive);
+    LEHR_ARCHIVE(archive, lessons->lag);
+    lehr_archive_require(archive, lessons->lag >= 0 && lessons->lag <= LEHR_HOTTEST);
     LEHR_ARCHIVE(archive, lessons->spread);
     LEHR_ARCHIVE(archive, lessons->gain);
     LEHR_ARCHIVE(archive, lessons->mean);

@@ -17,13 +17,18 @@ typedef struct lehr_prior_plan {
 
 typedef struct lehr_lessons {
     uint64_t pilots;
-    double energies[LEHR_TEETH]; /* of the pilot under way */
+    double energies[LEHR_TEETH]; /* of the pilot under way, after each quench */
+    lehr_dwells dwells;          /* and before it */
     lehr_fall fall;              /* zeros until one has been seen */
 
     /* Of the chains' best energies. */
-    double spread;      /* among the chains of the latest pilot */
-    double gain;        /* in their mean, for each doubling of a pilot's length */
-    double mean, steps; /* of the pilot that the next is compared with */
+    double spread; /* among the chains of the latest pilot */
+    double gain;   /* in their mean, for each doubling of a pilot's length */
+    double lag;    /* the temperature at which the shorter of two pilots fell behind, or 0 */
+
+    /* Of the pilot that the next is compared with. */
+    double mean, steps;
+    lehr_dwells earlier;
 } lehr_lessons;
 
 /* Whether the model's own range is in doubt. */

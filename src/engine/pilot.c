@@ -73,3 +73,40 @@ bool lehr_find_fall(const lehr_anneal *pilot, const double energies[LEHR_TEETH],
                         .frozen = quantile(pilot, passed, FROZEN_SHARE)};
     return true;
 }
+
+/* ---- The lag. ---- */
+
+/* Shares of the final lag. Below the first a lag has healed, so that what came before it does not
+ * matter; at the second it has formed. */
+static const double HEALED = 0.6, FORMED = 0.9;
+
+static double dwell_at(const lehr_dwells *dwells, double temperature) {
+    double share = lehr_log(dwells->hot / temperature) / lehr_log(dwells->hot / dwells->cold);
+    double tooth = fmin(1, fmax(0, share)) * (LEHR_TEETH - 1);
+    int before = (int)fmin(tooth, LEHR_TEETH - 2);
+    const double *energy = dwells->energies + before;
+    return energy[0] + (tooth - before) * (energy[1] - energy[0]);
+}
+
+static double dwell_temperature(const lehr_dwells *dwells, int tooth) {
+    return lehr_geometric(dwells->hot, dwells->cold, (double)tooth / (LEHR_TEETH - 1));
+}
+
+/* With its neighbours, against thermal noise. */
+static double smoothed(const double lag[LEHR_TEETH], int tooth) {
+    int before = tooth > 0 ? tooth - 1 : tooth, after = tooth + 1 < LEHR_TEETH ? tooth + 1 : tooth;
+    return (lag[before] + 2 * lag[tooth] + lag[after]) / 4;
+}
+
+double lehr_find_lag(const lehr_dwells *shorter, const lehr_dwells *longer) {
+    double lag[LEHR_TEETH], onset = 0;
+    for (int tooth = 0; tooth < LEHR_TEETH; tooth++)
+        lag[tooth] = dwell_at(shorter, dwell_temperature(longer, tooth)) - longer->energies[tooth];
+    double final = smoothed(lag, LEHR_TEETH - 1);
+    if (!(final > 0))
+        return 0;
+    for (int tooth = LEHR_TEETH - 1; tooth >= 0 && smoothed(lag, tooth) >= HEALED * final; tooth--)
+        if (smoothed(lag, tooth) >= FORMED * final)
+            onset = dwell_temperature(longer, tooth);
+    return onset;
+}

@@ -239,7 +239,7 @@ static void apply_lessons(const lehr_planner *planner, lehr_anneal *anneal) {
     lehr_learnt_range(&planner->lessons, &prior, anneal);
     if (config->setup.scheduled) {
         impose_given_ends(config, &anneal->hot, &anneal->cold);
-        anneal->tail = 0;
+        anneal->head = anneal->tail = 0;
     }
     /* Where time does much of the work, what the pilots have reached is worth keeping. */
     anneal->continues = planner->lessons.pilots > 0 && anneal->index == 0 &&

@@ -182,14 +182,15 @@ static void add_summary(const lehr_run *run, lehr_result *summary, lehr_fields *
 
 static void add_schedule(const lehr_run *run, lehr_fields *fields) {
     const lehr_planner *planner = &run->planner;
+    const lehr_anneal *anneal = &run->schedule.anneal;
     lehr_add_integer(fields, "best_steps", (int64_t)run->best.steps);
     lehr_add_real(fields, "best_seconds", run->best.seconds);
     lehr_add_integer(fields, "anneals", (int64_t)planner->anneals);
     lehr_add_integer(fields, "pilots", (int64_t)planner->lessons.pilots);
     lehr_add_integer(fields, "rounds", (int64_t)run->schedule.round.index);
     if (run->instance.traits.temperature.range != LEHR_RANGE_OWN) {
-        lehr_add_real(fields, "hot", run->schedule.anneal.hot);
-        lehr_add_real(fields, "cold", run->schedule.anneal.cold);
+        lehr_add_real(fields, "hot", anneal->head > 0 ? anneal->molten : anneal->hot);
+        lehr_add_real(fields, "cold", anneal->cold);
     }
     if (run->rebuilt)
         lehr_add_flag(fields, "rebuilt", true);

@@ -70,7 +70,7 @@ static double present_temperature(const lehr_run *run) {
         return run->ensemble.packs[0].own_temperature;
     if (!round->stage_count)
         return run->history.latest.progress.temperature;
-    if (run->schedule.anneal.shape == LEHR_ANNEAL_PILOT) /* its rounds all end in a quench */
+    if (run->schedule.anneal.shape == LEHR_ANNEAL_PILOT) /* its rounds may end in a quench */
         return round->stages[0].temperature;
     if (run->exchange == &lehr_measuring_population_exchange)
         return run->exchange->temperatures(run->exchange_state)[0];

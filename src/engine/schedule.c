@@ -112,10 +112,12 @@ static double temperature_at(const lehr_schedule *schedule, uint64_t level, uint
     if (schedule->config->temperatures)
         return schedule->config->temperatures[level];
     double fraction = count > 1 ? (double)level / (double)(count - 1) : 1;
-    double main = 1 - anneal->tail;
-    if (fraction > main)
-        return lehr_geometric(anneal->cold, anneal->frozen, (fraction - main) / anneal->tail);
-    return on_curve(schedule, fraction / main);
+    double body_end = 1 - anneal->tail;
+    if (fraction < anneal->head)
+        return lehr_geometric(anneal->molten, anneal->hot, fraction / anneal->head);
+    if (fraction > body_end)
+        return lehr_geometric(anneal->cold, anneal->frozen, (fraction - body_end) / anneal->tail);
+    return on_curve(schedule, (fraction - anneal->head) / (body_end - anneal->head));
 }
 
 /* ---- Rounds. ---- */
@@ -171,8 +173,10 @@ static uint64_t next_boundary(const lehr_schedule *schedule, levels cut) {
     const lehr_anneal *anneal = &schedule->anneal;
     uint64_t at = schedule->at;
     if (anneal->shape == LEHR_ANNEAL_PILOT) {
-        uint64_t tooth = anneal->steps / LEHR_TEETH;
-        return at - at % tooth + tooth;
+        /* Only a guessed range needs the energies within a tooth. */
+        bool guessed = schedule->traits->temperature.range == LEHR_RANGE_GUESSED;
+        uint64_t part = anneal->steps / (guessed ? LEHR_PILOT_LEVELS : LEHR_TEETH);
+        return at - at % part + part;
     }
     if (schedule->config->exact_population && at < cut.steps)
         return level_end(cut, level_at(cut, at));
@@ -285,7 +289,9 @@ static void archive_round(lehr_round *round, lehr_archive *archive) {
 /* The anneal's length, temperatures and progress are in the checkpoint's lasting layer. */
 void lehr_schedule_archive(lehr_schedule *schedule, lehr_archive *archive) {
     lehr_anneal *anneal = &schedule->anneal;
-    archive_amount(archive, &anneal->tail, 1);
+    archive_amount(archive, &anneal->head, 1);
+    archive_amount(archive, &anneal->molten, LEHR_HOTTEST);
+    archive_amount(archive, &anneal->tail, 1 - anneal->head);
     archive_amount(archive, &anneal->frozen, LEHR_HOTTEST);
     archive_steps(archive, &anneal->round);
     archive_steps(archive, &anneal->quench_round);

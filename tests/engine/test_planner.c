@@ -40,6 +40,23 @@ TEST(the_fall_is_found_at_any_scale_and_beneath_penalties) {
     assert_false(lehr_find_fall(&(lehr_anneal){.hot = 2, .cold = 1}, flat, 0, &fall));
 }
 
+static double lag_onset(const double lag[LEHR_TEETH]) {
+    lehr_dwells longer = {.hot = 1 << 15, .cold = 1}, shorter = longer;
+    for (int tooth = 0; tooth < LEHR_TEETH; tooth++) {
+        longer.energies[tooth] = 1e4 / (1 + tooth);
+        shorter.energies[tooth] = longer.energies[tooth] + lag[tooth];
+    }
+    return lehr_find_lag(&shorter, &longer);
+}
+
+TEST(a_lag_counts_from_where_it_formed_unless_it_healed) {
+    const double early[LEHR_TEETH] = {0, 9, 20, 20, 18, 16, 14, 12, 10, 10, 10, 10, 10, 10, 10, 10};
+    const double healed[LEHR_TEETH] = {90, 50, 9, 0, 0, 0, 0, 0, 2, 10, 12, 10, 10, 10, 10, 10};
+    assert_near(lag_onset(early), 1 << 14, 1e-6);
+    assert_near(lag_onset(healed), 1 << 5, 1e-9);
+    assert_true(lag_onset((double[LEHR_TEETH]){5, -5}) == 0);
+}
+
 /* ---- A ring of spins, and one move in ten that offers a huge penalty. ---- */
 
 enum { SIZE = 200, PENALTY = 1000000 };
@@ -166,6 +183,7 @@ TEST(one_chain_takes_it_all_where_length_decides) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_fall_is_found_at_any_scale_and_beneath_penalties),
+        cmocka_unit_test(a_lag_counts_from_where_it_formed_unless_it_healed),
         cmocka_unit_test(an_easy_penalty_does_not_set_the_range),
         cmocka_unit_test(the_users_options_win),
         cmocka_unit_test(sweeps_are_exact_with_the_pilots_on_top),
