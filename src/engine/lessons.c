@@ -18,7 +18,7 @@ static const double LEVELS_IN_A_QUENCH = 4, LEAST_LEVEL_STEPS = 16;
 static const double PILOT_CHAINS = 4, PILOT_CHAIN_SWEEPS = 1000;
 /* A likely range is tried by this many chains, and given up only for a mean that is lower by this
  * many standard errors. */
-static const double TRIAL_CHAINS = LEHR_WIDEST_PACK, CLEARLY = 2;
+static const double TRIAL_CHAINS = LEHR_WIDEST_PACK, CLEARLY = 1;
 /* A pilot reaches this far beyond the fall and the lag that the last one saw. */
 static const double PILOT_MARGIN = 3, LAG_MARGIN = 2;
 
