@@ -73,18 +73,18 @@ def add_notices(unpacked: Path) -> None:
 
 
 def build(source: str, folder: Path, options: list[str], scratch: Path) -> Path:
-    limited = "--config-settings=setup-args=-Dpython.allow_limited_api=true"
-    run_module("pip", "wheel", "--no-deps", "-w", scratch / "plain", limited, *options, source)
+    run_module("pip", "wheel", "--no-deps", "-w", scratch / "plain", *options, source)
     run_module("auditwheel", "repair", "-w", scratch / "whole", only_file(scratch / "plain"))
     run_module("wheel", "unpack", "-d", scratch / "unpacked", only_file(scratch / "whole"))
     unpacked = only_file(scratch / "unpacked")
+    only_file(unpacked, "lehr/_core.*.so").rename(unpacked / "lehr/_core.abi3.so")
     add_notices(unpacked)
     only_file(unpacked, "*.data/scripts/lehr").write_text(LAUNCHER)
     (packed := scratch / "packed").mkdir()
     run_module("wheel", "pack", "-d", packed, unpacked)
     # Later headers take None to be immortal, which it is not in earlier versions.
-    if sys.version_info < (3, 12):
-        run_module("wheel", "tags", "--remove", "--python-tag", OLDEST_PYTHON, only_file(packed))
+    oldest = ["--python-tag", OLDEST_PYTHON] if sys.version_info < (3, 12) else []
+    run_module("wheel", "tags", "--remove", "--abi-tag", "abi3", *oldest, only_file(packed))
     folder.mkdir(parents=True, exist_ok=True)
     return Path(shutil.copy(only_file(packed), folder))
 
@@ -92,6 +92,8 @@ def build(source: str, folder: Path, options: list[str], scratch: Path) -> Path:
 def main() -> None:
     if len(sys.argv) < 3:
         sys.exit(__doc__)
+    if sysconfig.get_config_var("Py_GIL_DISABLED"):
+        sys.exit("free-threaded Python has no limited API: build the wheel with an ordinary one")
     with tempfile.TemporaryDirectory() as scratch:
         print(build(sys.argv[1], Path(sys.argv[2]), sys.argv[3:], Path(scratch)))
 

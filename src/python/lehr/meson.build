@@ -1,21 +1,17 @@
-# Built for the limited API, it serves every Python from 3.10 on. Older versions of Meson cannot
-# name it so, but still hold it to that API.
-api = {'c_args': '-DPy_LIMITED_API=0x030a0000'}
-if meson.version().version_compare('>=1.3')
-  api = {'limited_api': '3.10'}
-endif
+# With the limited API, one build serves every Python from 3.10 on. Free-threaded Python has none.
+is_free_threaded = '@0@'.format(python.get_variable('Py_GIL_DISABLED', 0)) == '1'
 
 # The library is linked in, so a wheel needs no install of it.
 python.extension_module(
   '_core',
   extension_sources,
+  c_args: is_free_threaded ? [] : ['-DPy_LIMITED_API=0x030a0000'],
   dependencies: [python_headers.as_system(), lehr_private],
   link_args: cc.get_supported_link_arguments('-Wl,--exclude-libs,ALL'),
   gnu_symbol_visibility: 'hidden',
   override_options: c17,
   install: get_option('wheel'),
   subdir: 'lehr',
-  kwargs: api,
 )
 
 package = files(
