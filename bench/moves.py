@@ -16,8 +16,9 @@ PROBLEMS = {
     "tune": (
         *("colouring", "hypercube", "protein", "flowshop", "routing"),
         *("jobshop", "sudoku", "circles", "labs", "clauses"),
+        *("bisection", "exams", "cluster", "bins", "arrangement"),
     ),
-    "held-out": ("bisection", "exams", "cluster", "bins", "arrangement"),
+    "held-out": ("salesman", "medians", "placement", "tardiness", "potts"),
 }
 
 # Makes one run on a problem, for a budget in seconds and a seed.

@@ -17,11 +17,13 @@ static const struct {
     const char *name;
     lehr_custom_problem (*describe)(lehr_random *random);
 } PROBLEMS[] = {
-    {"arrangement", arrangement}, {"bins", bins},       {"bisection", bisection},
-    {"circles", circles},         {"clauses", clauses}, {"cluster", cluster},
-    {"colouring", colouring},     {"exams", exams},     {"flowshop", flowshop},
-    {"hypercube", hypercube},     {"jobshop", jobshop}, {"labs", labs_sequence},
-    {"protein", protein},         {"routing", routing}, {"sudoku", sudoku},
+    {"arrangement", arrangement}, {"bins", bins},           {"bisection", bisection},
+    {"circles", circles},         {"clauses", clauses},     {"cluster", cluster},
+    {"colouring", colouring},     {"exams", exams},         {"flowshop", flowshop},
+    {"hypercube", hypercube},     {"jobshop", jobshop},     {"labs", labs_sequence},
+    {"medians", medians},         {"placement", placement}, {"potts", potts},
+    {"protein", protein},         {"routing", routing},     {"salesman", salesman},
+    {"sudoku", sudoku},           {"tardiness", tardiness},
 };
 enum { PROBLEM_COUNT = sizeof PROBLEMS / sizeof *PROBLEMS };
 

@@ -19,9 +19,14 @@ lehr_custom_problem flowshop(lehr_random *random);
 lehr_custom_problem hypercube(lehr_random *random);
 lehr_custom_problem jobshop(lehr_random *random);
 lehr_custom_problem labs_sequence(lehr_random *random);
+lehr_custom_problem medians(lehr_random *random);
+lehr_custom_problem placement(lehr_random *random);
+lehr_custom_problem potts(lehr_random *random);
 lehr_custom_problem protein(lehr_random *random);
 lehr_custom_problem routing(lehr_random *random);
+lehr_custom_problem salesman(lehr_random *random);
 lehr_custom_problem sudoku(lehr_random *random);
+lehr_custom_problem tardiness(lehr_random *random);
 
 /* One anneal, which lasts `steps` steps or, if that is 0, `seconds`. */
 typedef struct schedule {
