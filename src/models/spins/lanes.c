@@ -9,6 +9,7 @@
 
 /* With few threads each has several shares, so that a slow one holds nobody up. */
 enum { LEAST_SHARES = 16 };
+enum { CACHE_LINE = 64 };
 
 typedef struct lane_counts {
     _Alignas(64) uint64_t lane[LEHR_MOST_LANES];
@@ -190,7 +191,7 @@ static void lend(void *chains, const lehr_crew *crew) {
 
 static int count_shares(const lanes *pack) {
     int threads = lehr_crew_threads(pack->crew);
-    if (threads == 1 || threads > LEAST_SHARES)
+    if (threads == 1 || threads > LEAST_SHARES || pack->layout->tangled)
         return threads < LEHR_MOST_SWEEPERS ? threads : LEHR_MOST_SWEEPERS;
     return LEAST_SHARES / threads * threads;
 }
@@ -235,11 +236,29 @@ typedef struct passage {
     int first_part, parts, shares;
 } passage;
 
+/* Reads the spins that the last phase wrote, in order. They come from other cores' caches several
+ * times faster so than when the sweep asks for them at random. */
+static void fetch_last_phase(const lanes *pack, int first_part) {
+    const lehr_lane_part *parts = pack->layout->parts;
+    int end = first_part ? first_part : pack->layout->part_count, first = 0;
+    while (parts[first].phase_end < end)
+        first = parts[first].phase_end;
+    if (parts[first].phase_end != end) /* this phase is under way already */
+        return;
+    size_t from = (size_t)parts[first].position * pack->kernel->site_bytes;
+    size_t to = (size_t)parts[end].position * pack->kernel->site_bytes;
+    for (int b = 0; b < pack->count; b++)
+        for (size_t byte = from; byte < to; byte += CACHE_LINE)
+            (void)*(const volatile int8_t *)&pack->bundles[b].spins[byte];
+}
+
 static void sweep_share(void *argument, int share) {
     const passage *job = argument;
     const lanes *pack = job->pack;
     int first = job->first_part + (int)lehr_share_start((size_t)job->parts, share, job->shares);
     int end = job->first_part + (int)lehr_share_start((size_t)job->parts, share + 1, job->shares);
+    if (pack->layout->tangled && job->shares > 1)
+        fetch_last_phase(pack, job->first_part);
     for (int p = first; p < end; p++) {
         const lehr_lane_part *part = &pack->layout->parts[p];
         int32_t from = part->position > job->from ? part->position : job->from;

@@ -49,6 +49,7 @@ typedef struct lehr_lane_layout {
     lehr_lane_part *parts; /* and one more, which marks the end */
     int part_count;
     int useful_threads;
+    bool tangled; /* each thread reads spins from all over the graph, and they fit its cache */
     /* With several parts, spins are stored in the order of the sweep, or else a phase would write
      * cache lines that it also reads on other threads. These are NULL with one part. */
     int32_t *place_of, *site_at;

@@ -17,6 +17,11 @@ enum {
     SITES_A_THREAD = 20
 };
 static const double LEAST_EFFICIENCY = 0.8;
+/* In a tangled graph, over this share of the edges span more than this share of the sites. Each
+ * thread must fetch all that the others wrote, which leaves little gain beyond a few. A still
+ * larger graph waits for memory on any number of threads. */
+static const double TANGLED_EDGES = 0.25, LONG_SPAN = 1.0 / 16;
+enum { MOST_TANGLED_SITES = 1 << 21, MOST_TANGLED_THREADS = 8 };
 
 typedef struct builder {
     lehr_lane_layout *layout;
@@ -206,6 +211,18 @@ static bool store_in_order(const builder *build) {
     return true;
 }
 
+static bool is_tangled(const lehr_graph *graph) {
+    if (graph->sites > MOST_TANGLED_SITES)
+        return false;
+    int32_t span = (int32_t)(LONG_SPAN * graph->sites);
+    size_t long_edges = 0;
+    for (int32_t site = 0; site < graph->sites; site++)
+        for (size_t e = graph->first[site]; e < graph->first[site + 1]; e++)
+            long_edges +=
+                graph->neighbour[e] < graph->sites && abs(graph->neighbour[e] - site) > span;
+    return (double)long_edges > TANGLED_EDGES * (double)graph->first[graph->sites];
+}
+
 static double efficiency(const lehr_lane_layout *layout, int threads) {
     double busiest = 0; /* sites */
     for (int p = 0; p < layout->part_count; p = layout->parts[p].phase_end) {
@@ -230,8 +247,10 @@ static bool add_sites(builder *build, lehr_halt halt) {
     for (int phase = 0; sound && phase < build->phases; phase++)
         sound = add_phase(build, phase, divided, keys, halt);
     free(keys);
+    layout->tangled = divided && is_tangled(layout->graph);
+    int most = layout->tangled ? MOST_TANGLED_THREADS : LEHR_MOST_SWEEPERS;
     layout->useful_threads = 1;
-    while (sound && layout->useful_threads < LEHR_MOST_SWEEPERS &&
+    while (sound && layout->useful_threads < most &&
            efficiency(layout, 2 * layout->useful_threads) >= LEAST_EFFICIENCY)
         layout->useful_threads *= 2;
     return sound && (!divided || store_in_order(build));
