@@ -17,6 +17,9 @@ enum {
 /* By default saves are this far apart, and never cost over 1/200 of the time. */
 static const double SAVE_SECONDS = 60, SAVE_SPACING = 200;
 
+/* The packs that travel between ranks in one message hold about this much. */
+static const double BATCH_BYTES = 64e6;
+
 static const char *path_of(const lehr_checkpoint *checkpoint) {
     return LEHR_OPTION(checkpoint->options, CHECKPOINT).text;
 }
@@ -33,6 +36,17 @@ static void schedule_next_save(lehr_checkpoint *checkpoint, const lehr_run *run,
     double due = lehr_elapsed(run) + wait;
     lehr_broadcast(run->instance.world, &due, sizeof due, 0);
     checkpoint->due = checkpoint->wanted ? due : INFINITY;
+}
+
+static int packs_of_rank(const lehr_ensemble *ensemble, int rank) {
+    int width = ensemble->instance->traits.width;
+    return (ensemble->starts[rank + 1] - ensemble->starts[rank] + width - 1) / width;
+}
+
+/* The end of the batch that begins at a rank's pack `first`. */
+static int batch_end(const lehr_ensemble *ensemble, int rank, int first) {
+    double packs = fmax(1, BATCH_BYTES / ensemble->instance->traits.pack_bytes);
+    return (int)fmin(first + packs, packs_of_rank(ensemble, rank));
 }
 
 /* ---- The private layer. ---- */
@@ -132,8 +146,7 @@ lehr_status lehr_checkpoint_open(lehr_checkpoint *checkpoint, lehr_run *run,
     if (world->rank == 0 && !run->error.status)
         open_source(checkpoint);
     lehr_broadcast(world, &checkpoint->version, sizeof checkpoint->version, 0);
-    if (lehr_any_error(&run->instance) || !checkpoint->version ||
-        lehr_read_record(source, LEHR_EVERY_RANK))
+    if (lehr_any_error(&run->instance) || !checkpoint->version || lehr_share_record(source))
         return run->error.status;
     lehr_identity identity = identity_of(checkpoint, run);
     if (checkpoint->version != VERSION)
@@ -147,19 +160,27 @@ lehr_status lehr_checkpoint_open(lehr_checkpoint *checkpoint, lehr_run *run,
 
 /* ---- Loading. ---- */
 
-static lehr_status load_packs(lehr_records *source, lehr_run *run) {
-    lehr_ensemble *ensemble = &run->ensemble;
-    for (int chain = 0; chain < ensemble->chains; chain += run->instance.traits.width) {
-        lehr_pack *pack = lehr_pack_of(ensemble, chain);
-        if (lehr_read_record(source, lehr_rank_of(ensemble, chain)))
-            return run->error.status;
-        if (pack) {
-            lehr_load_chains(run, pack, &source->archive);
-            if (!source->archive.failed)
-                archive_pack_workings(run, pack, &source->archive);
-            lehr_check_record(source);
-        }
+static void load_batch(lehr_records *source, lehr_run *run, int first, int end) {
+    for (int i = first; i < end && !run->error.status && !lehr_read_record(source); i++) {
+        lehr_pack *pack = &run->ensemble.packs[i];
+        lehr_load_chains(run, pack, &source->archive);
+        if (!source->archive.failed)
+            archive_pack_workings(run, pack, &source->archive);
+        lehr_check_record(source);
     }
+}
+
+static lehr_status load_packs(lehr_records *source, lehr_run *run) {
+    const lehr_ensemble *ensemble = &run->ensemble;
+    const lehr_world *world = source->world;
+    for (int rank = 0; rank < world->size; rank++)
+        for (int first = 0, end; first < packs_of_rank(ensemble, rank); first = end) {
+            end = batch_end(ensemble, rank, first);
+            if (lehr_read_batch(source, rank, end - first))
+                return run->error.status;
+            if (rank == world->rank)
+                load_batch(source, run, first, end);
+        }
     return lehr_check_last_record(source);
 }
 
@@ -169,7 +190,7 @@ static lehr_status adopt_packs(lehr_checkpoint *checkpoint, lehr_run *run) {
     int chains = run->ensemble.chains, width = checkpoint->settled.setup.width;
     for (int first = 0; first < chains; first += width) {
         int count = chains - first < width ? chains - first : width;
-        if (lehr_read_record(source, LEHR_EVERY_RANK))
+        if (lehr_share_record(source))
             return run->error.status;
         if (checkpoint->version == 1)
             lehr_migrate_chains(run, first, count, &source->archive);
@@ -187,7 +208,7 @@ static lehr_status adopt_packs(lehr_checkpoint *checkpoint, lehr_run *run) {
 static lehr_status load_run(lehr_checkpoint *checkpoint, lehr_run *run) {
     lehr_records *source = &checkpoint->source;
     bool same_workings = false;
-    if (lehr_read_record(source, LEHR_EVERY_RANK))
+    if (lehr_share_record(source))
         return run->error.status;
     if (checkpoint->version == 1) {
         lehr_migrate_run(run, &source->archive);
@@ -222,7 +243,7 @@ static lehr_status load_run(lehr_checkpoint *checkpoint, lehr_run *run) {
 static void close_source(lehr_records *source) {
     if (source->file)
         fclose(source->file);
-    free(source->archive.bytes);
+    lehr_release_records(source);
     *source = (lehr_records){0};
 }
 
@@ -246,29 +267,41 @@ static lehr_status write_identity(const lehr_checkpoint *checkpoint, lehr_run *r
                                       planner->cold, run->calibration};
     identity.settled.setup.width = run->instance.traits.width;
     lehr_archive_identity(&identity, lehr_new_record(records), records->name, &run->error);
-    return lehr_write_record(records, 0);
+    if (records->file)
+        lehr_write_record(records);
+    return lehr_any_error(&run->instance);
 }
 
-static lehr_status write_run(lehr_run *run, lehr_records *records) {
-    lehr_ensemble *ensemble = &run->ensemble;
-    int width = run->instance.traits.width;
-    lehr_archive *archive = lehr_new_record(records);
-    if (records->world->rank == 0) {
+static void save_batch(lehr_run *run, lehr_records *records, int first) {
+    int end = batch_end(&run->ensemble, records->world->rank, first);
+    for (int i = first; i < end && !run->error.status; i++) {
+        lehr_archive *archive = lehr_new_record(records);
+        lehr_save_chains(run, &run->ensemble.packs[i], archive);
+        archive_pack_workings(run, &run->ensemble.packs[i], archive);
+        lehr_write_record(records);
+    }
+}
+
+/* Each rank has its next batch ready before its turn comes. */
+static void write_run(lehr_run *run, lehr_records *records) {
+    const lehr_ensemble *ensemble = &run->ensemble;
+    const lehr_world *world = records->world;
+    if (world->rank == 0) {
+        lehr_archive *archive = lehr_new_record(records);
         archive_workings_versions(run, archive);
         lehr_archive_run(run, archive);
         archive_workings(run, archive);
+        lehr_write_record(records);
     }
-    lehr_status status = lehr_write_record(records, 0);
-    for (int chain = 0; chain < ensemble->chains && !status; chain += width) {
-        lehr_pack *pack = lehr_pack_of(ensemble, chain);
-        archive = lehr_new_record(records);
-        if (pack) {
-            lehr_save_chains(run, pack, archive);
-            archive_pack_workings(run, pack, archive);
+    save_batch(run, records, 0);
+    for (int rank = 0; rank < world->size; rank++)
+        for (int first = 0; first < packs_of_rank(ensemble, rank);) {
+            if (lehr_write_batch(records, rank))
+                return;
+            first = batch_end(ensemble, rank, first);
+            if (rank == world->rank)
+                save_batch(run, records, first);
         }
-        status = lehr_write_record(records, lehr_rank_of(ensemble, chain));
-    }
-    return status;
 }
 
 /* Together. `file` is rank 0's. */
@@ -279,7 +312,7 @@ static void write_records(const lehr_checkpoint *checkpoint, lehr_run *run, FILE
         lehr_write_header(&records, VERSION);
     if (!write_identity(checkpoint, run, &records) && !run->cut_short)
         write_run(run, &records);
-    free(records.archive.bytes);
+    lehr_release_records(&records);
 }
 
 static void save_to_file(const lehr_checkpoint *checkpoint, lehr_run *run) {

@@ -1,5 +1,5 @@
-/* The file: a header, and records with checksums. Rank 0 reads and writes it a record at a time, so
- * that no rank ever holds all the packs. */
+/* The file: a header, and records with checksums. Rank 0 reads and writes it. The other ranks'
+ * records travel in batches, so that messages are few and no rank ever holds all the packs. */
 #ifndef LEHR_CHECKPOINT_RECORDS_H
 #define LEHR_CHECKPOINT_RECORDS_H
 
@@ -13,9 +13,10 @@ typedef struct lehr_records {
     lehr_world *world;
     lehr_error *error;
     lehr_archive archive; /* the record in hand */
+    lehr_archive batch;   /* records as they are in the file, on their way to or from rank 0 */
 } lehr_records;
 
-enum { LEHR_EVERY_RANK = -1 };
+void lehr_release_records(lehr_records *records);
 
 /* On rank 0. Reading gives the format's version. */
 void lehr_write_header(const lehr_records *records, uint32_t version);
@@ -23,10 +24,17 @@ uint32_t lehr_read_header(const lehr_records *records);
 
 /* Empties the record in hand, for saving to. */
 lehr_archive *lehr_new_record(lehr_records *records);
-/* Together: writes the record that rank `from` has in hand. */
-lehr_status lehr_write_record(lehr_records *records, int from);
-/* Together: gives the next record to rank `to`, or to every rank, for loading from. */
-lehr_status lehr_read_record(lehr_records *records, int to);
+/* Rank 0 writes the record in hand, and another adds it to its batch. */
+void lehr_write_record(lehr_records *records);
+/* Together: writes the batch of rank `from`, and empties it. */
+lehr_status lehr_write_batch(lehr_records *records, int from);
+
+/* Together: gives the next record to every rank, for loading from. */
+lehr_status lehr_share_record(lehr_records *records);
+/* Together: gives the next `count` records to rank `to`, */
+lehr_status lehr_read_batch(lehr_records *records, int to, int count);
+/* which takes them in hand one by one. */
+lehr_status lehr_read_record(lehr_records *records);
 
 /* These set the error unless one is set already. */
 lehr_status lehr_refuse_records(const lehr_records *records, const char *cause);

@@ -2,6 +2,7 @@
 
 #include "engine/result.h"
 #include "engine/stops.h"
+#include "support/memory.h"
 
 /* Finding out how many threads were offered would cost a shorter run too much. */
 static const double BRIEF_SECONDS = 0.01;
@@ -70,29 +71,67 @@ static size_t count_samples(lehr_run *run) {
     return feasible ? feasible : samples->count;
 }
 
+typedef struct sample_lists {
+    double *objectives, *solutions;
+} sample_lists;
+
+/* A whole-numbered running energy is exact, and a costly one is the function's own. */
+static bool needs_evaluating(const lehr_traits *traits) {
+    return !traits->costly && !(traits->integral && traits->tolerance == 0);
+}
+
+static void list_sample(const lehr_run *run, sample_lists lists, size_t index, lehr_kept kept) {
+    const lehr_instance *instance = &run->instance;
+    lists.objectives[index] = objective_of(run, kept.score.energy);
+    instance->model->decode(instance->context, kept.state,
+                            lists.solutions + index * instance->traits.length);
+}
+
+/* Together. Each rank lists its own chains, and then all pool their lists. */
+static lehr_status list_finals(lehr_run *run, sample_lists lists) {
+    const lehr_instance *instance = &run->instance;
+    const lehr_ensemble *ensemble = &run->ensemble;
+    lehr_world *world = instance->world;
+    for (int c = ensemble->starts[world->rank]; c < ensemble->starts[world->rank + 1]; c++) {
+        const lehr_pack *pack = lehr_pack_of(ensemble, c);
+        lehr_kept kept = {run->best.spare, ensemble->chain[c].now};
+        instance->model->get(pack->data, c - pack->first, false, kept.state);
+        if (needs_evaluating(&instance->traits) &&
+            instance->model->evaluate(instance->context, kept.state, &kept.score, &run->error))
+            break;
+        list_sample(run, lists, (size_t)c, kept);
+    }
+    if (lehr_any_error(instance) || world->size == 1)
+        return run->error.status;
+    world->gather(world, lists.objectives, sizeof(double), ensemble->starts);
+    world->gather(world, lists.solutions, instance->traits.length * sizeof(double),
+                  ensemble->starts);
+    return LEHR_OK;
+}
+
 /* Together. The best distinct states in order, or every chain's last. */
 static lehr_status add_samples(lehr_run *run, lehr_fields *fields) {
     const lehr_instance *instance = &run->instance;
-    const lehr_traits *traits = &instance->traits;
     bool finals = run->config.finals;
     size_t count = finals ? (size_t)run->ensemble.chains : count_samples(run);
-    size_t length = traits->length;
-    double *objectives = lehr_add_list(fields, "samples.objectives", LEHR_REAL, NULL, count, 0);
-    double *solutions = lehr_add_list(fields, "samples.solutions", solution_type(run), NULL,
-                                      count * length, length);
-    /* A whole-numbered running energy is exact, and a costly one is the function's own. */
-    bool exact = traits->costly || (traits->integral && traits->tolerance == 0);
+    size_t length = instance->traits.length;
+    sample_lists lists;
+    lists.objectives = lehr_add_list(fields, "samples.objectives", LEHR_REAL, NULL, count, 0);
+    lists.solutions = lehr_add_list(fields, "samples.solutions", solution_type(run), NULL,
+                                    count * length, length);
+    bool listed = lists.objectives && lists.solutions;
+    if (!listed)
+        lehr_out_of_memory(&run->error);
+    if (lehr_any_error(instance) || !listed)
+        return run->error.status;
+    if (finals)
+        return list_finals(run, lists);
     for (size_t i = 0; i < count; i++) {
-        lehr_kept kept = finals ? (lehr_kept){run->best.spare, run->ensemble.chain[i].now}
-                                : lehr_sample_at(&run->samples, i);
-        if (finals && lehr_fetch(&run->ensemble, (int)i, false, kept.state))
+        lehr_kept kept = lehr_sample_at(&run->samples, i);
+        if (needs_evaluating(&instance->traits) &&
+            lehr_evaluate_state(instance, kept.state, &kept.score))
             return run->error.status;
-        if (!exact && lehr_evaluate_state(instance, kept.state, &kept.score))
-            return run->error.status;
-        if (objectives && solutions) {
-            objectives[i] = objective_of(run, kept.score.energy);
-            instance->model->decode(instance->context, kept.state, solutions + i * length);
-        }
+        list_sample(run, lists, i, kept);
     }
     return LEHR_OK;
 }
