@@ -16,13 +16,14 @@ typedef struct loop {
     lehr_run *run;
     lehr_checkpoint *checkpoint;
     double entered, round_began;
+    double meeting; /* how long this rank took to end the last round */
     double next_report, next_halt, pause, alarm;
     bool cancelled; /* by the progress callback */
 } loop;
 
 /* What any rank has seen, so that all decide alike. They are pooled as maxima. */
 typedef struct news {
-    double failed, unfinished, arrived, seconds, cancelled, paused;
+    double failed, unfinished, arrived, seconds, cancelled, paused, minus_meeting;
 } news;
 
 static news pool_news(const loop *self, bool finished) {
@@ -33,11 +34,14 @@ static news pool_news(const loop *self, bool finished) {
                 .arrived = run->ensemble.arrived,
                 .seconds = lehr_elapsed(run),
                 .cancelled = self->cancelled || (request & LEHR_REQUEST_CANCEL),
-                .paused = (request & LEHR_REQUEST_PAUSE) != 0};
+                .paused = (request & LEHR_REQUEST_PAUSE) != 0,
+                .minus_meeting = -self->meeting};
     lehr_combine(run->instance.world, (double *)&all, sizeof all / sizeof(double), LEHR_MAXIMUM);
     if (all.failed != 0)
         lehr_any_error(&run->instance);
     run->seconds = all.seconds;
+    if (run->config.ranks > 1)
+        run->meeting_seconds = -all.minus_meeting;
     run->epoch = fmin(run->epoch, lehr_now() - run->seconds);
     return all;
 }
@@ -134,8 +138,10 @@ static lehr_status run_until_stopped(loop *self) {
         if (all.failed != 0)
             break;
         if (all.unfinished == 0) {
+            double began = lehr_now();
             if (lehr_finish_round(run, run->seconds - self->round_began))
                 break;
+            self->meeting = lehr_now() - began;
             self->round_began = run->seconds;
         } else if (all.arrived != 0 && lehr_reduce(run)) {
             break;

@@ -22,6 +22,15 @@ void lehr_begin_anneal(lehr_run *run) {
         lehr_ensemble_restart(ensemble, anneal.index);
 }
 
+/* What the end of a round costs all workers. Among the threads of one rank that is too brief to be
+ * measured apart from the copying of states, so it comes from `./dev bench projection`. */
+static double meeting_seconds(const lehr_run *run) {
+    const double for_each_thread = 6e-7, few_threads = 4;
+    return fmax(run->meeting_seconds,
+                for_each_thread *
+                    (run->config.setup.workers / (double)run->config.ranks - few_threads));
+}
+
 static void open_round(lehr_run *run) {
     lehr_schedule *schedule = &run->schedule;
     const lehr_budget *budget = &run->budget;
@@ -33,6 +42,7 @@ static void open_round(lehr_run *run) {
     if (budget->by_clock) {
         allowance.left = steps_left(run) / chains + 1;
         allowance.speed = lehr_budget_speed(budget) / (double)chains;
+        allowance.meeting = meeting_seconds(run);
         allowance.so_far = lehr_ensemble_steps(&run->ensemble) / chains;
     }
     if (!lehr_open_round(schedule, allowance, &run->error))

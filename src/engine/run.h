@@ -41,8 +41,9 @@ typedef struct lehr_run {
     bool cut_short;       /* set-up was halted, so only the options are worth saving */
     bool rebuilt;         /* from the lasting layer of a checkpoint */
 
-    double epoch;   /* lehr_now() less the run's seconds, which count earlier jobs too */
-    double seconds; /* as the ranks last agreed */
+    double epoch;           /* lehr_now() less the run's seconds, which count earlier jobs too */
+    double seconds;         /* as the ranks last agreed */
+    double meeting_seconds; /* the least that any of several ranks took to end the last round */
 
     lehr_control *control;
     lehr_stop stop;

@@ -20,6 +20,9 @@ enum {
     ROUND_GROWTH = 4,       /* while the cost of a step is unknown */
 };
 static const double LONGEST_ROUND = 1; /* seconds, so that reports and stops stay current */
+/* Every rank hears of every chain, so the rounds of a large job last this many times as long
+ * as that takes, even if it leaves an anneal only a few. */
+static const double MEETINGS_IN_A_ROUND = 30, FEWEST_ROUNDS = 10;
 static const double LOGARITHMIC_SPAN = 1000;
 static const double NEARLY_DONE = 0.999;
 
@@ -160,6 +163,9 @@ static uint64_t round_length(const lehr_schedule *schedule, lehr_allowance allow
     const lehr_anneal *anneal = &schedule->anneal;
     bool given = anneal->round && !schedule->traits->measuring.rungs;
     uint64_t length = given ? anneal->round : usual_round(schedule, allowance);
+    double worthwhile = MEETINGS_IN_A_ROUND * allowance.meeting * allowance.speed;
+    if (config->interval == 0 && anneal->shape != LEHR_ANNEAL_STEADY)
+        length = most(length, (uint64_t)fmin(worthwhile, (double)anneal->steps / FEWEST_ROUNDS));
     double stall = INFINITY;
     if (config->stall_steps)
         stall = (double)config->stall_steps / anneal->chains;

@@ -40,6 +40,7 @@ typedef struct lehr_allowance {
     uint64_t left;
     bool by_clock;
     double speed;    /* steps a second, if by_clock */
+    double meeting;  /* the seconds that the workers take to end a round, if by_clock */
     uint64_t so_far; /* the steps on which that speed rests */
 } lehr_allowance;
 
