@@ -1,6 +1,7 @@
 gsl = dependency('gsl')
 subdir('harness')
 subdir('moves')
+subdir('projection')
 subdir('tours')
 subdir('function')
 subdir('bindings')
