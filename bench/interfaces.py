@@ -6,10 +6,11 @@ import re
 import statistics
 import subprocess
 import sys
+from collections import defaultdict
 from pathlib import Path
 
-from common import BUILD, LEHR, ROOT, Bench, lehr, main
-from workloads import FUNCTION_BOX, Workload, arguments, workloads
+from common import BUILD, LEHR, ROOT, Bench, lehr, main, show
+from workloads import Workload, arguments, ripples, workloads
 
 PROGRAMS = BUILD / "bench/bindings"
 CALLERS: dict[str, list[object]] = {
@@ -17,9 +18,13 @@ CALLERS: dict[str, list[object]] = {
     "Python": [sys.executable, ROOT / "bench/bindings/call.py"],
     "Fortran": [PROGRAMS / "call_fortran"],
 }
+OTHERS = ("command", "Python", "Fortran")
 SECONDS = 0.04
 # Each language has its own function for these, and NumPy's takes microseconds a call.
-FUNCTION_STEPS = {"minimize": 4000, "fit": 600}
+FUNCTION_STEPS = {"minimize": 4000, "constrained": 4000, "fit": 600}
+
+
+Times = dict[str, float]  # seconds, by interface
 
 
 class Caller(contextlib.AbstractContextManager["Caller"]):
@@ -48,19 +53,11 @@ class Caller(contextlib.AbstractContextManager["Caller"]):
         self.process.communicate()
 
 
-def command_for(work: Workload) -> list[object]:
-    if work.kind != "minimize":
-        return arguments(work)
-    names = [f"x{i}" for i in range(int(str(work.operand)))]
-    formula = "+".join(f"{x}*{x}-10*cos({x})" for x in names)
-    return [work.kind, formula, *("--var={}={}:{}".format(x, *FUNCTION_BOX) for x in names)]
-
-
 def budget(work: Workload) -> int:
     """The steps of a short run, or 0 for the default."""
     if work.kind in FUNCTION_STEPS:
         return FUNCTION_STEPS[work.kind]
-    if work.size == "tiny" or work.kind == "queens":
+    if work.kind == "queens" or (work.size == "tiny" and work.kind != "measure"):
         return 0
     return int(lehr(*arguments(work), "--threads=1", f"--time={SECONDS}")["steps"])
 
@@ -72,16 +69,32 @@ def spawn(command: list[object]) -> tuple[float, float]:
     return float(seconds), int(kilobytes) / 1024
 
 
+def summarise(bench: Bench, kinds: dict[str, list[Times]]) -> None:
+    table = bench.table(
+        "In short: ms through C, and what each other interface adds, at the least / greatest size",
+        *("problem", "C", *OTHERS),
+    )
+    for kind, sizes in kinds.items():
+        ends = sizes[0], sizes[-1]
+        added = ([round(1e3 * (end[name] - end["C"]), 1) + 0.0 for end in ends] for name in OTHERS)
+        cells = [[1e3 * end["C"] for end in ends], *added]
+        table.add(kind, *("/".join(map(show, cell)) for cell in cells))
+
+
 def interfaces(bench: Bench) -> None:
-    """A ratio is the median over repeats, each of which calls every interface in turn."""
-    others = ("command", "Python", "Fortran")
+    """A ratio is the median over repeats, each of which calls every interface in turn.
+
+    The summary takes differences, and so goes by each interface's least time.
+    """
+    kinds: dict[str, list[Times]] = defaultdict(list)
     table = bench.table(
         "Reading and solving on one thread, in time relative to C. The command's is its process's",
-        *("problem", "C, ms", *others, *(f"{name}, MB" for name in ("C", *others))),
+        *("problem", "C, ms", *OTHERS, *(f"{name}, MB" for name in ("C", *OTHERS))),
     )
     for work in workloads(bench):
         steps = budget(work)
-        command = [*command_for(work), "--seed=1", "--threads=1", *[f"--steps={steps}"][:steps]]
+        problem = ripples(work) if work.kind == "minimize" else arguments(work)
+        command = [*problem, "--seed=1", "--threads=1", *[f"--steps={steps}"][:steps]]
         with contextlib.ExitStack() as stack:
             callers = {name: stack.enter_context(Caller(name, work, steps)) for name in CALLERS}
             objectives = {name: caller.solve()[0] for name, caller in callers.items()}
@@ -96,9 +109,11 @@ def interfaces(bench: Bench) -> None:
         table.add(
             work.name,
             1e3 * statistics.median(times["C"] for times in rounds),
-            *(statistics.median(times[name] / times["C"] for times in rounds) for name in others),
-            *(round(peaks.get(name, peak)) for name in ("C", *others)),
+            *(statistics.median(times[name] / times["C"] for times in rounds) for name in OTHERS),
+            *(round(peaks.get(name, peak)) for name in ("C", *OTHERS)),
         )
+        kinds[work.kind].append({name: min(times[name] for times in rounds) for name in rounds[0]})
+    summarise(bench, kinds)
 
 
 if __name__ == "__main__":

@@ -11,7 +11,9 @@ import math
 import statistics
 import subprocess
 import time
+from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -22,12 +24,25 @@ from against import command_row, compare
 from common import LEHR, Bench, lehr, main, scratch, show
 from harness import EXCHANGES
 from interfaces import interfaces
+from labelled import labelled
 from sklearn.neural_network import MLPClassifier
 from wide_peers import PEERS
-from workloads import SEED, Workload, arguments, workloads
+from workloads import KINDS, SEED, SIZES, Workload, arguments, workloads
 
 SECONDS = {"tiny": 0.02, "ordinary": 0.25, "large": 1.0, "own": 2.0}
 TARGETS = {"minimize": 1e-6}
+# How nearly a peer's value must be met. Under a constraint it is only as exact as the tolerance.
+ROUNDING, SLACKS = 1e-9, {"constrained": 1e-6}
+NOT_IN_FIRST_RELEASE = ("solve", "constrained", "measure")
+
+
+@dataclass
+class Race:
+    """One workload, over its seeds."""
+
+    peer: str
+    ratios: list[float]
+    reached: int
 
 
 def interval(values: Sequence[float]) -> str:
@@ -46,6 +61,20 @@ def gain(result: dict[str, Any], over: float) -> float:
     return round(100 * sign * (float(result["objective"]) - over) / (abs(over) or 1), 6) + 0.0
 
 
+def summarise(bench: Bench, kinds: dict[str, list[Race]]) -> None:
+    if bench.instances or bench.chosen(SIZES) not in ([], list(SIZES)):
+        return
+    table = bench.table("In short: times sooner", "problem", "sizes", "peer", *SIZES, "reached")
+    for kind, races in kinds.items():
+        table.add(
+            kind,
+            ", ".join(map(str, KINDS[kind][0])),
+            ", ".join(dict.fromkeys(race.peer for race in races)),
+            *(statistics.geometric_mean(race.ratios) for race in races),
+            f"{sum(race.reached for race in races)} of {sum(len(race.ratios) for race in races)}",
+        )
+
+
 def peers(bench: Bench) -> None:
     """A run that misses the peer's value is charged all its time, and shows under "reached"."""
     table = bench.table(
@@ -53,6 +82,7 @@ def peers(bench: Bench) -> None:
         *("problem", "peer", "peer, ms", "lehr, ms", "times sooner", "reached"),
         *("% better at equal time", "million steps/s"),
     )
+    kinds: dict[str, list[Race]] = defaultdict(list)
     for work in workloads(bench, *PEERS):
         marks, races, equals = [], [], []
         for seed in bench.seeds(5):
@@ -60,22 +90,30 @@ def peers(bench: Bench) -> None:
             run = (*arguments(work), f"--seed={seed}", "--threads=1")
             seconds = max(SECONDS[work.size], min(mark.seconds, 2))
             equals.append(lehr(*run, f"--time={seconds}"))
-            slack = 1e-9 * abs(mark.objective) * (-1 if equals[-1]["sense"] == "max" else 1)
+            sign = -1 if equals[-1]["sense"] == "max" else 1
+            slack = sign * SLACKS.get(work.kind, ROUNDING) * abs(mark.objective)
             limit = 2 * max(seconds, mark.seconds)
             races.append(lehr(*run, f"--time={limit}", f"--target={mark.objective + slack!r}"))
         pairs = list(zip(marks, races, equals, strict=True))
+        outcome = Race(
+            statistics.mode(mark.peer for mark in marks),
+            [mark.seconds / race["seconds"] for mark, race, _ in pairs],
+            sum(race["stop"] != "time" for race in races),
+        )
+        kinds[work.kind].append(outcome)
         table.add(
             work.name,
-            statistics.mode(mark.peer for mark in marks),
+            outcome.peer,
             1e3 * statistics.geometric_mean(mark.seconds for mark in marks),
             1e3 * statistics.geometric_mean(race["seconds"] for race in races),
-            interval([mark.seconds / race["seconds"] for mark, race, _ in pairs]),
-            f"{sum(race['stop'] != 'time' for race in races)} of {len(races)}",
+            interval(outcome.ratios),
+            f"{outcome.reached} of {len(races)}",
             ""
             if work.kind == "minimize"
             else statistics.median(gain(equal, mark.objective) for mark, _, equal in pairs),
             statistics.median(run["steps"] / run["seconds"] / 1e6 for run in equals),
         )
+    summarise(bench, kinds)
 
 
 def read_table(path: object) -> tuple[Any, Any]:
@@ -128,13 +166,16 @@ def exchanges(bench: Bench) -> None:
 
 
 def against(bench: Bench) -> None:
+    """The kinds that an earlier commit may lack run only if they are named."""
+    named = {*bench.only, *(kind for kind, _ in bench.instances)}
+    kinds = [kind for kind in KINDS if kind in named or kind not in NOT_IN_FIRST_RELEASE]
     rows = (
         command_row(work.name, SECONDS[work.size], *arguments(work), target=TARGETS.get(work.kind))
-        for work in workloads(bench)
+        for work in workloads(bench, *kinds)
     )
     compare(bench, "Every kind of problem", rows)
 
 
 if __name__ == "__main__":
-    sections = (peers, networks, interfaces, exchanges, against)
+    sections = (peers, networks, interfaces, labelled, exchanges, against)
     main({section.__name__: section for section in sections}, comparing=["against"])

@@ -1,22 +1,27 @@
 """The best peer's answer to each workload, on one thread, and when it first had it."""
 
+import contextlib
+import importlib
 import itertools
+import json
+import subprocess
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 import assignment
+import constrained_peers
 import function_solvers
 import instances
+import lkh
 import numpy as np
 import scipy.optimize
 import spins_peers
-import tours
-from common import scratch
-from workloads import BOUNDS, FUNCTION_BOX, Workload
+from common import LEHR, Skipped, scratch
+from workloads import BOUNDS, FUNCTION_BOX, LEAST_MEAN, Workload
 
 
 @dataclass(frozen=True)
@@ -48,15 +53,27 @@ def spins(work: Workload, seconds: float, seed: int) -> Mark:
     return min(marks, key=lambda mark: (round(model.sign * mark.objective, 6), mark.seconds))
 
 
-run_lkh = cache(tours.run_lkh)  # elkai fixes its seed
+def first_of_lkh(path: Path, seed: int) -> Mark:
+    """One trial in this process, since LKH's log counts only hundredths of a second."""
+    solver, text = importlib.import_module("elkai._elkai"), path.read_text()
+    parameters = f"RUNS = 1\nMAX_TRIALS = 1\nSEED = {seed}\nPROBLEM_FILE = :stdin:\n"
+    began = time.process_time()
+    tour = solver.solve_problem(parameters, text)
+    seconds = time.process_time() - began
+    listed = instances.write_lines(scratch() / "lkh.tour", map(str, tour))
+    score = subprocess.check_output([LEHR, "score", "tsp", path, listed, "--json"])
+    return Mark("LKH", json.loads(score)["objective"], seconds)
 
 
-def tsp(work: Workload, _seconds: float, _seed: int) -> Mark:
-    """One run, however long it takes."""
-    return Mark("LKH", *run_lkh(Path(str(work.operand))))
+def tsp(work: Workload, seconds: float, seed: int, **settings: object) -> Mark:
+    path = Path(str(work.operand))
+    if work.size == "tiny":
+        return first_of_lkh(path, seed)
+    best = lkh.tours(path, seconds, seed, **settings)[-1]
+    return Mark("LKH", best.length, best.seconds)
 
 
-def hamilton(work: Workload, _seconds: float, _seed: int) -> Mark:
+def hamilton(work: Workload, seconds: float, seed: int) -> Mark:
     """elkai cannot read a graph, so LKH gets a matrix in which each missing edge costs 1."""
     path = scratch() / f"{work.name}.tsp"
     if not path.exists():
@@ -67,7 +84,7 @@ def hamilton(work: Workload, _seconds: float, _seed: int) -> Mark:
         header = ["TYPE: TSP", f"DIMENSION: {len(costs)}", "EDGE_WEIGHT_TYPE: EXPLICIT"]
         header += ["EDGE_WEIGHT_FORMAT: FULL_MATRIX", "EDGE_WEIGHT_SECTION"]
         instances.write_lines(path, [*header, *(" ".join(map(str, row)) for row in costs), "EOF"])
-    return Mark("LKH", *run_lkh(path))
+    return tsp(replace(work, operand=path), seconds, seed, OPTIMUM=0)
 
 
 def restarted(peer: str, attempt: Callable[[], float], seconds: float) -> Mark:
@@ -103,9 +120,53 @@ def minimize(work: Workload, _seconds: float, seed: int) -> Mark:
     task = function_solvers.Task(
         "pinter", size, *FUNCTION_BOX, np.zeros(size), empty, 1e-6, 300_000, seed
     )
-    runs = {peer: function_solvers.SOLVERS[peer](task) for peer in ("GenSA", "dual_annealing")}
+    runs = {"dual_annealing": function_solvers.SOLVERS["dual_annealing"](task)}
+    with contextlib.suppress(Skipped):
+        runs["GenSA"] = function_solvers.SOLVERS["GenSA"](task)
     peer = min(runs, key=lambda name: (not runs[name].reached, runs[name].seconds))
     return Mark(peer if runs[peer].reached else f"{peer}, which gave up", 1e-6, runs[peer].seconds)
+
+
+def constrained(work: Workload, seconds: float, seed: int) -> Mark:
+    """SLSQP with exact derivatives, from random points."""
+    size, random = int(str(work.operand)), np.random.default_rng(seed)
+    rule: Any = scipy.optimize.LinearConstraint(np.full((1, size), 1 / size), LEAST_MEAN)
+
+    def ripples(x: Any) -> Any:
+        return np.sum(x * x - 10 * np.cos(x)), 2 * x + 10 * np.sin(x)
+
+    def attempt() -> float:
+        found = scipy.optimize.minimize(
+            ripples,
+            random.uniform(*FUNCTION_BOX, size),
+            jac=True,
+            method="SLSQP",
+            bounds=[FUNCTION_BOX] * size,
+            constraints=rule,
+        )
+        return float(found.fun) if found.x.mean() > LEAST_MEAN - 1e-9 else np.inf
+
+    return restarted("SLSQP", attempt, seconds)
+
+
+def solve(work: Workload, seconds: float, seed: int) -> Mark:
+    """HiGHS's last improvement, without its reading or any proof that follows.
+
+    It gets more time if it has found no solution.
+    """
+    solver, marks = constrained_peers.read_by_highs(Path(str(work.operand))), []
+    settings = {"time_limit": seconds, "random_seed": seed, "threads": 1, "mip_rel_gap": 0.0}
+    for name, value in settings.items():
+        solver.setOptionValue(name, value)
+
+    def note(event: Any) -> None:
+        objective = event.data_out.objective_function_value
+        marks.append(Mark("HiGHS", objective, time.process_time() - began))
+
+    solver.cbMipImprovingSolution.subscribe(note)
+    began = time.process_time()
+    solver.run()
+    return marks[-1] if marks else solve(work, 2 * seconds, seed)
 
 
 PEERS: dict[str, Callable[[Workload, float, int], Mark]] = {
@@ -117,4 +178,6 @@ PEERS: dict[str, Callable[[Workload, float, int], Mark]] = {
     "qap": qap,
     "minimize": minimize,
     "fit": fit,
+    "constrained": constrained,
+    "solve": solve,
 }

@@ -10,6 +10,12 @@ contains
         ripples = sum(x*x - 10*cos(x))
     end function
 
+    subroutine shortfall(x, values)
+        real(real64), intent(in) :: x(:)
+        real(real64), intent(out) :: values(:)
+        values(1) = 4 - sum(x)/size(x)
+    end subroutine
+
     subroutine wave(p, residuals)
         real(real64), intent(in) :: p(:)
         real(real64), intent(out) :: residuals(:)
@@ -47,12 +53,21 @@ contains
         case ('hamilton'); found = lehr_hamilton(operand, options)
         case ('qap'); found = lehr_qap(operand, options)
         case ('train'); found = lehr_train(operand, options)
+        case ('solve'); found = lehr_solve(operand, options)
+        case ('measure')
+            call options%set('measure', .true.)
+            call options%set('temperatures', [1d0, 1.5d0, 2d0, 3d0])
+            found = lehr_ising(operand, options)
         case ('queens')
             read (operand, *) n
             found = lehr_queens(n, options)
         case ('minimize')
             read (operand, *) n
             found = lehr_minimize(ripples, spread(-25d0, 1, n), spread(55d0, 1, n), options)
+        case ('constrained')
+            read (operand, *) n
+            found = lehr_minimize(ripples, spread(-25d0, 1, n), spread(55d0, 1, n), options, &
+                                  constraints=lehr_constraints(1, shortfall))
         case ('fit')
             call read_rows(operand)
             found = lehr_fit(wave, size(rows, 2), [0d0, 0d0, 0d0, -3.2d0], &

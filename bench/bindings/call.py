@@ -9,8 +9,10 @@ import numpy as np
 
 
 def solved(kind: str, operand: str, **options: Any) -> float:
-    if kind == "minimize":
+    if kind in ("minimize", "constrained"):
         box = [(-25, 55)] * int(operand)
+        if kind == "constrained":
+            options["constraints"] = {"type": "ineq", "fun": lambda x: x.mean() - 4}
         result = lehr.minimize(lambda x: np.sum(x * x - 10 * np.cos(x)), box, **options)
     elif kind == "fit":
         columns = np.loadtxt(operand, delimiter=",", skiprows=1, unpack=True)
@@ -21,6 +23,8 @@ def solved(kind: str, operand: str, **options: Any) -> float:
             [(0, 10), (0, 2), (0, 30), (-3.2, 3.2)],
             **options,
         )
+    elif kind == "measure":
+        result = lehr.ising(operand, measure=True, temperatures=[1, 1.5, 2, 3], **options)
     else:
         result = getattr(lehr, kind)(int(operand) if kind == "queens" else operand, **options)
     return float(result.fun)
