@@ -48,7 +48,7 @@ def test_libraries_are_versioned_and_export_what_the_headers_declare(run, prefix
     exported = run("nm", "-D", "--defined-only", "-j", prefix / "lib" / library).split()
     headers = "include/lehr_mpi.h" if "mpi" in library else "include/lehr/*.h"
     text = "".join(path.read_text() for path in prefix.glob(headers))
-    for_mpi = {"lehr_solve_in", "lehr_agree"}
+    for_mpi = {"lehr_solve_in", "lehr_solve_all_in", "lehr_agree"}
     assert {*exported} - for_mpi == {*re.findall(r"^LEHR_API [^(]*?(lehr_\w+)\(", text, re.M)}
 
 

@@ -93,6 +93,8 @@ static void check_pauses(const lehr_problem *problem, const lehr_result *expecte
 static void pretend_other_workings(kept_checkpoint *kept) {
     enum { HEADER = 12, LENGTH = 8, CHECKSUM = 4 };
     uint64_t size = 0;
+    if (!kept->bytes)
+        abort();
     memcpy(&size, kept->bytes + HEADER, LENGTH);
     unsigned char *record = kept->bytes + HEADER + LENGTH + size + CHECKSUM;
     memcpy(&size, record, LENGTH);
