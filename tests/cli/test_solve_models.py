@@ -214,12 +214,6 @@ def test_gzip_and_standard_input(lehr, examples):
     assert b"give the format" in lehr("solve", "-", stdin=text, status=2).stderr
 
 
-@pytest.mark.parametrize(("name", "start"), [("roster.py", "import"), ("knapsack.c", "#include")])
-def test_the_manual_quotes_its_examples(examples, name, start):
-    text = (examples / name).read_text()
-    assert text[text.index(start) :] in (examples.parent / "constrained.md").read_text()
-
-
 def test_the_manuals_roster(lehr, examples, monkeypatch):
     monkeypatch.chdir(lehr.folder)
     model = runpy.run_path(str(examples / "roster.py"))["model"]

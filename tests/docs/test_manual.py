@@ -75,7 +75,14 @@ def test_links_lead_somewhere(page):
 
 
 @pytest.mark.parametrize(
-    ("name", "page"), [("partition.c", "custom"), ("cut.c", "c-api"), ("requeue.sh", "batch-jobs")]
+    ("name", "page"),
+    [
+        ("partition.c", "custom"),
+        ("cut.c", "c-api"),
+        ("minimize.f90", "fortran"),
+        ("projects.lp", "constrained"),
+        ("requeue.sh", "batch-jobs"),
+    ],
 )
 def test_a_quoted_example_is_the_file(name, page):
     assert (EXAMPLES / name).read_text() in (ROOT / f"docs/{page}.md").read_text()

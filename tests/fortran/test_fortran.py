@@ -62,4 +62,3 @@ def test_example(name, output, build, examples, tmp_path):
         ["gfortran", *flags, source, library, build / "src/liblehr.so"], cwd=tmp_path, check=True
     )
     assert subprocess.check_output([tmp_path / "a.out"], text=True).startswith(output)
-    assert source.read_text() in (ROOT / "docs/fortran.md").read_text()

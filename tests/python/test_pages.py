@@ -8,7 +8,7 @@ import sys
 import pytest
 
 
-@pytest.mark.parametrize("page", ["python.md", "plots.md"])
+@pytest.mark.parametrize("page", ["../README.md", "python.md", "plots.md"])
 def test_the_blocks_of_a_page_run_in_order(page, examples, tmp_path, monkeypatch):
     monkeypatch.chdir(shutil.copytree(examples, tmp_path / "examples"))
     blocks = re.findall(r"^```python\n(.*?)^```", (examples.parent / page).read_text(), re.M | re.S)

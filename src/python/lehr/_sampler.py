@@ -164,6 +164,11 @@ class Sampler(dimod.Sampler, dimod.PolySampler, dimod.Initialized):  # type: ign
         Without a beta_range or beta_schedule, lehr measures its own temperatures and ends each
         anneal with a quench. With `time`, `target` or `exchange`, each read is instead the best
         state of a whole run of lehr.ising or lehr.qubo, and the reads share the time.
+
+        Given betas are followed exactly, from 0 if you like, so a constant one samples the
+        Boltzmann distribution. Sweeps are always Metropolis, in order and ergodic.
+        `randomize_order` and Gibbs's criterion, which change only the dynamics, give a warning.
+        `interrupt_function` is called once a read, but reads are made 128 at a time.
         """
         began = perf_counter_ns()
         self.remove_unknown_kwargs(**unknown)
