@@ -100,6 +100,28 @@ def test_a_long_descent_is_spread_over_the_panel():
     assert np.diff(heights).max() < -0.04
 
 
+def test_a_best_value_that_is_not_feasible_is_drawn_apart():
+    history = {"seconds": [1, 2, 3, 4], "best": [1, 2, 5, 4], "violation": [2, 1, 0, 0]}
+    history["current"] = history["best"]
+    lehr.plot.energy({"sense": "min", "history": history}, axes := plt.figure().gca())
+    np.testing.assert_equal(axes.lines[1].get_ydata(), [np.nan, np.nan, 5, 4])
+    np.testing.assert_equal(axes.lines[2].get_ydata(), [1, 2, 5, np.nan])
+
+
+def test_panels_that_would_show_nothing_are_left_out():
+    line = lehr.fit(lambda t, a: a * t, [1, 2], [2, 5], [(0, 9)], steps=100)
+    line.history = {"seconds": [1, 2], "best": [3, 3], "current": [3, 3], "temperature": [0, 0]}
+    assert list(panels(line)) == ["fit", "residuals"]
+    line.history["best"] = [4, 3]
+    assert list(panels(line)) == ["fit", "residuals", "energy"]
+
+
+def test_a_few_cities_are_named_where_they_lie():
+    places = {"Ely": (0, 0), "Rye": (4, 3), "Looe": (4, 0), "Wem": (0, 3), "Ayr": (2, 5)}
+    (axes,) = lehr.plot.figure(lehr.tsp(places), ["tour"]).axes
+    assert {text.get_text(): text.xy for text in axes.texts} == places
+
+
 def test_predictions_of_values_and_of_classes():
     x = np.linspace(-1, 1, 20)[:, None]
     line = lehr.train(x, 3 * x[:, 0] + 0.25, hidden=(), decay=0, steps=5000, seed=1)

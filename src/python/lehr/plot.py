@@ -48,7 +48,8 @@ SYMBOLS = {
 }
 WIDE = 100  # values that span this ratio get a logarithmic axis
 ROUNDING = 1e-13  # objectives this close, for their size, differ by their rounding alone
-MOST_NAMED_CLASSES = 12  # more would not be legible
+MOST_NAMED_CLASSES, MOST_NAMED_CITIES = 12, 40  # more would not be legible
+EARLY = 0.1  # what happens within this share of a run gets a logarithmic axis of time
 
 
 def _column(result: Fields, group: str, name: str) -> Any:
@@ -98,20 +99,35 @@ def _scale_by_distance(axes: Axes, last: float, sign: int, gaps: Any) -> None:
     axes.set_ylim(*sorted((last - sign * unit / 2, last + sign * 2 * gaps.max())))
 
 
+def _has_descent(history: Fields) -> bool:
+    """A short search may have ended before the first point of its history."""
+    values = np.append(history.get("best", ()), history.get("current", ())).astype(float)
+    values = values[np.isfinite(values)]
+    return bool(values.size and np.ptp(values) > ROUNDING * np.abs(values).max())
+
+
 def energy(result: Fields, axes: Axes) -> None:
     """The best value so far and the mean over chains, on axes that show the whole descent."""
     best, current = (_column(result, "history", name) for name in ("best", "current"))
     _over_time(result, axes, current, color=ORANGE, linewidth=1, label="mean of the chains")
-    _over_time(result, axes, best, color=BLUE, drawstyle="steps-post", label="best so far")
+    broken = np.asarray(result["history"].get("violation", 0 * best)) > 0
+    steps = {"color": BLUE, "drawstyle": "steps-post"}
+    _over_time(result, axes, np.where(broken, np.nan, best), label="best so far", **steps)
+    if broken.any():
+        until_mended = np.where(broken | np.append(False, broken[:-1]), best, np.nan)
+        _over_time(result, axes, until_mended, linestyle=":", label="not feasible", **steps)
     sign, name = -1 if result.get("sense") == "max" else 1, "objective"
     gaps = sign * (np.append(best, current) - best[-1])
     gaps = gaps[np.isfinite(gaps) & (np.abs(gaps) > ROUNDING * abs(best[-1]))]
-    if _span(gaps) > WIDE and not np.any(gaps < 0):
+    if not _has_descent(result["history"]) and np.isfinite(best[-1]):
+        margin = abs(best[-1]) / WIDE or 1
+        axes.set_ylim(best[-1] - margin, best[-1] + margin)
+    elif _span(gaps) > WIDE and not np.any(gaps < 0):
         _scale_by_distance(axes, best[-1], sign, gaps)
         name = f"distance from the best, {best[-1]:.6g}"
     seconds = _column(result, "history", "seconds")
     settled = np.argmax(sign * (best - best[-1]) <= gaps.max(initial=0) / WIDE**2)
-    if settled > 0 and seconds[settled] < seconds[-1] / 10:
+    if settled > 0 and seconds[settled] < EARLY * seconds[-1]:
         axes.set_xscale("log")
     _label(axes, "Objective", "seconds", name)
     axes.legend()
@@ -123,7 +139,10 @@ def feasibility(result: Fields, axes: Axes) -> None:
     _over_time(result, axes, violation, color=BLUE, drawstyle="steps-post")
     if _span(violation) > WIDE:
         axes.set_yscale("symlog", linthresh=violation[violation > 0].min())
-    for first in _column(result, "history", "seconds")[violation == 0][:1]:
+    seconds = _column(result, "history", "seconds")
+    for first in seconds[violation == 0][:1]:
+        if 0 < first < EARLY * seconds[-1]:
+            axes.set_xscale("log")
         axes.axvline(first, color=GREEN, linestyle=":", label=f"feasible after {first:.2g} s")
         axes.legend()
     _label(axes, "Constraints", "seconds", "violation of the best state")
@@ -215,6 +234,11 @@ def tour(result: Fields, axes: Axes) -> None:
     width = float(np.clip(75 / np.sqrt(len(route)), 0.2, 1.5))
     dots = min(50 / np.sqrt(len(route)), 5) if len(route) <= 1000 else 0
     axes.plot(x, y, "o-", color=BLUE, linewidth=width, markersize=dots, mew=0, mfc="black")
+    if len(route) <= MOST_NAMED_CITIES:
+        above: dict[str, Any] = {"xytext": (0, 4), "textcoords": "offset points", "ha": "center"}
+        for name, across, up in zip(result.get("names", ()), x, y, strict=False):
+            axes.annotate(str(name), (across, up), fontsize="small", parse_math=False, **above)
+        axes.margins(0.08)
     axes.set_aspect(aspect, adjustable="datalim")
     digits = 15 if isinstance(result["objective"], int) else 6
     _label(axes, f"{len(route):,} cities, length {result['objective']:,.{digits}g}", *names)
@@ -365,15 +389,15 @@ def _available(result: Fields) -> list[str]:
         usual = ("energy", "heat_capacity", "m_binder", "q_binder")
         return [name for name in usual if name in result["ladder"]]
     history = result.get("history", {})
-    has_history = len(history.get("best", ())) > 0
+    shows_run = len(history.get("best", ())) > 0 and (_has_descent(history) or "fit" not in result)
     applies = {
         "tour": "route" in result,
         "fit": "fit" in result,
         "residuals": "fit" in result,
         "predictions": "observed" in result.get("training", ()),
-        "energy": has_history,
+        "energy": shows_run,
         "feasibility": np.any(np.asarray(history.get("violation", ())) > 0),
-        "temperature": has_history,
+        "temperature": shows_run and np.any(np.asarray(history["temperature"], dtype=float) > 0),
         "ladder": len(result.get("ladder", {}).get("swap_rate", ())) > 0,
         "times": "trials" in result,
     }
