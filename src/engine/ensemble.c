@@ -237,6 +237,7 @@ static lehr_outcome run_stage(const advance_job *job, lehr_pack *pack, lehr_erro
     uint64_t end = stage->end < orders->limit ? stage->end : orders->limit;
     lehr_slice slice = {.temperature = pack->temperatures,
                         .fraction = stage->fraction,
+                        .anneal_steps = orders->anneal_steps,
                         .steps = steps_until(pack, end),
                         .limit = steps_until(pack, orders->limit),
                         .target = orders->target,

@@ -63,6 +63,7 @@ typedef struct lehr_orders {
     const lehr_round *round;
     const double *temperatures; /* for each chain, in place of the stages' own; or NULL */
     uint64_t limit;             /* no chain may have taken more steps than this */
+    uint64_t anneal_steps;
     double target;
     bool racing; /* the first pack to meet the target raises the alarm, which halts the others */
     lehr_halt halt;

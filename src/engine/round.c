@@ -55,6 +55,7 @@ bool lehr_advance_round(lehr_run *run) {
         open_round(run);
     lehr_orders orders = {.round = &schedule->round,
                           .limit = lehr_chain_limit(run, 0),
+                          .anneal_steps = schedule->anneal.steps,
                           .target = lehr_aim(run),
                           .racing = run->budget.by_clock,
                           .halt = lehr_run_halt(run)};
