@@ -95,7 +95,7 @@ def peapods_run(bonds: Floats, temperatures: Any, sweeps: int, **moves: Any) -> 
 
 def speed(bench: Bench) -> None:
     table = bench.table(
-        "Nanoseconds an attempt: 3D +-J, 32 temperatures, two copies, swaps and overlaps each sweep",
+        "Nanoseconds an attempt: 3D +-J, 32 temperatures, two copies, all measured each sweep",
         *("L", "lehr", "peapods", "ratio"),
     )
     temperatures = np.linspace(1, 2, 32)

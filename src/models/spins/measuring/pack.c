@@ -17,6 +17,8 @@
  * since been at the last. */
 enum { OUTWARD, HOMEWARD };
 
+enum { LADDER_COUNTING = 4 };
+
 typedef struct chain {
     int sheet, lane, rung;
     double beta;
@@ -177,25 +179,30 @@ static void set_temperatures(measuring_pack *pack, const double *of_chains) {
         pack->chains[c].beta = 1 / of_chains[c];
 }
 
+/* A ladder counts flips in one sweep of so many, which stands for the others. */
+static uint64_t counting_interval(const measuring_pack *pack) {
+    return pack->context->tempers ? LADDER_COUNTING : 1;
+}
+
 static void sweep(measuring_pack *pack) {
     const lehr_measuring_context *context = pack->context;
-    bool counted = ++pack->sweeps % context->interval == 0;
+    bool counted = pack->sweeps++ % counting_interval(pack) == 0;
+    bool sampled = context->tempers && pack->sweeps % context->interval == 0;
     for (int s = 0; s < pack->sheet_count; s++) {
         lehr_sheet_sweep(&pack->sheets[s], counted);
-        if (counted && context->tempers)
+        if (sampled)
             lehr_sheet_sample(&pack->sheets[s]);
     }
-    if (counted && context->tempers)
+    if (sampled)
         swap(pack);
     bool clusters_due = context->clusters && pack->sweeps % context->cluster_interval == 0;
     for (int s = 0; clusters_due && s < pack->sheet_count; s++)
         lehr_sheet_flip_clusters(&pack->sheets[s]);
 }
 
-/* Flips are counted in one sweep of each interval, which stands for the others. */
 static uint64_t flips_so_far(const measuring_pack *pack, int c) {
     const chain *own = &pack->chains[c];
-    double flips = pack->sheets[own->sheet].accepted[own->lane] * (double)pack->context->interval;
+    double flips = pack->sheets[own->sheet].accepted[own->lane] * (double)counting_interval(pack);
     return (uint64_t)fmax(0, fmin(flips, LEHR_MOST_STEPS));
 }
 

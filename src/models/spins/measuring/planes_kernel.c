@@ -46,7 +46,7 @@ static __attribute__((noinline)) vu64 break_ties(const classes *of, int last, vu
 INLINE vu64 choose(const classes *of, int last, vu64 tied, generator *random,
                    lehr_random *tiebreak) {
     vu64 chosen = {0};
-#pragma GCC unroll 4
+#pragma GCC unroll 12
     for (int plane = 0; plane < LEHR_CHANCE_PLANES; plane++) {
         vu64 bits = (vu64){0} + of->chance[0]->planes[plane];
         for (int k = 1; k <= last; k++)
@@ -79,10 +79,12 @@ INLINE void visit(sweep_job job, const lehr_plane_group *group, int word, int la
     const uint64_t *signs = layout->neighbour_signs + group->first_edge + word;
     int32_t degree = group->degree, end = group->first + group->places;
     generator random = take_streams(&job.random->streams, word);
+    classes of = {.at_least = {~(vu64){0}}};
+    for (int k = 0; k <= last; k++)
+        of.chance[k] = &job.chances[k < last ? degree - 2 * k : 0];
     for (int32_t place = group->first + word; place < end; place += LEHR_PLANE_BLOCK) {
-        classes of = {.at_least = {~(vu64){0}}};
-        for (int k = 0; k <= last; k++)
-            of.chance[k] = &job.chances[k < last ? degree - 2 * k : 0];
+        for (int k = 1; k <= last; k++)
+            of.at_least[k] = (vu64){0};
         vu64 own = *vector_at(job.spins + place);
         for (int32_t e = 0; e < degree; e++) {
             vu64 broken = own ^ gather(job.spins, neighbours) ^ *vector_at(signs);
@@ -176,7 +178,7 @@ INLINE uint64_t sum_of_words(vu64 vector) {
     return sum;
 }
 
-INLINE void add_bytes_to_lanes(const vu64 bytes[8], int lanes, double *restrict totals) {
+INLINE void add_bytes_to_lanes(const vu64 bytes[8], int lanes, int32_t *totals) {
     uint64_t shorts[16]; /* field j of item b counts lane 16 j + b */
     for (int b = 0; b < 8; b++) {
         shorts[b] = sum_of_words(bytes[b] & UINT64_MAX / 0xffff * 0xff);
@@ -189,8 +191,7 @@ INLINE void add_bytes_to_lanes(const vu64 bytes[8], int lanes, double *restrict 
 
 INLINE void count_lanes(const uint64_t *words, size_t count, bool pairs, double *totals) {
     int lanes = pairs ? LEHR_PLANE_PAIRS : LEHR_PLANE_LANES;
-    for (int lane = 0; lane < lanes; lane++)
-        totals[lane] = 0;
+    int32_t counts[LEHR_PLANE_LANES] = {0};
     for (size_t done = 0; done < count;) {
         vu64 bytes[8] = {{0}};
         size_t end = count - done < BYTE_RUN ? count : done + BYTE_RUN;
@@ -199,8 +200,10 @@ INLINE void count_lanes(const uint64_t *words, size_t count, bool pairs, double 
             add_run(words + done, run, pairs, bytes);
             done += run;
         }
-        add_bytes_to_lanes(bytes, lanes, totals);
+        add_bytes_to_lanes(bytes, lanes, counts);
     }
+    for (int lane = 0; lane < lanes; lane++)
+        totals[lane] = counts[lane];
 }
 
 static void count(const uint64_t *words, size_t length, double *lanes) {

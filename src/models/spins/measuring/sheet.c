@@ -147,7 +147,7 @@ void lehr_sheet_set_temperatures(lehr_sheet *sheet, const double *temperatures) 
 
 /* ---- Moves. ---- */
 
-static void sweep_lanes(lehr_sheet *sheet, double *flips) {
+static void sweep_lanes(lehr_sheet *sheet, bool counted) {
     int32_t sites = sheet->context->usual.graph->sites;
     uint64_t accepted[LEHR_PLANE_LANES] = {0};
     load_lanes(sheet);
@@ -156,25 +156,29 @@ static void sweep_lanes(lehr_sheet *sheet, double *flips) {
         int32_t steps = sites - done < MOST_LANE_STEPS ? sites - done : MOST_LANE_STEPS;
         lehr_lane_sweeper.sweep(sheet->lanes, done, steps, accepted);
     }
+    for (int lane = 0; counted && lane < LEHR_PLANE_LANES; lane++)
+        sheet->accepted[lane] += (double)accepted[lane];
+}
+
+static void sweep_planes(lehr_sheet *sheet, bool counted) {
+    const lehr_measuring_context *context = sheet->context;
+    context->kernel->sweep(&context->layout, sheet->flip_chances, &sheet->random, sheet->spins,
+                           sheet->flips);
+    if (!counted)
+        return;
+    double flips[LEHR_PLANE_LANES];
+    context->kernel->count(sheet->flips, (size_t)context->layout.places, flips);
     for (int lane = 0; lane < LEHR_PLANE_LANES; lane++)
-        flips[lane] = (double)accepted[lane];
+        sheet->accepted[lane] += flips[lane];
 }
 
 void lehr_sheet_sweep(lehr_sheet *sheet, bool counted) {
-    const lehr_measuring_context *context = sheet->context;
-    double flips[LEHR_PLANE_LANES];
     if (sheet->lanes)
-        sweep_lanes(sheet, flips);
+        sweep_lanes(sheet, counted);
     else
-        context->kernel->sweep(&context->layout, sheet->flip_chances, &sheet->random, sheet->spins,
-                               sheet->flips);
-    if (!counted)
-        return;
-    if (!sheet->lanes)
-        context->kernel->count(sheet->flips, (size_t)context->layout.places, flips);
-    sheet->moves += context->usual.graph->sites;
-    for (int lane = 0; lane < LEHR_PLANE_LANES; lane++)
-        sheet->accepted[lane] += flips[lane];
+        sweep_planes(sheet, counted);
+    if (counted)
+        sheet->moves += sheet->context->usual.graph->sites;
 }
 
 void lehr_sheet_flip_clusters(lehr_sheet *sheet) {
