@@ -1,6 +1,9 @@
 """Measurements and jobs of several problems, against exact sums."""
 
 import itertools
+import re
+import subprocess
+import sys
 
 import lehr
 import matplotlib.pyplot as plt
@@ -59,6 +62,25 @@ def test_the_disorder_average_and_its_pictures():
         density, edges, _ = stairs.get_data()
         assert density @ np.diff(edges) == pytest.approx(1)
     plt.close("all")
+
+
+def test_the_manuals_glass_has_the_published_values(examples, tmp_path):
+    command = [sys.executable, examples / "glass.py", "40"]
+    output = subprocess.check_output(command, cwd=tmp_path, text=True)
+    values, errors = np.array(re.findall(r"(\S+) \+- ([\d.]+)", output), dtype=float).T
+    assert np.all(np.abs(values - [0.6205, 1.4924, 0.6362, 1.4859]) < 4 * errors)
+    assert np.all(errors < 0.1)
+    assert (tmp_path / "glass.png").exists()
+
+
+def test_a_ferromagnets_own_ladder_spans_its_transition():
+    side = 8
+    sites = np.arange(side**3).reshape(side, side, side)
+    after = np.concatenate([np.roll(sites, -1, axis).ravel() for axis in range(3)])
+    bonds = dict.fromkeys(zip(np.tile(sites.ravel(), 3).tolist(), after.tolist(), strict=True), -1)
+    ladder = lehr.ising(bonds, measure=True, sweeps=2000, seed=1).ladder
+    assert ladder.m_abs[0] > 0.9
+    assert ladder.m_abs[-1] < 0.15
 
 
 class Ring:

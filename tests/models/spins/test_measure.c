@@ -28,6 +28,9 @@ static const spin_system SYSTEMS[] = {
     /* Weights of many sizes, and fields. */
     {LEHR_QUBO, "lanes", NULL, 9, {{0, 1, M_PI}, {1, 2, -M_E}, {2, 3, 0.01}, {3, 4, -5.5},
                                    {4, 5, 2.2}, {0, 5, -1.3}, {0, 0, -0.7}, {3, 3, 3}, {4, 4, 1}}},
+    /* The same without frustration. */
+    {LEHR_ISING, "lanes", "wolff", 8, {{0, 1, -M_PI}, {1, 2, 0.4}, {2, 3, -1.7}, {3, 0, M_E},
+                                       {3, 4, -0.9}, {4, 5, -2.2}, {2, 5, -0.1}, {4, 4, 0.6}}},
 };
 // clang-format on
 enum { SYSTEM_COUNT = sizeof SYSTEMS / sizeof *SYSTEMS };

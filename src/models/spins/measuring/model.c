@@ -13,13 +13,18 @@
  * cluster move. A sample also has a cost of its own. */
 static const double SWEEP_CYCLES = 16, SAMPLE_CYCLES = 12, WAVE_CYCLES = 20, CLUSTER_CYCLES = 200;
 static const double FIXED_SAMPLE_CYCLES = 2000;
+static const double BOND_CYCLES = 400; /* for each edge, where weights differ in size */
 /* Sweeps between samples, so that these take a third of the time or less; and between cluster
  * moves. */
-enum { INTERVAL = 2, LONG_INTERVAL = 4, WOLFF_INTERVAL = 8, HOUDAYER_INTERVAL = 16 };
+enum { INTERVAL = 2, LONG_INTERVAL = 4 };
+enum { WOLFF_INTERVAL = 8, WEIGHTED_WOLFF_INTERVAL = 16, HOUDAYER_INTERVAL = 16 };
 /* Where balls of sites are less compact than in a plane, one of Houdayer's clusters holds nearly
  * all sites of its overlap, and the move only exchanges the two chains. A small square lattice has
  * smaller balls, but its few edges tell it from a cubic one. */
 static const double PLANAR = 0.7, PLANAR_WITH_FEW_EDGES = 0.55, FEW_EDGES = 4;
+
+/* Of hot to cold. It takes in the honeycomb's transition, at half the mean field's. */
+static const double FERROMAGNET_RANGE = 3;
 
 /* With no budget, a run takes about this many cycles, within these limits of sweeps. */
 static const double DEFAULT_CYCLES = 1e10, LEAST_SWEEPS = 200;
@@ -46,17 +51,21 @@ static bool choose_clusters(lehr_measuring_context *context) {
     bool planar =
         context->tempers && context->usual.locality > (few_edges ? PLANAR_WITH_FEW_EDGES : PLANAR);
     if (context->usual.setup.moves == LEHR_MOVES_PLAIN || layout->links == 0 ||
-        layout->slots > UINT32_MAX || (!planar && !layout->uniform))
+        layout->slots > UINT32_MAX)
         return true;
     lehr_flood flood = {0};
     bool made =
         lehr_cluster_graph_init(&context->cluster_graph, layout) && lehr_flood_init(&flood, layout);
-    if (made && layout->uniform && lehr_is_unfrustrated(&context->cluster_graph, &flood))
+    if (made && lehr_is_unfrustrated(&context->cluster_graph, &flood)) {
         context->clusters = LEHR_WOLFF;
-    else if (planar)
+        context->cluster_interval = layout->uniform ? WOLFF_INTERVAL : WEIGHTED_WOLFF_INTERVAL;
+    } else if (planar) {
         context->clusters = LEHR_HOUDAYER;
-    context->cluster_interval =
-        context->clusters == LEHR_WOLFF ? WOLFF_INTERVAL : HOUDAYER_INTERVAL;
+        context->cluster_interval = HOUDAYER_INTERVAL;
+    } else {
+        lehr_cluster_graph_free(&context->cluster_graph);
+        context->cluster_graph = (lehr_cluster_graph){0};
+    }
     lehr_flood_free(&flood);
     return made;
 }
@@ -110,6 +119,27 @@ static void describe_quantities(lehr_measuring_context *context, lehr_measuring_
     describe_overlaps(graph->sites, measuring);
 }
 
+/* An anneal starts where a glass melts, but a ferromagnet stays ordered up to nearly the sum of a
+ * site's weights, which is its transition in mean-field theory. */
+static void widen_range(const lehr_measuring_context *context, double *hot, double *cold) {
+    const lehr_graph *graph = context->usual.graph;
+    if (context->clusters != LEHR_WOLFF)
+        return;
+    double mean_field = 2 * fabs(graph->scale) * graph->total / graph->sites;
+    *hot = fmax(*hot, mean_field);
+    if (context->layout.uniform)
+        *cold = *hot / FERROMAGNET_RANGE;
+}
+
+static lehr_status calibrate(const void *opaque, const void *start, lehr_slice *slice, double *hot,
+                             double *cold) {
+    const lehr_measuring_context *context = opaque;
+    const lehr_model *usual = context->usual.problem->base.model;
+    lehr_status status = usual->calibrate(context->original, start, slice, hot, cold);
+    widen_range(context, hot, cold);
+    return status;
+}
+
 static void describe_packs(lehr_measuring_context *context, lehr_traits *traits) {
     const lehr_setup *setup = &context->usual.setup;
     bool cheap = context->layout.uniform && !context->waves.axes;
@@ -137,6 +167,8 @@ static void describe_costs(const lehr_measuring_context *context, lehr_traits *t
     double cycles = sweep + sample / (double)context->interval;
     if (context->clusters)
         cycles += CLUSTER_CYCLES / (double)context->cluster_interval;
+    if (context->clusters == LEHR_WOLFF && !layout->uniform)
+        cycles += BOND_CYCLES * (double)layout->slots / sites / (double)context->cluster_interval;
     traits->step_seconds = sheets * cycles / LEHR_CYCLES_A_SECOND;
     double words = 5.0 * layout->places + (double)layout->slots;
     traits->pack_bytes = sheets * (sizeof(lehr_sheet) + words * sizeof(uint64_t));
@@ -169,6 +201,7 @@ static void *prepare(const lehr_problem *problem, const lehr_setup *setup, lehr_
         return NULL;
     }
     describe_quantities(context, &traits->measuring);
+    widen_range(context, &traits->temperature.hot, &traits->temperature.cold);
     describe_packs(context, traits);
     describe_costs(context, traits);
     return context;
@@ -183,6 +216,7 @@ static void report(const void *opaque, const void *best, lehr_fields *fields) {
 void lehr_spin_measuring(lehr_model *model) {
     model->prepare = prepare;
     model->release = release;
+    model->calibrate = calibrate;
     model->report = report;
     lehr_use_measuring_packs(model);
 }

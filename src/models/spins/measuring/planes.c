@@ -3,6 +3,7 @@
 
 #include "support/memory.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 /* A greedy colouring needs no more colours than this, and sites have as many degrees. */
@@ -90,7 +91,8 @@ static bool list_edges(lehr_plane_layout *layout) {
     layout->from = lehr_alloc(layout->slots, sizeof *layout->from);
     layout->to = lehr_alloc(layout->slots, sizeof *layout->to);
     layout->signs = lehr_alloc(layout->slots, sizeof *layout->signs);
-    if (!layout->from || !layout->to || !layout->signs)
+    layout->costs = layout->uniform ? NULL : lehr_alloc(layout->slots, sizeof *layout->costs);
+    if (!layout->from || !layout->to || !layout->signs || (!layout->uniform && !layout->costs))
         return false;
     size_t slot = 0;
     for (int32_t site = 0; site <= graph->sites; site++) {
@@ -101,6 +103,8 @@ static bool list_edges(lehr_plane_layout *layout) {
                 continue;
             layout->from[slot] = layout->place_of[site];
             layout->to[slot] = layout->place_of[graph->neighbour[e]];
+            if (layout->costs)
+                layout->costs[slot] = 2 * fabs(graph->scale * graph->weight[e]);
             layout->signs[slot++] = sign_of(graph, e);
         }
     }
@@ -130,6 +134,7 @@ void lehr_plane_layout_free(lehr_plane_layout *layout) {
     free(layout->from);
     free(layout->to);
     free(layout->signs);
+    free(layout->costs);
     free(layout->neighbours);
     free(layout->neighbour_signs);
 }

@@ -45,6 +45,7 @@ typedef struct lehr_plane_layout {
     size_t links, link_slots, slots;
     int32_t *from, *to;
     uint64_t *signs;
+    double *costs; /* of breaking each, unless the layout is uniform */
 
     /* For sweeps: by block of sites, then edge, then site. */
     lehr_plane_group groups[(LEHR_PLANE_DEGREE + 1) * (LEHR_PLANE_DEGREE + 1)];

@@ -1,5 +1,6 @@
 #include "models/spins/measuring/sheet.h"
 
+#include "engine/metropolis.h"
 #include "support/memory.h"
 
 #include <stdlib.h>
@@ -181,13 +182,30 @@ void lehr_sheet_sweep(lehr_sheet *sheet, bool counted) {
         sheet->moves += sheet->context->usual.graph->sites;
 }
 
+/* A whole edge bonds unless the Metropolis rule would let it break. */
+static void draw_weighted_bonds(lehr_sheet *sheet, uint64_t *edges) {
+    const lehr_plane_layout *layout = &sheet->context->layout;
+    lehr_random random = *sheet->random.tiebreak;
+    for (size_t e = 0; e < layout->slots; e++) {
+        uint64_t bonds = 0;
+        for (int lane = 0; lane < LEHR_PLANE_LANES; lane++) {
+            bool loose = lehr_accept(&random, layout->costs[e], sheet->temperatures[lane]);
+            bonds |= (uint64_t)!loose << lane;
+        }
+        edges[e] = bonds & ~edges[e];
+    }
+    *sheet->random.tiebreak = random;
+}
+
 void lehr_sheet_flip_clusters(lehr_sheet *sheet) {
     const lehr_measuring_context *context = sheet->context;
     const lehr_plane_layout *layout = &context->layout;
     uint64_t *spins = lehr_sheet_spins_to_change(sheet), *edges = sheet->scratch;
     context->kernel->find_broken(layout, spins, edges);
-    if (context->clusters == LEHR_WOLFF)
+    if (context->clusters == LEHR_WOLFF && layout->uniform)
         context->kernel->draw_bonds(&sheet->bond_chance, &sheet->random, edges, layout->slots);
+    else if (context->clusters == LEHR_WOLFF)
+        draw_weighted_bonds(sheet, edges);
     else
         for (size_t e = 0, slots = layout->slots; e < slots; e++)
             edges[e] = ~lehr_pair_difference(edges[e]);
