@@ -1,46 +1,67 @@
-"""Measurements: whether errors are honest, and the CPU time against peapods. One thread."""
+"""Measurements: whether errors are honest, and the CPU time against peapods."""
 
 import json
 import os
+import re
+import resource
 import subprocess
+import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from common import LEHR, Bench, Skipped, lehr, main, spread
+from common import BUILD, LEHR, ROOT, Bench, Skipped, lehr, main, scratch, spread
 from measure_exact import Averages, Floats, Spins, enumerated, lattice, signs, torus, with_fields
 
 CRITICAL = 2.269185
+# L, quantity, value and error, from 3,840 samples.
+PUBLISHED = [
+    (4, "xi / L", 0.6205, 0.0038),
+    (4, "Binder ratio", 1.4924, 0.0055),
+    (6, "xi / L", 0.6362, 0.0033),
+    (6, "Binder ratio", 1.4859, 0.0046),
+]
 
 
 def listed(temperatures: Any) -> str:
     return ",".join(map(str, temperatures))
 
 
+def childrens_cpu() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
 def repeated(system: Spins, temperatures: Any, flags: str, runs: int) -> list[dict[str, Any]]:
-    """A result for each of `runs` seeds."""
+    """A result for each of `runs` seeds, with their mean CPU time as `cpu`."""
     command = f"ising --temperatures {listed(temperatures)} {flags} --repeat {runs} --seed 1"
-    output = subprocess.check_output(
-        [LEHR, *command.split(), "--threads=1", "--json", system.file()]
-    )
-    return [json.loads(line) for line in output.splitlines()]
+    arguments = [str(LEHR), *command.split(), "--threads=1", "--json", str(system.file())]
+    began = childrens_cpu()
+    output = subprocess.check_output(arguments)
+    cpu = (childrens_cpu() - began) / runs
+    return [{**json.loads(line), "cpu": cpu} for line in output.splitlines()]
 
 
-def add_coverage(table: Any, name: str, results: list[dict[str, Any]], exact: Averages) -> None:
+def coverage_row(results: list[dict[str, Any]], exact: Averages) -> tuple[object, ...]:
     def column(key: str) -> Floats:
         return np.array([result["ladder"][key] for result in results], dtype=float)
 
-    shares, given = {}, []
-    for key in exact.keys() & results[0]["ladder"].keys():
+    temperatures = results[0]["ladder"]["temperature"]
+    shares, given, critical = {}, [], []
+    for key in sorted(exact.keys() & results[0]["ladder"].keys()):
         errors = column(f"{key}_error")
         within = abs(column(key) - exact[key]) <= 2 * errors
         shares[key] = 100 * within.sum() / max(1, np.isfinite(errors).sum())
         given.append(100 * np.isfinite(errors).mean())
-    lowest, highest = min(shares, key=shares.__getitem__), max(shares, key=shares.__getitem__)
-    table.add(
-        name,
-        f"{shares[lowest]:.1f} ({lowest})",
-        f"{shares[highest]:.1f} ({highest})",
+        if CRITICAL in temperatures:
+            at = temperatures.index(CRITICAL)
+            critical.append(100 * within[:, at].sum() / np.isfinite(errors[:, at]).sum())
+    extremes = (pick(shares, key=shares.__getitem__) for pick in (min, max))
+    return (
+        *(f"{shares[key]:.1f} ({key})" for key in extremes),
+        f"{min(critical):.1f} to {max(critical):.1f}" if critical else "",
         float(np.mean(given)),
         float(100 * column("equilibrated").mean()),
     )
@@ -49,7 +70,7 @@ def add_coverage(table: Any, name: str, results: list[dict[str, Any]], exact: Av
 def coverage(bench: Bench) -> None:
     table = bench.table(
         "Per cent of true values within two errors",
-        *("case", "lowest", "highest", "errors given", "equilibrated"),
+        *("case", "lowest", "highest", "at the transition", "errors given", "equilibrated"),
     )
     population, ladder = "--measure --exchange population --sweeps 200", "--measure --sweeps"
     near_critical = [2.1, 2.2, CRITICAL, 2.35, 2.5]
@@ -70,27 +91,58 @@ def coverage(bench: Bench) -> None:
         "torus64-ladder": f"{ladder} 2000",
         "torus64-tempering": "--exchange tempering --sweeps 5000",
     }
-    for name in bench.chosen(cases):
-        system, temperatures = systems[name.split("-")[0]]
-        if name.startswith("torus"):
-            exact = torus(round(system.sites**0.5), temperatures)
+    names = bench.chosen(cases)
+    exact = {}
+    for kind in {name.split("-")[0] for name in names}:
+        system, temperatures = systems[kind]
+        if kind.startswith("torus"):
+            exact[kind] = torus(round(system.sites**0.5), temperatures)
         else:
-            exact = enumerated(system, temperatures)
-        results = repeated(system, temperatures, cases[name], len(bench.seeds(200)))
-        add_coverage(table, name, results, exact)
+            exact[kind] = enumerated(system, temperatures)
+
+    def row(name: str) -> tuple[object, ...]:
+        kind = name.split("-")[0]
+        system, temperatures = systems[kind]
+        own = replace(system, name=name)  # so that each case has a file of its own
+        results = repeated(own, temperatures, cases[name], len(bench.seeds(200)))
+        return name, *coverage_row(results, exact[kind])
+
+    scratch()
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        for cells in pool.map(row, names):
+            table.add(*cells)
 
 
-def peapods_run(bonds: Floats, temperatures: Any, sweeps: int, **moves: Any) -> tuple[Any, float]:
-    """A model with two replicas after sampling, and the CPU time of that."""
+def glass(bench: Bench) -> None:
+    """Runs the manual's example; --repeats is its number of samples."""
+    table = bench.table(
+        "The 3D +-J glass at T = 1.1",
+        *("L", "quantity", "lehr", "published by peapods", "difference, in errors"),
+    )
+    command = [sys.executable, f"{ROOT}/docs/examples/glass.py", str(len(bench.seeds(3840)))]
+    environment = {**os.environ, "PYTHONPATH": str(BUILD / "src/python")}
+    output = subprocess.check_output(command, cwd=scratch(), env=environment, text=True)
+    found = np.array(re.findall(r"(\S+) \+- ([\d.]+)", output), dtype=float).tolist()
+    for (side, name, *theirs), ours in zip(PUBLISHED, found, strict=True):
+        shown = (f"{value:.4f} ± {error:.4f}" for value, error in (ours, theirs))
+        difference = np.subtract(ours, theirs)[0] / np.hypot(ours[1], theirs[1])
+        table.add(side, name, *shown, f"{difference:+.1f}")
+
+
+def peapods_model(bonds: Floats, temperatures: Any) -> Any:
     os.environ["RAYON_NUM_THREADS"] = "1"
     try:
         from peapods import Ising  # type: ignore[import-untyped,import-not-found,unused-ignore]
     except ImportError as error:
         raise Skipped("peapods is not installed") from error
-    model = Ising(bonds.shape[:-1], bonds, np.array(temperatures), n_replicas=2)
+    return Ising(bonds.shape[:-1], bonds, np.array(temperatures), n_replicas=2)
+
+
+def peapods_seconds(model: Any, sweeps: int, **moves: Any) -> float:
+    """The CPU time of so many more sweeps, all of which are measured."""
     began = time.process_time()
-    model.sample(sweeps, sequential=True, warmup_ratio=0.2, **moves)
-    return model, time.process_time() - began
+    model.sample(sweeps, sequential=True, warmup_ratio=0.0, **moves)
+    return time.process_time() - began
 
 
 def speed(bench: Bench) -> None:
@@ -103,52 +155,70 @@ def speed(bench: Bench) -> None:
         bonds, attempts = signs(side, 3, side), 64 * side**3
         flags = f"--measure --interval 1 --sweeps {2e9 // attempts}"
         results = repeated(lattice("glass", bonds), temperatures, flags, len(bench.seeds(3)))
-        ours = spread(1e9 * result["seconds"] / result["steps"] for result in results)
+        ours = spread(1e9 * result["cpu"] / result["steps"] for result in results)
         sweeps = 20_000_000 // attempts
-        theirs = (
-            1e9 * peapods_run(bonds, temperatures, sweeps, pt_interval=1)[1] / sweeps / attempts
-        )
+        seconds = peapods_seconds(peapods_model(bonds, temperatures), sweeps, pt_interval=1)
+        theirs = 1e9 * seconds / sweeps / attempts
         table.add(side, ours, theirs, theirs / ours.median)
 
 
-def efficiency(bench: Bench) -> None:
-    """Variances come from the scatter of independent runs, so neither code's errors are trusted."""
-    table = bench.table(
-        "CPU time for a given error at the coldest temperature, as a multiple of lehr's",
-        *("case", "peapods' moves", "energy", "order parameter squared"),
-    )
-    overlap = {"pt_interval": 1, "overlap_cluster_update_interval": 1}
-    cases: dict[str, tuple[Floats, Any, str, int, dict[str, dict[str, Any]]]] = {
-        "ferromagnet32": (
-            *(np.ones((32, 32, 2)), [CRITICAL], "m2", 4000),
-            {
-                mode: {"cluster_update_interval": 1, "cluster_mode": mode}
-                for mode in ("wolff", "sw")
-            },
-        ),
-        "glass32": (
-            *(signs(32, 2, 1), np.geomspace(0.5, 1.6, 16), "q2", 4000),
-            {
-                mode: {**overlap, "overlap_cluster_build_mode": mode}
-                for mode in ("houdayer", "jorg")
-            },
-        ),
+@dataclass
+class Contest:
+    """A system, and the runs that each code makes on it: how many, and of how many sweeps."""
+
+    bonds: Floats
+    temperatures: Any
+    order: str
+    ours: tuple[int, int]
+    theirs: tuple[int, int]
+    moves: dict[str, dict[str, Any]]  # of peapods; the first also brings it to equilibrium
+
+
+def contests() -> dict[str, Contest]:
+    single = {"cluster_update_interval": 1}
+    paired = {"pt_interval": 1, "overlap_cluster_update_interval": 1}
+    ferromagnet = {mode: {**single, "cluster_mode": mode} for mode in ("wolff", "sw")}
+    overlap = {
+        mode: {**paired, "overlap_cluster_build_mode": mode, "overlap_cluster_mode": flips}
+        for mode, flips in {"cmr": "sw", "houdayer": "wolff", "jorg": "wolff"}.items()
     }
-    runs = len(bench.seeds(24))
-    for name in bench.chosen(cases):
-        bonds, temperatures, order, sweeps, peers = cases[name]
-        system = lattice(name, bonds)
-        results = repeated(system, temperatures, f"--measure --sweeps {5 * sweeps}", runs)
-        values = [[result["ladder"][key][0] for key in ("energy", order)] for result in results]
-        ours = np.var(values, axis=0) * np.mean([result["seconds"] for result in results])
-        for label, moves in peers.items():
-            values, seconds = [], 0.0
+    ladder = np.geomspace(0.5, 1.6, 16)
+    return {
+        "ferromagnet32": Contest(
+            np.ones((32, 32, 2)), [CRITICAL], "m2", (150, 2000), (200, 200), ferromagnet
+        ),
+        "glass32": Contest(signs(32, 2, 1), ladder, "q2", (40, 15_000), (20, 600), overlap),
+    }
+
+
+def efficiency(bench: Bench) -> None:
+    """Variances come from the scatter of runs, so neither code's errors are trusted. peapods has no
+    seed, so its runs follow one another: they pay no burn-in, and scatter too little if anything.
+    """
+    table = bench.table(
+        "peapods' CPU time for a given error at the coldest temperature, as a multiple of lehr's",
+        *("case", "peapods' moves", "energy", "m2 or q2", "mean energy: lehr", "peapods"),
+    )
+    for name in bench.chosen(contests()):
+        case = contests()[name]
+        system = lattice(name, case.bonds)
+        runs, sweeps = case.ours
+        flags = f"--measure --sweeps {sweeps}"
+        results = repeated(system, case.temperatures, flags, len(bench.seeds(runs)))
+        ours = [[result["ladder"][key][0] for key in ("energy", case.order)] for result in results]
+        our_cost = np.var(ours, axis=0, ddof=1) * results[0]["cpu"]
+        runs, sweeps = len(bench.seeds(case.theirs[0])), case.theirs[1]
+        model = peapods_model(case.bonds, case.temperatures)
+        peapods_seconds(model, runs * sweeps // 2, **next(iter(case.moves.values())))
+        for label, moves in case.moves.items():
+            theirs, seconds = [], 0.0
             for _ in range(runs):
-                model, used = peapods_run(bonds, temperatures, sweeps, **moves)
-                squared = model.mags2 if order == "m2" else model.overlap2
-                values.append([system.sites * model.energies_avg[0], squared[0]])
-                seconds += used / runs
-            table.add(name, label, *(np.var(values, axis=0) * seconds / ours).tolist())
+                seconds += peapods_seconds(model, sweeps, **moves) / runs
+                squared = model.mags2 if case.order == "m2" else model.overlap2
+                theirs.append([-system.sites * model.energies_avg[0], squared[0]])
+            ratios = np.var(theirs, axis=0, ddof=1) * seconds / our_cost
+            means = (f"{np.mean(values, axis=0)[0]:.1f}" for values in (ours, theirs))
+            table.add(name, label, *ratios.tolist(), *means)
 
 
 def workers(bench: Bench) -> None:
@@ -168,4 +238,4 @@ def workers(bench: Bench) -> None:
 
 
 if __name__ == "__main__":
-    main({"coverage": coverage, "speed": speed, "efficiency": efficiency, "workers": workers})
+    main({part.__name__: part for part in (coverage, glass, speed, efficiency, workers)})
