@@ -20,6 +20,9 @@ typedef struct lehr_spin_context {
 
 /* -- traits.c -- */
 void lehr_spin_traits(const lehr_spin_context *context, lehr_traits *traits);
+/* Under time alone, the threads that should share a pack, since one could not merge its chains in
+ * time, or a target waits. It needs the locality, but no layout. */
+int lehr_spin_pack_threads(const lehr_spin_context *context);
 /* Fits measured temperatures to the way that the graph will be searched. */
 void lehr_spin_adjust_ends(const lehr_spin_context *context, double *hot, double *cold);
 

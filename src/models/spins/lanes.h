@@ -104,7 +104,7 @@ typedef struct lehr_lane_kernel {
 LEHR_DECLARE_KERNEL(const lehr_lane_kernel, lehr_lane_kernel);
 
 lehr_lane_layout *lehr_lane_layout_new(const lehr_graph *graph, const lehr_lane_kernel *kernel,
-                                       lehr_halt halt);
+                                       int threads, lehr_halt halt);
 void lehr_lane_layout_free(void *layout);
 
 #endif

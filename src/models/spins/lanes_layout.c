@@ -8,14 +8,13 @@
 /* Sites are sorted only within blocks, which keeps the locality of the user's numbering. */
 enum { BLOCK_BITS = 12, BLOCK = 1 << BLOCK_BITS };
 
-/* Smaller graphs have a pack for each thread. A part repays its own random streams, and to meet at
- * the end of a phase costs as much as visiting some sites, and some more for each thread. */
-enum {
-    LEAST_DIVIDED_SITES = 16 * BLOCK,
-    PART_SITES = 2048,
-    MEETING_SITES = 300,
-    SITES_A_THREAD = 20
-};
+/* Where threads must share a small graph, blocks shrink until each thread has a few. */
+enum { SMALLEST_BLOCK = 256, BLOCKS_A_THREAD = 4 };
+
+/* A graph of fewer blocks is swept whole. Half a block repays a part's own random streams, and to
+ * meet at the end of a phase costs as much as visiting some sites, and some more for each thread.
+ */
+enum { LEAST_DIVIDED_BLOCKS = 16, MEETING_SITES = 300, SITES_A_THREAD = 20 };
 static const double LEAST_EFFICIENCY = 0.8;
 /* In a tangled graph, over this share of the edges span more than this share of the sites. Each
  * thread must fetch all that the others wrote, which leaves little gain beyond a few. A still
@@ -27,6 +26,7 @@ typedef struct builder {
     lehr_lane_layout *layout;
     uint8_t *phase; /* of each site */
     int phases;
+    int32_t block; /* sites, at most BLOCK */
     int32_t position;
     size_t edge_count, group_capacity, part_capacity;
     int coarsest; /* the binary exponent of the last level's unit */
@@ -57,7 +57,7 @@ static uint64_t sort_key(const builder *build, int32_t site) {
         int below = build->coarsest - unit_exponent(magnitude, degree);
         level = below < LEHR_LEVELS - 1 ? (uint64_t)(LEHR_LEVELS - 1 - below) : 1;
     }
-    uint64_t local = (uint64_t)site % BLOCK;
+    uint64_t local = (uint64_t)(site % build->block);
     return ((level << 1 | words) << 32 | degree) << BLOCK_BITS | (local & 1) << (BLOCK_BITS - 1) |
            local >> 1;
 }
@@ -116,7 +116,7 @@ static void add_site(builder *build, int32_t site) {
 
 /* Adds those of a block's sites that are in this phase. */
 static bool add_block(builder *build, int32_t first, int phase, uint64_t *keys) {
-    int32_t count = (int32_t)fmin(BLOCK, build->layout->graph->sites - first), listed = 0;
+    int32_t count = (int32_t)fmin(build->block, build->layout->graph->sites - first), listed = 0;
     bool sorted = true;
     for (int32_t parity = 0; parity < 2; parity++)
         for (int32_t i = parity; i < count; i += 2) {
@@ -146,7 +146,7 @@ static bool assign_phases(builder *build) {
     for (int32_t site = 0; site < graph->sites; site++) {
         uint64_t taken = 0;
         for (size_t e = graph->first[site]; e < graph->first[site + 1]; e++)
-            if (graph->neighbour[e] < site - site % BLOCK)
+            if (graph->neighbour[e] < site - site % build->block)
                 taken |= UINT64_C(1) << build->phase[graph->neighbour[e]];
         if (taken == UINT64_MAX)
             return false;
@@ -172,11 +172,11 @@ static bool end_part(builder *build) {
 static bool add_phase(builder *build, int phase, bool divided, uint64_t *keys, lehr_halt halt) {
     lehr_lane_layout *layout = build->layout;
     int first_part = layout->part_count;
-    for (int32_t first = 0; first < layout->graph->sites; first += BLOCK) {
+    for (int32_t first = 0; first < layout->graph->sites; first += build->block) {
         if ((first > 0 && lehr_halted(halt)) || !add_block(build, first, phase, keys))
             return false;
-        bool full = build->position - layout->parts[layout->part_count].position >= PART_SITES;
-        if (divided && full && !end_part(build))
+        int32_t sites = build->position - layout->parts[layout->part_count].position;
+        if (divided && 2 * sites >= build->block && !end_part(build))
             return false;
     }
     if (!end_part(build))
@@ -237,7 +237,8 @@ static double efficiency(const lehr_lane_layout *layout, int threads) {
 static bool add_sites(builder *build, lehr_halt halt) {
     lehr_lane_layout *layout = build->layout;
     size_t sites = (size_t)layout->graph->sites;
-    bool divided = sites >= LEAST_DIVIDED_SITES && assign_phases(build);
+    bool divided =
+        sites >= (size_t)LEAST_DIVIDED_BLOCKS * (size_t)build->block && assign_phases(build);
     if (!divided) {
         memset(build->phase, 0, sites);
         build->phases = 1;
@@ -256,8 +257,15 @@ static bool add_sites(builder *build, lehr_halt halt) {
     return sound && (!divided || store_in_order(build));
 }
 
+static int32_t block_for(int32_t sites, int threads) {
+    int32_t block = BLOCK, blocks = (int32_t)fmax(LEAST_DIVIDED_BLOCKS, BLOCKS_A_THREAD * threads);
+    while (threads > 1 && block > SMALLEST_BLOCK && sites / block < blocks)
+        block /= 2;
+    return block;
+}
+
 lehr_lane_layout *lehr_lane_layout_new(const lehr_graph *graph, const lehr_lane_kernel *kernel,
-                                       lehr_halt halt) {
+                                       int threads, lehr_halt halt) {
     lehr_lane_layout *layout = malloc(sizeof *layout);
     if (!layout)
         return NULL;
@@ -271,6 +279,7 @@ lehr_lane_layout *lehr_lane_layout_new(const lehr_graph *graph, const lehr_lane_
         most = lehr_degree(graph, i) > most ? lehr_degree(graph, i) : most;
     builder build = {.layout = layout,
                      .phase = malloc((size_t)graph->sites),
+                     .block = block_for(graph->sites, threads),
                      .part_capacity = 1,
                      .coarsest = unit_exponent(graph->heaviest * (double)most, most)};
     bool sound = layout->edges && layout->parts && build.phase && add_sites(&build, halt);

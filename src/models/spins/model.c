@@ -45,7 +45,8 @@ static void describe(lehr_spin_context *context, lehr_traits *traits) {
     traits->reversible = traits->whole = true;
     traits->integral = problem->whole;
     if (context->layout && context->sweeper->useful_threads)
-        traits->crew = context->sweeper->useful_threads(context->layout);
+        traits->crew = (int)fmax(context->sweeper->useful_threads(context->layout),
+                                 lehr_spin_pack_threads(context));
     lehr_guess_temperatures(graph, &traits->temperature.hot, &traits->temperature.cold);
     lehr_spin_traits(context, traits);
 }
@@ -59,9 +60,11 @@ static bool lay_out(lehr_spin_context *context) {
     context->sweeper = choose_sweeper(context->graph, setup);
     context->cycles = context->sweeper->cycles(context->graph);
     context->weak = lehr_weak_weight(context->graph);
-    context->layout = context->sweeper->layout_new(context->graph, setup->simd, setup->halt);
-    return (context->layout || lehr_halted(setup->halt)) &&
-           lehr_locality(context->graph, &context->locality);
+    if (!lehr_locality(context->graph, &context->locality))
+        return false;
+    context->layout = context->sweeper->layout_new(context->graph, setup->simd,
+                                                   lehr_spin_pack_threads(context), setup->halt);
+    return context->layout || lehr_halted(setup->halt);
 }
 
 static void *prepare(const lehr_problem *base, const lehr_setup *setup, lehr_traits *traits,

@@ -98,7 +98,8 @@ static inline __attribute__((always_inline)) void add_row(lehr_row_layout *layou
         layout->error = (int32_t)error + 1;
 }
 
-static void *layout_new(const lehr_graph *graph, lehr_simd simd, lehr_halt halt) {
+static void *layout_new(const lehr_graph *graph, lehr_simd simd, int threads, lehr_halt halt) {
+    (void)threads;
     lehr_row_layout *layout = malloc(sizeof *layout);
     if (!layout)
         return NULL;

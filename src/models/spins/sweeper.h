@@ -17,8 +17,9 @@ typedef struct lehr_sweeper {
     double (*cycles)(const lehr_graph *graph);
     double (*bytes)(const lehr_graph *graph, int width);
 
-    /* NULL if out of memory or halted. The graph must have sites, and outlive the layout. */
-    void *(*layout_new)(const lehr_graph *graph, lehr_simd simd, lehr_halt halt);
+    /* NULL if out of memory or halted. The graph must have sites, and outlive the layout.
+     * With `threads` above 1 that many will share a pack, whatever the graph's size. */
+    void *(*layout_new)(const lehr_graph *graph, lehr_simd simd, int threads, lehr_halt halt);
     void (*layout_free)(void *layout);
 
     /* `random` holds a stream for each chain, and must outlive them. */

@@ -176,3 +176,18 @@ void lehr_spin_adjust_ends(const lehr_spin_context *context, double *hot, double
     if (in_rows(context))
         *cold *= ROW_COLD;
 }
+
+/* Beyond this the threads of a pack mostly wait for each other. Some packs must remain, too. */
+static const double MOST_PACK_THREADS = 16, LEAST_PACKS = 4;
+
+int lehr_spin_pack_threads(const lehr_spin_context *context) {
+    const lehr_setup *setup = &context->setup;
+    if (!setup->workers || setup->chains || in_rows(context) || !planar(context))
+        return 1;
+    double visits = sites_of(context) + (double)context->graph->first[context->graph->sites];
+    double alone = 2 * LANES * PLANAR_MERGES * MERGE_CYCLES * visits / LEHR_CYCLES_A_SECOND;
+    double threads = fmin(MOST_PACK_THREADS, setup->workers / LEAST_PACKS);
+    if (!setup->has_target)
+        threads = fmin(threads, alone / setup->seconds);
+    return threads < 2 ? 1 : 1 << ilogb(threads);
+}

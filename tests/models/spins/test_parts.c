@@ -27,7 +27,7 @@ static void find_parts(const lehr_lane_layout *layout, int *part_of) {
         }
 }
 
-TEST(the_parts_of_a_phase_share_no_edge) {
+static void check_parts(int threads) {
     static const int never = 0;
     static int part_of[SITES];
     for (int g = 0; g < GRAPH_COUNT; g++) {
@@ -35,8 +35,8 @@ TEST(the_parts_of_a_phase_share_no_edge) {
         lehr_term *terms = random_terms(GRAPHS[g], &count);
         lehr_graph graph;
         assert_true(lehr_graph_build(&graph, LEHR_ISING, SITES, terms, count, 0));
-        lehr_lane_layout *layout =
-            lehr_lane_sweeper.layout_new(&graph, LEHR_SIMD_BASELINE, (lehr_halt){&never, &never});
+        lehr_lane_layout *layout = lehr_lane_sweeper.layout_new(&graph, LEHR_SIMD_BASELINE, threads,
+                                                                (lehr_halt){&never, &never});
         assert_true(layout->useful_threads >= 2);
         assert_int_equal(layout->parts[layout->part_count].position, SITES);
         memset(part_of, -1, sizeof part_of);
@@ -52,6 +52,11 @@ TEST(the_parts_of_a_phase_share_no_edge) {
         lehr_graph_free(&graph);
         free(terms);
     }
+}
+
+TEST(the_parts_of_a_phase_share_no_edge) {
+    check_parts(1);
+    check_parts(16); /* in smaller blocks */
 }
 
 static void check_same_on_any_threads(lehr_problem *problem, const char *options) {
@@ -80,6 +85,17 @@ TEST(nor_do_they_when_chains_merge) {
     check_same_on_any_threads(torus(SIDE, SIGNS, 1), "chains=4 sweeps=100 hot=2 cold=0.5");
 }
 
+TEST(many_threads_share_a_small_lattice_that_has_a_target) {
+    lehr_problem *problem = torus(72, SIGNS, 0);
+    lehr_result *result = solve_with(problem, "seed=1 time=1h target=%d threads=8", -2 * 72 * 72);
+    assert_int_equal(result->stop, LEHR_STOP_TARGET);
+    assert_null(lehr_result_field(result, "warning"));
+    assert_int_equal(result->threads, 8);
+    assert_true(result->chains <= 4 * 64);
+    lehr_result_free(result);
+    lehr_problem_free(problem);
+}
+
 /* Onsager's energy of the square lattice, at T = 3. */
 TEST(a_divided_lattice_has_its_exact_energy) {
     lehr_problem *problem = torus(SIDE, SIGNS, 0);
@@ -99,6 +115,7 @@ int main(void) {
         cmocka_unit_test(the_parts_of_a_phase_share_no_edge),
         cmocka_unit_test(threads_change_no_result),
         cmocka_unit_test(nor_do_they_when_chains_merge),
+        cmocka_unit_test(many_threads_share_a_small_lattice_that_has_a_target),
         cmocka_unit_test(a_divided_lattice_has_its_exact_energy),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

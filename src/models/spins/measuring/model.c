@@ -80,7 +80,7 @@ static lehr_status lay_out(lehr_measuring_context *context, lehr_error *error) {
         return lehr_out_of_memory(error);
     if (!context->layout.uniform) {
         context->lanes =
-            lehr_lane_sweeper.layout_new(graph, setup->simd, (lehr_halt){&never, &never});
+            lehr_lane_sweeper.layout_new(graph, setup->simd, 1, (lehr_halt){&never, &never});
         if (!context->lanes)
             return lehr_out_of_memory(error);
     }
