@@ -70,7 +70,7 @@ static void describe_budget(lehr_config *config, const lehr_options *options, le
     if (!OPTION(TIME).given || lehr_has_budget(setup))
         return;
     double most[] = {lehr_team_size(&config->threads, world),
-                     -lehr_memory_limit() / world->sharers};
+                     world->size > 1 ? -lehr_memory_limit() / world->sharers : 0};
     lehr_combine(world, most, 2, LEHR_MAXIMUM);
     setup->seconds = config->seconds;
     setup->workers = (int)most[0] * world->size;

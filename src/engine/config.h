@@ -44,7 +44,7 @@ typedef struct lehr_config {
     double pause_after;
     lehr_thread_request threads;
     int ranks;
-    double memory; /* of all ranks, in bytes; set only with setup.workers */
+    double memory; /* of several ranks together, in bytes; set only with setup.workers */
 } lehr_config;
 
 lehr_thread_request lehr_threads_requested(const lehr_options *options);

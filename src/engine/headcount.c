@@ -2,6 +2,7 @@
 
 #include "engine/anneal.h"
 #include "engine/exchanges/rungs.h"
+#include "machine/limits.h"
 
 enum {
     MOST_CHAINS = 10000000,
@@ -84,9 +85,10 @@ static double fill_workers(const lehr_config *config, const lehr_traits *traits,
     double filled = packs * traits->width;
     if (traits->population.most)
         filled = fmin(filled, traits->population.most);
-    if (config->memory > 0)
-        filled =
-            fmin(filled, floor(MEMORY_SHARE * config->memory / traits->pack_bytes) * traits->width);
+    if (packs * traits->pack_bytes >= LEHR_LITTLE_MEMORY) {
+        double memory = config->memory > 0 ? config->memory : lehr_memory_limit();
+        filled = fmin(filled, floor(MEMORY_SHARE * memory / traits->pack_bytes) * traits->width);
+    }
     return fmax(chains, filled);
 }
 

@@ -4,6 +4,8 @@
 
 /* Bytes: the least of the machine's memory, the address space limit and the group's limit. */
 double lehr_memory_limit(void);
+/* Reading that limit takes longer than a tiny solve, so fewer bytes are taken for granted. */
+#define LEHR_LITTLE_MEMORY 32e6
 
 /* The group's quota in CPUs, or infinity. */
 double lehr_cpu_quota(void);

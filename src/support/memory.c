@@ -42,7 +42,7 @@ lehr_status lehr_out_of_memory(lehr_error *error) {
 }
 
 lehr_status lehr_check_memory(double bytes, const char *what, lehr_error *error) {
-    if (bytes < 32e6) /* not worth reading the limits */
+    if (bytes < LEHR_LITTLE_MEMORY)
         return LEHR_OK;
     double limit = lehr_memory_limit();
     if (bytes <= limit)
