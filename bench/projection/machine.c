@@ -4,7 +4,9 @@
  *
  * The clock stands still during set-up, so that a short run shows its rounds. After each solve a
  * line of JSON on the standard error gives the seconds of set-up; and after that the seconds on the
- * clock, of all the work, and of the work that no two threads shared. */
+ * clock. The rest is of the steady part, from the end of the first round to the end of the last:
+ * its rounds, and its seconds on the clock, of all work, and of work that no two threads shared. */
+#include "engine/round.h"
 #include "machine/alarm.h"
 #include "machine/team.h"
 
@@ -21,6 +23,12 @@ static double set_up_began, still, ahead; /* the clock is `still`, or `ahead` of
 static double shared_work;
 static int depth;
 
+typedef struct reading {
+    double rounds, clock, work, serial;
+} reading;
+
+static reading first_round, last_round;
+
 static double processor_time(void) {
     struct timespec now;
     clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
@@ -35,31 +43,60 @@ static void set_clock(double time) {
     ahead = time - processor_time();
 }
 
-/* Each item goes to the worker that is free first, as work stealing has it. */
-static void simulate(int workers, int items, lehr_job *job, void *argument) {
-    double *busy = calloc((size_t)workers, sizeof *busy);
-    if (!busy)
-        abort();
-    double began = clock_time(), work_began = processor_time(), longest = 0;
-    depth++;
-    for (int item = 0; item < items; item++) {
-        double *freest = &busy[item % workers];
-        for (int w = 0; item >= workers && w < workers; w++)
-            freest = busy[w] < *freest ? &busy[w] : freest;
-        set_clock(began + *freest);
-        job(argument, item);
-        *freest = clock_time() - began;
-        longest = fmax(longest, *freest);
-    }
-    if (--depth == 0)
-        shared_work += processor_time() - work_began;
-    free(busy);
-    set_clock(began + longest + MEETING_SECONDS * fmin(workers, items));
+typedef struct worker {
+    double free_at;
+    int item; /* its latest */
+} worker;
+
+static worker *freest(worker *team, int workers) {
+    worker *found = team;
+    for (int w = 1; w < workers; w++)
+        found = team[w].free_at < found->free_at ? &team[w] : found;
+    return found;
 }
 
-static void share_out(int workers, int items, lehr_job *job, void *argument) {
+static double end_of(const worker *team, int workers) {
+    double end = 0;
+    for (int w = 0; w < workers; w++)
+        end = fmax(end, team[w].free_at);
+    return end;
+}
+
+static void fill_waits(worker *team, int workers, lehr_overtime *overtime, void *argument) {
+    double end = end_of(team, workers);
+    for (worker *own = team; own < team + workers; own++) {
+        set_clock(own->free_at);
+        while (own->free_at < end && overtime(argument, own->item))
+            own->free_at = clock_time();
+    }
+}
+
+/* Each item goes to the worker that is free first, as work stealing has it. */
+static void simulate(int workers, int items, lehr_job *job, lehr_overtime *overtime,
+                     void *argument) {
+    worker *team = calloc((size_t)workers, sizeof *team);
+    if (!team)
+        abort();
+    double began = clock_time(), work_began = processor_time();
+    depth++;
+    for (int item = 0; item < items; item++) {
+        worker *own = item < workers ? &team[item] : freest(team, workers);
+        set_clock(fmax(began, own->free_at));
+        job(argument, item);
+        *own = (worker){clock_time(), item};
+    }
+    if (overtime)
+        fill_waits(team, workers, overtime, argument);
+    if (--depth == 0)
+        shared_work += processor_time() - work_began;
+    set_clock(end_of(team, workers) + MEETING_SECONDS * workers);
+    free(team);
+}
+
+static void share_out(int workers, int items, lehr_job *job, lehr_overtime *overtime,
+                      void *argument) {
     if (workers > 1 && items > 1) {
-        simulate(workers, items, job, argument);
+        simulate(workers < items ? workers : items, items, job, overtime, argument);
         return;
     }
     for (int item = 0; item < items; item++)
@@ -70,8 +107,10 @@ static void share_out(int workers, int items, lehr_job *job, void *argument) {
 __typeof__(lehr_now) __wrap_lehr_now;
 __typeof__(lehr_alarm_open) __wrap_lehr_alarm_open;
 __typeof__(lehr_alarm_set) __wrap_lehr_alarm_set;
+__typeof__(lehr_finish_round) __wrap_lehr_finish_round, __real_lehr_finish_round;
 __typeof__(lehr_team_lead) __wrap_lehr_team_lead;
 __typeof__(lehr_team_each) __wrap_lehr_team_each;
+__typeof__(lehr_team_fill) __wrap_lehr_team_fill;
 __typeof__(lehr_squad_each) __wrap_lehr_squad_each;
 
 double __wrap_lehr_now(void) {
@@ -92,26 +131,43 @@ void __wrap_lehr_alarm_set(lehr_alarm *alarm, double due) {
     alarm->raised = 0;
 }
 
+lehr_status __wrap_lehr_finish_round(lehr_run *run, double seconds) {
+    lehr_status status = __real_lehr_finish_round(run, seconds);
+    double work = processor_time();
+    last_round = (reading){last_round.rounds + 1, clock_time(), work, work - shared_work};
+    if (last_round.rounds == 1)
+        first_round = last_round;
+    return status;
+}
+
 void __wrap_lehr_team_lead(lehr_team *team, int threads, void (*lead)(void *), void *argument) {
-    double began = still, work_began = processor_time();
-    double set_up = phase == SETTING_UP ? work_began - set_up_began : 0;
+    double began = still;
+    double set_up = phase == SETTING_UP ? processor_time() - set_up_began : 0;
     team->size = threads;
-    shared_work = 0;
+    first_round = last_round = (reading){0};
     set_clock(began);
     phase = RUNNING;
     lead(argument);
     still = clock_time();
     phase = IDLE;
-    double work = processor_time() - work_began;
-    fprintf(stderr, "{\"set_up\": %g, \"clock\": %g, \"work\": %g, \"serial\": %g}\n", set_up,
-            still - began, work, work - shared_work);
+    fprintf(stderr,
+            "{\"set_up\": %g, \"clock\": %g, \"steady_rounds\": %g, \"steady\": %g, "
+            "\"work\": %g, \"serial\": %g}\n",
+            set_up, still - began, last_round.rounds - first_round.rounds,
+            last_round.clock - first_round.clock, last_round.work - first_round.work,
+            last_round.serial - first_round.serial);
 }
 
 void __wrap_lehr_team_each(lehr_team *team, int items, lehr_job *job, void *argument) {
-    share_out(team->size, items, job, argument);
+    share_out(team->size, items, job, NULL, argument);
+}
+
+void __wrap_lehr_team_fill(lehr_team *team, int items, lehr_job *job, lehr_overtime *overtime,
+                           void *argument) {
+    share_out(team->size, items, job, overtime, argument);
 }
 
 void __wrap_lehr_squad_each(lehr_squad squad, int items, lehr_job *job, void *argument) {
-    share_out(squad.size, items, job, argument);
+    share_out(squad.size, items, job, NULL, argument);
 }
 // NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)

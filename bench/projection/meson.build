@@ -1,6 +1,8 @@
 # The command and the problems of bench/moves, on the simulated machine.
 simulated = []
-foreach name : ['now', 'alarm_open', 'alarm_set', 'team_lead', 'team_each', 'squad_each']
+wrapped = ['now', 'alarm_open', 'alarm_set', 'finish_round']
+wrapped += ['team_lead', 'team_each', 'team_fill', 'squad_each']
+foreach name : wrapped
   simulated += '-Wl,--wrap=lehr_' + name
 endforeach
 executable('lehr', 'machine.c', '../../src/cli/main.c', link_args: simulated, dependencies: cli_dep)

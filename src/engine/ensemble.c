@@ -127,9 +127,14 @@ static void work_as_squad(void *argument, int index) {
     }
 }
 
+static int count_squads(const lehr_ensemble *ensemble) {
+    return lehr_count_squads(ensemble->team->size, ensemble->busy_count,
+                             lehr_ensemble_crew(ensemble));
+}
+
 void lehr_each_pack(const lehr_ensemble *ensemble, lehr_pack_job *job, void *argument) {
     lehr_team *team = ensemble->team;
-    int squads = lehr_count_squads(team->size, ensemble->busy_count, lehr_ensemble_crew(ensemble));
+    int squads = count_squads(ensemble);
     pack_loop loop = {ensemble, job, argument, squads};
     if (squads == team->size)
         lehr_team_each(team, ensemble->busy_count, work_alone, &loop);
@@ -286,6 +291,48 @@ static void advance_pack(void *argument, lehr_pack *pack) {
     lehr_pack_measure(ensemble, pack);
 }
 
+static void advance_alone(void *argument, int index) {
+    const advance_job *job = argument;
+    advance_pack(argument, job->ensemble->busy[index]);
+}
+
+/* The pack is set back by a piece, and so takes that many more steps of the last stage. At most a
+ * round's worth, in case the thread that it waits for wants its core. */
+static bool work_overtime(void *argument, int index) {
+    const advance_job *job = argument;
+    const lehr_round *round = job->orders->round;
+    lehr_pack *pack = job->ensemble->busy[index];
+    uint64_t piece = job->orders->overtime;
+    if (pack->converged || pack->steps < round->end ||
+        pack->overtime >= round->end - round->begin || lehr_halted(job->orders->halt))
+        return false;
+    pack->steps -= piece;
+    pack->overtime += piece;
+    pack->stage = round->stage_count - 1;
+    advance_pack(argument, pack);
+    return true;
+}
+
+/* Together. */
+static void count_overtime(lehr_ensemble *ensemble) {
+    double steps = 0;
+    for (int i = 0; i < ensemble->busy_count; i++) {
+        lehr_pack *pack = ensemble->busy[i];
+        steps += (double)pack->overtime * pack->count;
+        pack->overtime = 0;
+    }
+    lehr_combine(ensemble->instance->world, &steps, 1, LEHR_SUM);
+    ensemble->earlier += (uint64_t)steps;
+}
+
+static void advance_packs(advance_job *job) {
+    const lehr_ensemble *ensemble = job->ensemble;
+    if (job->orders->overtime && count_squads(ensemble) == ensemble->team->size)
+        lehr_team_fill(ensemble->team, ensemble->busy_count, advance_alone, work_overtime, job);
+    else
+        lehr_each_pack(ensemble, advance_pack, job);
+}
+
 /* Together. Rank 0 comes here only once it has no more batches. */
 static void serve_or_dismiss(const advance_job *job) {
     const lehr_instance *instance = job->ensemble->instance;
@@ -306,9 +353,11 @@ bool lehr_ensemble_advance(lehr_ensemble *ensemble, const lehr_orders *orders) {
     advance_job job = {ensemble, orders, lend_ranks ? instance->world : NULL};
     ensemble->arrived = false;
     if (!instance->error->status)
-        lehr_each_pack(ensemble, advance_pack, &job);
+        advance_packs(&job);
     if (lend_ranks)
         serve_or_dismiss(&job);
+    if (orders->racing)
+        count_overtime(ensemble);
 
     bool finished = true;
     for (int i = 0; i < ensemble->busy_count; i++)

@@ -27,6 +27,7 @@ typedef struct lehr_pack {
     bool converged;
     bool measured; /* its scores are up to date */
     uint64_t steps, stage;
+    uint64_t overtime; /* steps beyond the round's, which the ensemble has yet to count */
     uint64_t tally[LEHR_TALLIES];
     double own_temperature;
     lehr_workers workers;
@@ -54,7 +55,7 @@ typedef struct lehr_ensemble {
     lehr_pack **busy; /* and this rank's packs of them */
     int busy_count;
     uint64_t anneal;              /* what the model's `start` is told */
-    uint64_t earlier;             /* steps of all chains before this anneal */
+    uint64_t earlier;             /* steps of all chains before this anneal, and in overtime */
     uint64_t tally[LEHR_TALLIES]; /* from outside the packs */
 } lehr_ensemble;
 
@@ -64,6 +65,7 @@ typedef struct lehr_orders {
     const double *temperatures; /* for each chain, in place of the stages' own; or NULL */
     uint64_t limit;             /* no chain may have taken more steps than this */
     uint64_t anneal_steps;
+    uint64_t overtime; /* if not 0, a pack that would wait for others takes steps in such pieces */
     double target;
     bool racing; /* the first pack to meet the target raises the alarm, which halts the others */
     lehr_halt halt;

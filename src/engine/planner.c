@@ -143,6 +143,7 @@ static double next_in_series(const lehr_planner *planner, double left, int chain
     double steps = lengths->shortest;
     for (uint64_t i = 0; i < planner->anneals && steps < left; i++)
         steps = grown(planner, steps);
+    steps = fmax(steps, planner->least_steps);
     double retries = lengths->retries * (freezes_abruptly(planner) ? ABRUPT_RETRIES : 1);
     if (retries > 0 && LEAST_RETRIES * steps > retries * left)
         return 0;

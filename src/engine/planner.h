@@ -11,9 +11,10 @@ typedef struct lehr_planner {
     const lehr_traits *traits;
     lehr_exchange exchange; /* the one that really runs */
     bool recombines;
-    int chains;       /* that take part in an anneal, unless pilots show that more would pay, */
-    int most_chains;  /* up to this */
-    double hot, cold; /* as given or calibrated */
+    int chains;         /* that take part in an anneal, unless pilots show that more would pay, */
+    int most_chains;    /* up to this */
+    double hot, cold;   /* as given or calibrated */
+    double least_steps; /* of an anneal in a series, where a large machine makes rounds dear */
 
     uint64_t anneals;     /* begun so far, pilots apart */
     uint64_t pilot_steps; /* of all chains, with the pilot under way */

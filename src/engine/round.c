@@ -3,6 +3,12 @@
 #include "engine/stops.h"
 #include "support/memory.h"
 
+/* The last thread to finish a round waits for at most one such piece of the others' overtime. */
+enum { OVERTIME_PIECES = 32 };
+/* What the end of a round costs all workers, from `./dev bench projection`. Among the threads of
+ * one rank it is too brief to be measured apart from the copying of states; with few it is nil. */
+static const double SECONDS_A_THREAD = 6e-7, SECONDS_A_CHAIN = 5e-8, FEW_WORKERS = 4;
+
 /* For all chains; under time alone, an estimate. */
 static uint64_t steps_left(const lehr_run *run) {
     if (!run->budget.by_clock)
@@ -10,8 +16,25 @@ static uint64_t steps_left(const lehr_run *run) {
     return lehr_whole_steps(lehr_budget_speed(&run->budget) * (run->config.seconds - run->seconds));
 }
 
+static double meeting_seconds(const lehr_run *run) {
+    double workers = run->config.setup.workers, threads = workers / run->config.ranks;
+    double usual = SECONDS_A_THREAD * threads + SECONDS_A_CHAIN * run->ensemble.chains;
+    return fmax(run->meeting_seconds, workers > FEW_WORKERS ? usual : 0);
+}
+
+/* The steps of an anneal whose rounds repay their meetings. A target may be met by less, so there
+ * anneals only keep up with the time that has passed. */
+static double worthwhile_steps(const lehr_run *run) {
+    double seconds = lehr_worthwhile_anneal(meeting_seconds(run));
+    if (run->config.setup.has_target)
+        seconds = fmin(seconds, run->seconds);
+    return seconds * lehr_budget_speed(&run->budget) / run->ensemble.active_count;
+}
+
 void lehr_begin_anneal(lehr_run *run) {
     lehr_ensemble *ensemble = &run->ensemble;
+    if (run->budget.by_clock)
+        run->planner.least_steps = worthwhile_steps(run);
     lehr_anneal anneal = lehr_plan_next(&run->planner, steps_left(run), run->budget.by_clock);
     lehr_settle_budget(run);
     lehr_schedule_begin(&run->schedule, &anneal);
@@ -20,15 +43,6 @@ void lehr_begin_anneal(lehr_run *run) {
     run->regrouping = (lehr_regrouping){0};
     if (anneal.shape != LEHR_ANNEAL_STEADY && !anneal.continues)
         lehr_ensemble_restart(ensemble, anneal.index);
-}
-
-/* What the end of a round costs all workers. Among the threads of one rank that is too brief to be
- * measured apart from the copying of states, so it comes from `./dev bench projection`. */
-static double meeting_seconds(const lehr_run *run) {
-    const double for_each_thread = 6e-7, few_threads = 4;
-    return fmax(run->meeting_seconds,
-                for_each_thread *
-                    (run->config.setup.workers / (double)run->config.ranks - few_threads));
 }
 
 static void open_round(lehr_run *run) {
@@ -49,6 +63,25 @@ static void open_round(lehr_run *run) {
         lehr_ensemble_rewind(&run->ensemble);
 }
 
+static bool recombining(const lehr_schedule *schedule) {
+    const lehr_anneal *anneal = &schedule->anneal;
+    return (double)schedule->at >= anneal->recombine_from * (double)anneal->steps;
+}
+
+/* By the clock, chains that are ahead may go on at their temperature. Not where steps are compared
+ * or states are samples, nor if the model keeps its own schedule; and it is of no use in a quench,
+ * or to chains that gain by recombination. */
+static uint64_t overtime_piece(const lehr_run *run) {
+    const lehr_traits *traits = &run->instance.traits;
+    const lehr_round *round = &run->schedule.round;
+    if (!run->budget.by_clock || !round->open || lehr_last_temperature(round) == 0 ||
+        run->config.setup.sampling || run->schedule.anneal.shape == LEHR_ANNEAL_PILOT ||
+        traits->temperature.range == LEHR_RANGE_OWN || recombining(&run->schedule))
+        return 0;
+    uint64_t piece = lehr_in_sweeps((round->end - round->begin) / OVERTIME_PIECES, traits->sweep);
+    return (double)piece >= traits->anneal.least_round ? piece : 0;
+}
+
 bool lehr_advance_round(lehr_run *run) {
     const lehr_schedule *schedule = &run->schedule;
     if (!schedule->round.open && !run->error.status)
@@ -56,6 +89,7 @@ bool lehr_advance_round(lehr_run *run) {
     lehr_orders orders = {.round = &schedule->round,
                           .limit = lehr_chain_limit(run, 0),
                           .anneal_steps = schedule->anneal.steps,
+                          .overtime = overtime_piece(run),
                           .target = lehr_aim(run),
                           .racing = run->budget.by_clock,
                           .halt = lehr_run_halt(run)};
@@ -128,7 +162,7 @@ static lehr_status exchange(lehr_run *run) {
     const lehr_anneal *anneal = &schedule->anneal;
     lehr_ensemble *ensemble = &run->ensemble;
     lehr_plan *plan = &run->plan;
-    bool recombine = (double)schedule->at >= anneal->recombine_from * (double)anneal->steps;
+    bool recombine = recombining(schedule);
     if (!run->exchange->plan && !recombine)
         return LEHR_OK;
     lehr_random random;

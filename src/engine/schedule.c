@@ -125,6 +125,10 @@ static double temperature_at(const lehr_schedule *schedule, uint64_t level, uint
 
 /* ---- Rounds. ---- */
 
+double lehr_worthwhile_anneal(double meeting) {
+    return FEWEST_ROUNDS * MEETINGS_IN_A_ROUND * meeting;
+}
+
 /* Stretches or shrinks the rest of the anneal, so that it ends with the time. */
 static void fit_to_clock(lehr_schedule *schedule, uint64_t left) {
     lehr_anneal *anneal = &schedule->anneal;

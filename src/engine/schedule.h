@@ -44,6 +44,9 @@ typedef struct lehr_allowance {
     uint64_t so_far; /* the steps on which that speed rests */
 } lehr_allowance;
 
+/* The seconds of the shortest anneal that loses little to such meetings. */
+double lehr_worthwhile_anneal(double meeting);
+
 void lehr_schedule_begin(lehr_schedule *schedule, const lehr_anneal *anneal);
 lehr_status lehr_open_round(lehr_schedule *schedule, lehr_allowance allowance, lehr_error *error);
 void lehr_close_round(lehr_schedule *schedule);

@@ -149,6 +149,28 @@ void lehr_squad_each(lehr_squad squad, int items, lehr_job *job, void *argument)
         run(&squad.team->seats[squad.first].of_squad, squad, items, job, argument);
 }
 
+typedef struct shift {
+    lehr_job *job;
+    lehr_overtime *overtime;
+    void *argument;
+    _Alignas(64) atomic_int unbegun, unfinished;
+} shift;
+
+static void work_and_stay(void *argument, int item) {
+    shift *all = argument;
+    all->unbegun--;
+    all->job(all->argument, item);
+    all->unfinished--;
+    while (all->unbegun == 0 && all->unfinished > 0 && all->overtime(all->argument, item)) {
+    }
+}
+
+void lehr_team_fill(lehr_team *team, int items, lehr_job *job, lehr_overtime *overtime,
+                    void *argument) {
+    shift all = {job, overtime, argument, items, items};
+    lehr_team_each(team, items, work_and_stay, &all);
+}
+
 /* It begins at the seat that `run` gives the item. */
 lehr_squad lehr_team_squad(lehr_team *team, int index, int count) {
     int first = (int)((int64_t)team->size * index / count);

@@ -35,6 +35,12 @@ void lehr_team_lead(lehr_team *team, int threads, void (*lead)(void *), void *ar
 void lehr_team_each(lehr_team *team, int items, lehr_job *job, void *argument);
 void lehr_squad_each(lehr_squad squad, int items, lehr_job *job, void *argument);
 
+/* As lehr_team_each, but a thread that would only wait for the others calls `overtime` on its last
+ * item, again and again, until they are done or it returns false. */
+typedef bool lehr_overtime(void *argument, int item);
+void lehr_team_fill(lehr_team *team, int items, lehr_job *job, lehr_overtime *overtime,
+                    void *argument);
+
 /* Squad `index` of `count` that are as even as can be. While lehr_team_each runs `count` items, and
  * no more than the team has threads, each item has the squad of its own number to itself. */
 lehr_squad lehr_team_squad(lehr_team *team, int index, int count);

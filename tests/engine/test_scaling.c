@@ -5,6 +5,9 @@
 #include "support/ring.h"
 #include "support/support.h"
 
+#include <sched.h>
+#include <unistd.h>
+
 /* ---- Squads. ---- */
 
 enum { THREADS = 7, ITEMS = 23, TURNS = 40 };
@@ -40,6 +43,90 @@ TEST(squads_do_each_of_their_items_once) {
             assert_int_equal(all.done[squad][item], TURNS * (all.team.size - squad));
 }
 
+/* ---- Overtime. ---- */
+
+enum { PIECES = 5 };
+
+typedef struct pair {
+    lehr_team team;
+    atomic_int begun, pieces;
+} pair;
+
+/* Item 0 lasts until item 1 has had all its overtime. */
+static void begin_together(void *argument, int item) {
+    pair *both = argument;
+    both->begun++;
+    while (both->begun < 2 || (item == 0 && both->pieces < PIECES))
+        sched_yield();
+}
+
+static bool take_piece(void *argument, int item) {
+    pair *both = argument;
+    return item == 1 && ++both->pieces < PIECES;
+}
+
+static void fill_pair(void *argument) {
+    pair *both = argument;
+    assert_int_equal(both->team.size, 2);
+    lehr_team_fill(&both->team, 2, begin_together, take_piece, both);
+}
+
+TEST(a_thread_that_would_wait_works_overtime) {
+    pair both = {0};
+    lehr_team_lead(&both.team, 2, fill_pair, &both);
+    assert_int_equal(both.pieces, PIECES);
+}
+
+static void count_and_hinder(spin_ring *ring, const int8_t *spins, const lehr_step *step,
+                             int64_t number) {
+    (void)spins;
+    ((uint64_t *)ring->data)[step->chain]++;
+    if (step->chain == 0 && number % 1000 == 0)
+        usleep(100);
+}
+
+/* The steps of a fast chain over those of a slow one. */
+static double lead_of_fast_chain(const char *options) {
+    uint64_t steps[2] = {0};
+    spin_ring ring = {.size = 12, .scale = 1, .watch = count_and_hinder, .data = steps};
+    lehr_problem *problem = ring_problem(&ring, RING_COMMIT);
+    lehr_result *result =
+        solve_with(problem, "seed=1 threads=2 chains=2 hot=2 cold=1 interval=2000 %s", options);
+    assert_int_equal(result->steps, steps[0] + steps[1]);
+    lehr_result_free(result);
+    lehr_problem_free(problem);
+    return (double)steps[1] / (double)steps[0];
+}
+
+TEST(only_by_the_clock_does_a_fast_chain_take_more_steps) {
+    assert_true(lead_of_fast_chain("time=0.3") > 1);
+    assert_true(lead_of_fast_chain("steps=2e5") == 1);
+}
+
+/* ---- Meetings. ---- */
+
+/* In an anneal of a million steps, at a thousand a second. */
+static uint64_t first_round(double meeting, double interval) {
+    lehr_config config = {.interval = interval};
+    lehr_traits traits = {.sweep = 10, .step_seconds = 1e-3};
+    lehr_schedule schedule = {.config = &config, .traits = &traits};
+    lehr_anneal anneal = {.chains = 1, .steps = 1000000, .hot = 2, .cold = 1};
+    anneal.round = (uint64_t)interval * traits.sweep;
+    lehr_schedule_begin(&schedule, &anneal);
+    lehr_allowance allowance = {
+        .left = 2 * anneal.steps, .by_clock = true, .speed = 1000, .meeting = meeting};
+    assert_int_equal(lehr_open_round(&schedule, allowance, NULL), LEHR_OK);
+    lehr_schedule_free(&schedule);
+    return schedule.round.end;
+}
+
+TEST(rounds_outlast_their_meetings) {
+    assert_int_equal(first_round(0, 0), 1000);
+    assert_true(first_round(1, 0) >= 25 * 1000);
+    assert_int_equal(first_round(100, 0), 100000); /* but an anneal keeps a few */
+    assert_int_equal(first_round(1, 7), 70);       /* and the user's interval holds */
+}
+
 /* ---- Occupancy. ---- */
 
 /* The share of a rank's threads that are busy, averaged over a round. */
@@ -64,11 +151,17 @@ static lehr_traits traits_of(const lehr_problem *problem, lehr_config *config) {
 }
 
 static lehr_config by_the_clock(int ranks, int threads) {
-    return (lehr_config){.setup = {.seconds = 60, .workers = ranks * threads}, .ranks = ranks};
+    return (lehr_config){.setup = {.seconds = 60, .workers = ranks * threads},
+                         .ranks = ranks,
+                         .memory = ranks * 256e9};
 }
 
+/* Where lehr cannot know what a step costs, it counts on no more than this. */
+static const double CHEAP_STEP_SECONDS = 1e-8;
+
 static lehr_config by_steps(const lehr_traits *traits, double seconds) {
-    double steps = seconds / traits->step_seconds * traits->lanes;
+    double step_seconds = traits->step_seconds > 0 ? traits->step_seconds : CHEAP_STEP_SECONDS;
+    double steps = seconds / step_seconds * traits->lanes;
     return (lehr_config){.setup.steps = (uint64_t)steps, .ranks = 1};
 }
 
@@ -87,9 +180,10 @@ TEST(every_model_fills_a_node) {
         for (int threads = 64; threads <= 128; threads *= 2) {
             lehr_config config = by_the_clock(1, threads);
             lehr_traits traits = traits_of(problem, &config);
-            if (!traits.serial)
-                check_filled(entry->name, &traits, &config, threads);
-            if (traits.step_seconds == 0 || traits.population.most)
+            if (traits.serial)
+                continue;
+            check_filled(entry->name, &traits, &config, threads);
+            if (traits.costly && traits.step_seconds == 0)
                 continue;
             config = by_steps(&traits, 3600);
             traits = traits_of(problem, &config);
@@ -207,6 +301,9 @@ TEST(by_the_clock_the_first_to_arrive_ends_the_round) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(squads_do_each_of_their_items_once),
+        cmocka_unit_test(a_thread_that_would_wait_works_overtime),
+        cmocka_unit_test(only_by_the_clock_does_a_fast_chain_take_more_steps),
+        cmocka_unit_test(rounds_outlast_their_meetings),
         cmocka_unit_test(every_model_fills_a_node),
         cmocka_unit_test(packs_with_crews_fill_any_machine),
         cmocka_unit_test(a_budget_of_minutes_keeps_its_chains),
