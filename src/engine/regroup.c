@@ -2,8 +2,8 @@
 
 /* A reading of the speed rests on at least this much. */
 static const double READING_SECONDS = 2e-3, READING_STEPS = 200;
-/* Later than this the chains have gone their own ways, and the one dropped might be the best. */
-static const double LAST_TRIAL = 0.6;
+/* After a trial has failed the next must wait, unless the acceptance has fallen by this factor. */
+static const double MUCH_COOLER = 0.6;
 /* What a second chain is worth, in doublings of the first one's steps, where pilots have not shown
  * it; and the bounds on what they are believed to show. See `./dev bench moves threads`. */
 static const double USUAL_WORTH = 0.5, LEAST_WORTH = 0.25, MOST_WORTH = 0.8;
@@ -30,7 +30,8 @@ static int smallest_factor(int number) {
     return number;
 }
 
-static int32_t go_back(lehr_regrouping *regrouping) {
+static int32_t go_back(lehr_regrouping *regrouping, double acceptance) {
+    regrouping->failed_at = acceptance;
     if (regrouping->setbacks == 0 && regrouping->failures < MOST_FAILURES)
         regrouping->failures++;
     regrouping->readings_to_wait = 1 << regrouping->failures;
@@ -46,10 +47,8 @@ static bool disappoints(lehr_regrouping *regrouping, const lehr_round_figures *r
         return false;
     lehr_grouping former = regrouping->former[regrouping->former_count - 1];
     if (regrouping->on_trial) {
-        bool pays = now.speed >= break_even(round, former.chains, now.chains) * former.speed;
         regrouping->on_trial = false;
-        regrouping->has_paid |= pays;
-        return !pays;
+        return now.speed < break_even(round, former.chains, now.chains) * former.speed;
     }
     regrouping->setbacks = now.speed > former.speed ? 0 : regrouping->setbacks + 1;
     return regrouping->setbacks == MOST_SETBACKS;
@@ -76,15 +75,16 @@ int32_t lehr_choose_grouping(lehr_regrouping *regrouping, const lehr_round_figur
     double acceptance = regrouping->accepted / regrouping->steps;
     regrouping->steps = regrouping->accepted = regrouping->seconds = 0;
     if (disappoints(regrouping, round, now))
-        return go_back(regrouping);
+        return go_back(regrouping, acceptance);
 
     double last_speed = regrouping->last_speed;
     regrouping->last_speed = now.speed;
     if (regrouping->readings_to_wait > 0)
         regrouping->readings_to_wait--;
     int32_t fewer = promising(round, acceptance);
-    bool late = round->fraction > LAST_TRIAL && !regrouping->has_paid;
-    if (!fewer || late || regrouping->readings_to_wait > 0 || last_speed == 0)
+    bool due =
+        regrouping->readings_to_wait == 0 || acceptance < MUCH_COOLER * regrouping->failed_at;
+    if (!fewer || !due || last_speed == 0)
         return now.chains;
     /* The faster of two readings, since a busy machine only ever slows one down. */
     now.speed = fmax(now.speed, last_speed);
@@ -94,25 +94,42 @@ int32_t lehr_choose_grouping(lehr_regrouping *regrouping, const lehr_round_figur
     return fewer;
 }
 
-void lehr_regroup(lehr_regrouping *regrouping, lehr_schedule *schedule, lehr_ensemble *ensemble,
-                  const lehr_lessons *lessons, double seconds) {
-    lehr_anneal *anneal = &schedule->anneal;
-    if (!ensemble->instance->traits.speculates || anneal->shape == LEHR_ANNEAL_PILOT)
-        return;
+int32_t lehr_next_grouping(lehr_regrouping *regrouping, const lehr_schedule *schedule,
+                           const lehr_ensemble *ensemble, const lehr_lessons *lessons,
+                           double seconds) {
+    if (!ensemble->instance->traits.speculates || schedule->anneal.shape == LEHR_ANNEAL_PILOT)
+        return ensemble->active_count;
     lehr_round_figures round = {.chains = ensemble->active_count,
                                 .ranks = schedule->config->ranks,
                                 .workers = schedule->config->setup.workers,
                                 .steps = (double)(schedule->round.end - schedule->round.begin),
                                 .seconds = seconds,
-                                .worth = lehr_worth_of_a_second_chain(lessons),
-                                .fraction = (double)schedule->at / (double)anneal->steps};
+                                .worth = lehr_worth_of_a_second_chain(lessons)};
     for (int32_t i = 0; i < round.chains; i++)
         round.accepted += (double)ensemble->chain[ensemble->active[i]].accepted / round.chains;
-    anneal->chains = lehr_choose_grouping(regrouping, &round);
-    if (anneal->chains == round.chains)
+    return lehr_choose_grouping(regrouping, &round);
+}
+
+void lehr_plan_survivors(lehr_plan *plan, int32_t survivors) {
+    int32_t size = plan->chains / survivors;
+    for (int32_t first = 0; first < plan->chains; first += size) {
+        int32_t best = first;
+        for (int32_t c = first + 1; c < first + size; c++)
+            if (lehr_better(plan->scores[c], plan->scores[best]))
+                best = c;
+        if (best != first) {
+            plan->copies[first] = best;
+            plan->copies[best] = first;
+        }
+    }
+}
+
+void lehr_regroup(lehr_schedule *schedule, lehr_ensemble *ensemble, int32_t chains) {
+    if (chains == ensemble->active_count)
         return;
     /* All count their steps afresh, so that a chain which returns has none to make up. */
     lehr_ensemble_rebase(ensemble);
     schedule->round.begin = schedule->round.end = 0;
-    lehr_ensemble_choose(ensemble, anneal->chains);
+    schedule->anneal.chains = chains;
+    lehr_ensemble_choose(ensemble, chains);
 }

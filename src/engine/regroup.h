@@ -4,6 +4,7 @@
 #ifndef LEHR_ENGINE_REGROUP_H
 #define LEHR_ENGINE_REGROUP_H
 
+#include "engine/exchanges/plan.h"
 #include "engine/lessons.h"
 
 /* Chains, and the steps that each of them took in a second. */
@@ -18,9 +19,10 @@ typedef struct lehr_regrouping {
     double last_speed;               /* at that reading; 0 if it was of another grouping */
     lehr_grouping former[32];        /* each has at least twice the chains of the next */
     int former_count;
-    bool on_trial, has_paid;
+    bool on_trial;
     int setbacks; /* readings in a row that were no faster than the former grouping */
     int failures, readings_to_wait;
+    double failed_at; /* the acceptance at the last failure */
 } lehr_regrouping;
 
 typedef struct lehr_round_figures {
@@ -28,15 +30,19 @@ typedef struct lehr_round_figures {
     int ranks, workers;     /* each rank keeps an equal share of the chains */
     double steps, accepted; /* of the mean chain */
     double seconds;
-    double fraction; /* how far the anneal has come */
-    double worth;    /* see lehr_worth_of_a_second_chain */
+    double worth; /* see lehr_worth_of_a_second_chain */
 } lehr_round_figures;
 
 /* The chains for the round after this one. */
 int32_t lehr_choose_grouping(lehr_regrouping *regrouping, const lehr_round_figures *round);
 
-/* After a round that took `seconds`: makes that choice, and carries it out. */
-void lehr_regroup(lehr_regrouping *regrouping, lehr_schedule *schedule, lehr_ensemble *ensemble,
-                  const lehr_lessons *lessons, double seconds);
+/* That choice, after a round that took `seconds`. */
+int32_t lehr_next_grouping(lehr_regrouping *regrouping, const lehr_schedule *schedule,
+                           const lehr_ensemble *ensemble, const lehr_lessons *lessons,
+                           double seconds);
+
+/* Only the first chain of each group goes on, so it swaps states with the group's best. */
+void lehr_plan_survivors(lehr_plan *plan, int32_t survivors);
+void lehr_regroup(lehr_schedule *schedule, lehr_ensemble *ensemble, int32_t chains);
 
 #endif

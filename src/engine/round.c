@@ -157,7 +157,8 @@ static bool all_alike(const lehr_ensemble *ensemble) {
     return true;
 }
 
-static lehr_status exchange(lehr_run *run) {
+/* `chains` will take part in the next round. */
+static lehr_status exchange(lehr_run *run, int32_t chains) {
     const lehr_schedule *schedule = &run->schedule;
     const lehr_anneal *anneal = &schedule->anneal;
     lehr_ensemble *ensemble = &run->ensemble;
@@ -174,7 +175,9 @@ static lehr_status exchange(lehr_run *run) {
     bool final = run->stop || !run->best.found || !lehr_annealing(schedule, by_clock);
     lehr_review review = {
         anneal, &schedule->round, ensemble->chain, &random, schedule->at, by_clock, final};
-    if (run->exchange->plan)
+    if (chains < plan->chains)
+        lehr_plan_survivors(plan, chains);
+    else if (run->exchange->plan)
         run->exchange->plan(run->exchange_state, &review, plan);
     if (final)
         return LEHR_OK;
@@ -201,7 +204,11 @@ lehr_status lehr_finish_round(lehr_run *run, double seconds) {
         lehr_end_anneal(schedule);
     lehr_note_progress(run);
     run->stop = lehr_reason_to_stop(run);
-    if (!exchange(run) && !run->stop && run->budget.by_clock)
-        lehr_regroup(&run->regrouping, schedule, &run->ensemble, &run->planner.lessons, seconds);
+    int32_t chains = run->ensemble.active_count;
+    if (!run->stop && run->budget.by_clock)
+        chains = lehr_next_grouping(&run->regrouping, schedule, &run->ensemble,
+                                    &run->planner.lessons, seconds);
+    if (!exchange(run, chains))
+        lehr_regroup(schedule, &run->ensemble, chains);
     return run->error.status;
 }

@@ -254,7 +254,6 @@ static int32_t regroup_on(int ranks, int workers, double acceptance, double gain
     for (int r = 0; r < 100; r++) {
         round.steps = 1e5 * pow(r < spoilt ? gain : 0.9, log2((double)workers / round.chains));
         round.accepted = acceptance * round.steps;
-        round.fraction = r / 100.0;
         history[r] = round.chains = lehr_choose_grouping(&regrouping, &round);
     }
     *narrower = 0;
@@ -275,6 +274,32 @@ TEST(chains_give_way_to_speed_only_while_it_pays) {
     assert_int_equal(regroup_on(1, 2, 0.01, 1.1, 100, &narrower), 2);
     assert_in_range(narrower, 1, 6);
     assert_int_equal(regroup_on(1, 2, 0.01, 1.9, 30, &narrower), 2);
+}
+
+TEST(a_trial_that_failed_is_tried_again_once_the_chains_have_cooled) {
+    lehr_regrouping regrouping = {0};
+    lehr_round_figures round = {
+        .chains = 2, .ranks = 1, .workers = 2, .seconds = 0.01, .worth = NAN};
+    for (int r = 0; r < 100; r++) {
+        bool cool = r >= 90;
+        round.steps = round.chains == 1 && cool ? 1.9e5 : 1e5;
+        round.accepted = (cool ? 0.01 : 0.1) * round.steps;
+        round.chains = lehr_choose_grouping(&regrouping, &round);
+    }
+    assert_int_equal(round.chains, 1);
+}
+
+TEST(the_best_of_each_group_goes_on_and_no_state_is_lost) {
+    const double energies[] = {3, 1, 2, 0, 5, 4};
+    const int32_t expected[] = {1, 0, LEHR_NOBODY, LEHR_NOBODY, LEHR_NOBODY, LEHR_NOBODY};
+    lehr_plan plan;
+    assert_true(lehr_plan_new(&plan, 6));
+    lehr_plan_clear(&plan, 6);
+    for (int c = 0; c < 6; c++)
+        plan.scores[c] = (lehr_score){.energy = energies[c]};
+    lehr_plan_survivors(&plan, 2);
+    assert_memory_equal(plan.copies, expected, sizeof expected);
+    lehr_plan_free(&plan);
 }
 
 /* ---- Targets. ---- */
@@ -310,6 +335,8 @@ int main(void) {
         cmocka_unit_test(memory_limits_the_packs_that_only_fill_threads),
         cmocka_unit_test(steps_that_are_only_a_limit_add_no_chains_at_first),
         cmocka_unit_test(chains_give_way_to_speed_only_while_it_pays),
+        cmocka_unit_test(a_trial_that_failed_is_tried_again_once_the_chains_have_cooled),
+        cmocka_unit_test(the_best_of_each_group_goes_on_and_no_state_is_lost),
         cmocka_unit_test(by_the_clock_the_first_to_arrive_ends_the_round),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -129,6 +129,13 @@ static bool repeat(lehr_walker *walker, const stretch *shared, uint64_t entry) {
 
 /* ---- One walker's part in a stretch. ---- */
 
+/* A word at a time, as the last move stored them. A wider load would wait for those stores to reach
+ * the cache, which takes as long as a cheap move. */
+HOT lehr_random copy_of(const lehr_random *random) {
+    const volatile uint64_t *word = random->word;
+    return (lehr_random){{word[0], word[1], word[2], word[3]}};
+}
+
 /* Proposes moves until this entry is filled, by this walker or another, or its steps are done.
  * Returns whether it made the move. A proposal counts as a step only if it was not overtaken. */
 HOT bool search(lehr_walker *walker, const stretch *shared, uint64_t entry, bool simple) {
@@ -139,7 +146,7 @@ HOT bool search(lehr_walker *walker, const stretch *shared, uint64_t entry, bool
     uint64_t steps = walker->stint.steps;
     bool made = false;
     do {
-        lehr_random before = walker->random;
+        lehr_random before = copy_of(&walker->random);
         proposal move = make_proposal(walker, simple);
         if (!(move.delta <= allowance(walker, temperature)) || walker->step.no_move) {
             refuse(walker, simple);
