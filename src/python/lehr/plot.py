@@ -27,6 +27,7 @@ Panel: TypeAlias = Callable[[Fields, Axes], None]
 # Okabe and Ito's colours, which stay apart for the colour-blind.
 BLUE, ORANGE, GREEN = "#0072b2", "#d55e00", "#009e73"
 COLOURS = (BLUE, ORANGE, GREEN, "#cc79a7", "#e69f00", "#56b4e9", "black")
+MARKERS = "os^Dv<>"  # one for each colour, for print in black and white
 SYMBOLS = {
     "energy": r"energy $\langle E \rangle$",
     "heat_capacity": "heat capacity $C$",
@@ -186,8 +187,9 @@ def averages(
     """
     temperatures, values = (_column(result, "ladder", key) for key in ("temperature", name))
     errors = np.asarray(result["ladder"].get(f"{name}_error", np.nan * values), dtype=float)
-    colour = COLOURS[len(axes.containers) % len(COLOURS)]
-    style: dict[str, Any] = {"color": colour, "marker": "o", "markersize": 4, "linewidth": 1}
+    curve = len(axes.containers) % len(COLOURS)
+    colour, marker = COLOURS[curve], MARKERS[curve]
+    style: dict[str, Any] = {"color": colour, "marker": marker, "markersize": 4, "linewidth": 1}
     axes.errorbar(
         temperatures, values / scale, errors / abs(scale), capsize=2, label=label, **style
     )
@@ -216,7 +218,9 @@ def histogram(result: Fields, axes: Axes, name: str = "energy") -> None:
         filled = np.flatnonzero(row > 0)
         if len(filled) and np.all(np.diff(ends) > 0):
             first, last = filled[0], filled[-1] + 1
-            axes.stairs((row / np.diff(ends))[first:last], ends[first : last + 1], color=colour)
+            density = (row / np.diff(ends))[first:last]
+            axes.stairs(density, ends[first : last + 1], baseline=None, color=colour)
+    axes.set_yscale("log")  # a frozen rung's spike would flatten all the others
     axes.figure.colorbar(colours, ax=axes, label="temperature")
     _label(axes, "", "overlap q" if name == "q" else name, "probability density")
 
