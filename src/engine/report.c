@@ -262,13 +262,17 @@ static void add_machine(const lehr_run *run, lehr_fields *fields) {
 }
 
 /* Together. */
-static void add_details(const lehr_run *run, lehr_fields *fields) {
+static void add_tallies(const lehr_run *run, lehr_fields *fields) {
     const lehr_model *model = run->instance.model;
-    add_schedule(run, fields);
     double tallies[LEHR_TALLIES];
     lehr_ensemble_tally(&run->ensemble, tallies);
     for (int t = 0; t < LEHR_TALLIES && model->tallies[t]; t++)
         lehr_add_integer(fields, model->tallies[t], (int64_t)fmin(tallies[t], LEHR_MOST_STEPS));
+}
+
+/* Together. */
+static void add_details(const lehr_run *run, lehr_fields *fields) {
+    add_schedule(run, fields);
     if (run->exchange->report)
         run->exchange->report(run->exchange_state, fields);
     add_machine(run, fields);
@@ -291,6 +295,7 @@ static lehr_result *make_result(lehr_run *run, bool with_samples) {
     lehr_fields fields = {0};
     add_summary(run, &summary, &fields);
     lehr_add_fields(&fields, &run->problem->fields);
+    add_tallies(run, &fields);
     if (instance->model->report && best->found)
         instance->model->report(instance->context, best->state, &fields);
     if (with_samples && add_samples(run, &fields)) {

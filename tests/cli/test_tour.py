@@ -68,7 +68,8 @@ def test_no_cycle_is_claimed_only_with_a_proof(lehr):
     petersen = "".join(
         f"{i} {(i + 1) % 5}\n{i} {i + 5}\n{i + 5} {(i + 2) % 5 + 5}\n" for i in range(5)
     )
-    assert "One may still exist" in lehr("hamilton", "-", stdin=petersen, status=3).stdout
+    assert "One may still" in lehr("hamilton", "-", "--steps=100", stdin=petersen, status=3).stdout
+    assert "exists: an exhaustive search" in lehr("hamilton", "-", stdin=petersen, status=3).stdout
 
 
 def test_every_published_tour_scores_its_listed_value(lehr, data):

@@ -75,6 +75,21 @@ static void fail_each(const catalogued *entry, const lehr_options *options) {
     }
 }
 
+/* It has no cycle, so that the rotations go on until the exact searches have had their turns. */
+static lehr_problem *petersen(lehr_error *error) {
+    int32_t ends[5][6];
+    for (int32_t i = 0; i < 5; i++)
+        memcpy(ends[i], (int32_t[]){i, (i + 1) % 5, i, 5 + i, 5 + i, 5 + (i + 2) % 5},
+               sizeof ends[i]);
+    return lehr_hamilton(ends[0], 15, 10, error);
+}
+
+TEST(exact_searches_for_a_cycle_fail_cleanly) {
+    lehr_options *options = options_from("seed=1 steps=6000 chains=3 threads=1");
+    fail_each(&(catalogued){"petersen", petersen, 0}, options);
+    lehr_options_free(options);
+}
+
 static void a_run_and_its_resumption_fail_cleanly(void **state) {
     static unsigned char source[sizeof saved];
     const catalogued *entry = *state;
@@ -151,11 +166,12 @@ TEST(readers_fail_cleanly) {
 }
 
 int main(void) {
-    struct CMUnitTest tests[3 + CATALOGUE_SIZE] = {
+    struct CMUnitTest tests[4 + CATALOGUE_SIZE] = {
+        cmocka_unit_test(exact_searches_for_a_cycle_fail_cleanly),
         cmocka_unit_test(measurements_fail_cleanly), cmocka_unit_test(readers_fail_cleanly),
         cmocka_unit_test(samples_starts_and_pins_fail_cleanly)};
     for (int i = 0; i < CATALOGUE_SIZE; i++)
-        tests[3 + i] = (struct CMUnitTest){.name = CATALOGUE[i].name,
+        tests[4 + i] = (struct CMUnitTest){.name = CATALOGUE[i].name,
                                            .test_func = a_run_and_its_resumption_fail_cleanly,
                                            .initial_state = (void *)&CATALOGUE[i]};
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -24,3 +24,4 @@ library_sources += files(
   'tree.c',
 )
 kernel_sources += files('mirror.c')
+subdir('cycle')

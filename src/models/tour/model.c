@@ -83,16 +83,26 @@ static void absorb(void *pack, int index, const void *donor, lehr_score score) {
     chain->has_donor = true;
 }
 
-#define TOUR_MODEL(model_name)                                                                     \
-    {                                                                                              \
-        .name = (model_name), .destroy = lehr_tour_destroy, .fingerprint = lehr_tour_fingerprint,  \
-        .score = lehr_tour_score, .prepare = lehr_tour_prepare, .release = lehr_map_free,          \
-        .report = lehr_tour_report, .encode = lehr_tour_encode, .decode = lehr_tour_decode,        \
-        .evaluate = lehr_tour_evaluate, .archive_state = lehr_tour_archive_state,                  \
-        .pack_new = lehr_tour_chain_new, .pack_free = lehr_tour_chain_free,                        \
-        .start = lehr_tour_chain_start, .advance = advance, .measure = measure, .get = get,        \
-        .put = lehr_tour_chain_put, .absorb = absorb, .archive_pack = lehr_tour_chain_archive,     \
-        .workings = 1,                                                                             \
-    }
-
-const lehr_model lehr_tsp_model = TOUR_MODEL("tsp"), lehr_hamilton_model = TOUR_MODEL("hamilton");
+const lehr_model lehr_tsp_model = {
+    .name = "tsp",
+    .destroy = lehr_tour_destroy,
+    .fingerprint = lehr_tour_fingerprint,
+    .prepare = lehr_tour_prepare,
+    .release = lehr_map_free,
+    .evaluate = lehr_tour_evaluate,
+    .archive_state = lehr_tour_archive_state,
+    .pack_new = lehr_tour_chain_new,
+    .pack_free = lehr_tour_chain_free,
+    .start = lehr_tour_chain_start,
+    .advance = advance,
+    .measure = measure,
+    .get = get,
+    .put = lehr_tour_chain_put,
+    .archive_pack = lehr_tour_chain_archive,
+    .workings = 1, /* raise that of cycle/model.c with it */
+    .score = lehr_tour_score,
+    .encode = lehr_tour_encode,
+    .decode = lehr_tour_decode,
+    .absorb = absorb,
+    .report = lehr_tour_report,
+};

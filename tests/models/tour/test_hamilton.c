@@ -65,11 +65,14 @@ TEST(each_proof_names_its_cause) {
     }
 }
 
-TEST(without_a_proof_nothing_is_claimed) {
+TEST(nothing_is_claimed_until_a_search_has_proved_it) {
     lehr_problem *problem = petersen(5);
-    lehr_result *result = solve_with(problem, "seed=1");
+    lehr_result *result = solve_with(problem, "seed=1 steps=1000");
     assert_near(result->objective, 1, 0);
     assert_null(lehr_result_field(result, "impossible"));
+    lehr_result_free(result);
+    result = solve_with(problem, "seed=1");
+    assert_contains(field_of(result, "impossible")->texts[0], "exhaustive");
     lehr_result_free(result);
     lehr_problem_free(problem);
 }
@@ -95,9 +98,11 @@ TEST(an_edge_must_end_at_a_node) {
 }
 
 TEST(promises_hold) {
-    lehr_problem *problem = random_problem(GRAPH, 100, 1);
-    check_promises(problem, 4e4, "");
-    lehr_problem_free(problem);
+    lehr_problem *problems[] = {random_problem(GRAPH, 100, 1), petersen(11)};
+    for (int i = 0; i < 2; i++) {
+        check_promises(problems[i], 4e4, "");
+        lehr_problem_free(problems[i]);
+    }
 }
 
 TEST(a_stored_checkpoint_resumes) {
@@ -110,7 +115,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(small_graphs_match_brute_force_and_no_proof_is_false),
         cmocka_unit_test(each_proof_names_its_cause),
-        cmocka_unit_test(without_a_proof_nothing_is_claimed),
+        cmocka_unit_test(nothing_is_claimed_until_a_search_has_proved_it),
         cmocka_unit_test(a_rare_cycle_is_found_and_keeps_its_fixed_edges),
         cmocka_unit_test(an_edge_must_end_at_a_node),
         cmocka_unit_test(promises_hold),
