@@ -12,6 +12,7 @@ from ._solve import warn
 from ._variables import Variables, box
 
 TOLERANCE = 1e-6  # the library's default: see lehr/function.h
+VALUE = "a constraint's value"
 
 
 @dataclasses.dataclass
@@ -92,7 +93,7 @@ class Constraints:
         lower, upper = (np.zeros(0), np.zeros(0)) if bounds is None else _open_box(bounds)
         self.returned = len(lower)
         for block in self.blocks:
-            block.count = block.count or self._call(block, variables.probe()).size
+            block.count = block.count or reals(self._call(block, variables.probe()), VALUE).size
             lower = np.append(lower, _ends(block.lower, block.count, -np.inf))
             upper = np.append(upper, _ends(block.upper, block.count, np.inf))
         self.lower, self.upper = lower, upper
@@ -100,19 +101,22 @@ class Constraints:
     def __len__(self) -> int:
         return len(self.lower)
 
-    def _call(self, block: _Block, x: Reals) -> Reals:
+    def _call(self, block: _Block, x: Reals) -> Any:
         given = x[:, None] if self.vectorized and x.ndim == 1 else x
         found = block.fun(self.variables.decode(given), *block.args)
         if found is None:
             raise ValueError("a constraint's function returned None")
-        return reals(found, "a constraint's value")
+        return found
+
+    def _values(self, block: _Block, x: Reals) -> Reals:
+        found = self._call(block, x)
+        if isinstance(found, float) and block.count == x.ndim == 1:  # the usual case, done quickly
+            return np.array((found,))
+        return shaped(found, VALUE, (block.count, *x.shape[1:]))
 
     def values(self, x: Reals) -> list[Reals]:
         """Each function's values at a point; or at columns of points, as columns."""
-        return [
-            shaped(self._call(block, x), "a constraint's value", (block.count, *x.shape[1:]))
-            for block in self.blocks
-        ]
+        return [self._values(block, x) for block in self.blocks]
 
     def at(self, point: Any) -> Reals:
         return np.concatenate(self.values(np.frombuffer(point)))
