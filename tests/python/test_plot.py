@@ -77,17 +77,17 @@ def test_the_best_of_several_trials_is_loaded(command, examples, tmp_path):
 
 
 def test_axes_have_the_users_names_and_no_offsets(command, tmp_path):
-    (tmp_path / "drift.csv").write_text("day,volts\n0,8.53000001\n1,8.53000003\n2,8.53000004\n")
-    command(
-        "fit", "drift.csv", "volts = a + b*day", "--var=a=0:9", "--var=b=-1:1", "--output=f.json"
-    )
+    (tmp_path / "drift.csv").write_text("Day,U (V)\n0,8.53000001\n1,8.53000003\n2,8.53000004\n")
+    command("fit", "drift.csv", "u_v = a + b*day", "--var=a=0:9", "--var=b=-1:1", "--output=f.json")
     table = pd.read_csv(tmp_path / "drift.csv")
-    own = lehr.fit(lambda t, a, b: a + b * t, table.day, table.volts, [(0, 9), (-1, 1)], steps=500)
+    own = lehr.fit(
+        lambda t, a, b: a + b * t, table.Day, table["U (V)"], [(0, 9), (-1, 1)], steps=500
+    )
     for result in own, tmp_path / "f.json":
         figure = lehr.plot.figure(result, ["fit"])
         figure.draw_without_rendering()
         (axes,) = figure.axes
-        assert (axes.get_xlabel(), axes.get_ylabel()) == ("day", "volts")
+        assert (axes.get_xlabel(), axes.get_ylabel()) == ("Day", "U (V)")
         assert axes.yaxis.get_offset_text().get_text() == ""
 
 

@@ -4,6 +4,7 @@
 #include "cli/function/failure.h"
 #include "cli/function/formula/evaluate.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 enum { MOST_PLOTTED = 2000 };
@@ -56,6 +57,27 @@ static json_t *predictors(const fit *self) {
     return columns;
 }
 
+/* A heading that is not UTF-8 is left out. */
+static void add_heading(const fit *self, json_t *headings, const char *name) {
+    size_t place = lehr_table_find(self->table, name, NULL);
+    if (place != LEHR_NO_COLUMN && self->columns[place].used)
+        json_object_set_new(headings, name, json_string(lehr_table_name(self->table, place)));
+}
+
+/* The table's own heading for each predictor, and for a left side that is just a column. */
+static json_t *headings(const fit *self) {
+    json_t *object = json_object();
+    if (!object || !lehr_table_has_header(self->table))
+        return object;
+    for (size_t place = 0; place < lehr_table_columns(self->table); place++)
+        if (self->columns[place].predictor)
+            add_heading(self, object, self->columns[place].predictor);
+    char left[100], next;
+    if (sscanf(self->call->operands[1], " %99[A-Za-z0-9_] %c", left, &next) == 2 && next == '=')
+        add_heading(self, object, left);
+    return object;
+}
+
 /* How the table was read. */
 static json_t *input(const fit *self) {
     size_t count;
@@ -74,13 +96,14 @@ static json_t *summary(const fit *self, const lehr_result *result, int64_t freed
     double deviation =
         freedom > 0 && !self->robust ? sqrt(result->objective / (double)freedom) : NAN;
     // clang-format off
-    return json_pack("{ss sI sI sI so so so so}",
+    return json_pack("{ss sI sI sI so so so so so}",
         "equation", self->call->operands[1],
         "rows", (json_int_t)self->rows,
         "skipped", (json_int_t)self->incomplete,
         "freedom", (json_int_t)freedom,
         "residual_deviation", cli_real(deviation),
         "columns", predictors(self),
+        "headings", headings(self),
         "observed", sample_side(self, LEFT, result->solution),
         "fitted", sample_side(self, RIGHT, result->solution));
     // clang-format on

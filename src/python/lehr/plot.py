@@ -249,18 +249,22 @@ def tour(result: Fields, axes: Axes) -> None:
     axes.grid(False)
 
 
+def _heading(result: Fields, name: str) -> str:
+    return str(result["fit"].get("headings", {}).get(name, name))
+
+
 def _predictor(result: Fields) -> tuple[str, Any] | None:
     columns = result["fit"]["columns"]
     if len(columns) != 1:
         return None
     ((name, values),) = columns.items()
-    return name, np.asarray(values, dtype=float)
+    return _heading(result, name), np.asarray(values, dtype=float)
 
 
 def _response(result: Fields) -> str:
     """The left side of the command's equation, or the name of Python's ydata."""
     left, equals, _ = result["fit"].get("equation", "").partition("=")
-    return str(left.strip() if equals else result["fit"].get("response", "y"))
+    return _heading(result, left.strip() if equals else result["fit"].get("response", "y"))
 
 
 def fit(result: Fields, axes: Axes) -> None:
