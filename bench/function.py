@@ -16,9 +16,11 @@ from collections.abc import Iterable
 from pathlib import Path
 
 import cocoex
+import function_counts
 import function_nist
 import function_solvers as solvers
 import numpy as np
+from against_functions import against
 from common import Bench, data, geometric_mean, lehr, main, show, spread
 from function_solvers import SOLVERS, Run, Task, Vector
 
@@ -178,4 +180,5 @@ def nist(bench: Bench) -> None:
 
 
 if __name__ == "__main__":
-    main({s.__name__: s for s in (classic, polish, overhead, bbob, cluster, nist)})
+    sections = classic, polish, overhead, bbob, cluster, nist, *function_counts.SECTIONS, against
+    main({section.__name__: section for section in sections}, comparing=["against"])
