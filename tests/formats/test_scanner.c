@@ -64,6 +64,25 @@ TEST(decimals_are_rounded_as_the_c_library_rounds_them) {
     }
 }
 
+/* Halfway between two doubles, to 19 digits, is where a second rounding would show. */
+TEST(long_decimals_with_exponents_are_rounded_once) {
+    lehr_random random;
+    lehr_random_seed(&random, 2, 0);
+    for (int i = 0; i < 100000; i++) {
+        char text[64];
+        double value,
+            size = pow(10, lehr_random_below(&random, 70) - 20.0) * lehr_random_normal(&random);
+        long double halfway = ((long double)size + nextafter(size, 0)) / 2;
+        snprintf(text, sizeof text, i % 2 ? "%.*Le" : "%.*Lg",
+                 15 + (int)lehr_random_below(&random, 6), halfway);
+        assert_true(lehr_parse_number(text, &value));
+        assert_true(value == strtod(text, NULL));
+    }
+    double value;
+    assert_true(lehr_parse_number("0.0e-5", &value) && value == 0);
+    assert_false(lehr_parse_number("1e", &value) || lehr_parse_number("1e+", &value));
+}
+
 TEST(lines_survive_the_edges_of_the_buffer) {
     enum { LINES = 70000 };
     const char *path = scratch_file("long", NULL);

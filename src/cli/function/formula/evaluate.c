@@ -7,6 +7,7 @@
 enum {
     STACK_TERMS = 1024, /* a longer formula does not notice an allocation */
     BLOCK = 128,        /* rows at a time: a usual formula's terms then fit the first cache */
+    CACHE_LINE = 64,
 };
 
 /* ---- One point. ---- */
@@ -53,7 +54,7 @@ bool cli_formula_value(const cli_formula *formula, const double *x, double *valu
 /* ---- Rows, a block at a time, so that each step is a plain loop. ---- */
 
 typedef struct term_block {
-    double values[BLOCK];
+    _Alignas(CACHE_LINE) double values[BLOCK]; /* a store across two lines takes twice as long */
     double room[BLOCK];
     /* The formula's derivative by this term: in `room`, in another's, or NULL if not yet known. */
     const double *adjoints;
@@ -235,7 +236,8 @@ static void differentiate(const block *self) {
 
 static bool run_blocks(block self, const double *x, double *values) {
     const cli_formula *formula = self.formula;
-    term_block *memory = malloc((formula->leaf_count + formula->step_count) * sizeof *memory);
+    size_t terms = formula->leaf_count + formula->step_count;
+    term_block *memory = aligned_alloc(CACHE_LINE, terms * sizeof *memory);
     if (!memory)
         return false;
     self.terms = memory + formula->leaf_count;

@@ -1,5 +1,6 @@
 /* glibc's vector forms of exp, log, pow, sin and cos (libmvec). They take a fifth of the time of
- * the scalar ones, but may differ from them by up to 4 in the last place. */
+ * the scalar ones, but may differ from them by up to 4 in the last place. Arithmetic is done at
+ * the same width. */
 #ifndef LEHR_CLI_VECTOR_MATHS_H
 #define LEHR_CLI_VECTOR_MATHS_H
 
