@@ -22,6 +22,7 @@ import function_solvers as solvers
 import numpy as np
 from against_functions import against
 from common import Bench, data, geometric_mean, lehr, main, show, spread
+from function_formulas import formulas, long_fits
 from function_solvers import SOLVERS, Run, Task, Vector
 
 # Each one's shape, dimension, box, and whether it is rotated.
@@ -180,5 +181,6 @@ def nist(bench: Bench) -> None:
 
 
 if __name__ == "__main__":
-    sections = classic, polish, overhead, bbob, cluster, nist, *function_counts.SECTIONS, against
-    main({section.__name__: section for section in sections}, comparing=["against"])
+    timed = classic, polish, overhead, bbob, cluster, nist, long_fits, formulas, against
+    sections = {section.__name__: section for section in (*timed, *function_counts.SECTIONS)}
+    main(sections, comparing=["formulas", "against"])
