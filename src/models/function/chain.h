@@ -37,6 +37,7 @@ typedef struct lehr_function_chain {
     lehr_cmaes cmaes;
 
     lehr_lane *lanes;
+    bool interlude; /* the only lane's polish waits for a generation of CMA-ES */
     lehr_workload workload;
     uint32_t leader;                /* the lane that set the record last */
     lehr_score credited;            /* the record, when a move was last given credit for it */

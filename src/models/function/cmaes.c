@@ -68,15 +68,18 @@ void lehr_cmaes_archive(lehr_cmaes *cmaes, const lehr_space *space, lehr_archive
 }
 
 /* In a few dozen variables a budget seldom holds many runs, and the polish sees to smooth valleys,
- * so even the first has a population for rugged ground. No run is too large to end in the budget.
- */
+ * so even the first has a population for rugged ground. In hundreds, a slightly larger one costs a
+ * quarter more on round hills, and ends far lower on rugged ones. No run is too large to end in the
+ * budget. */
 static double choose_multiple(const lehr_cmaes *cmaes, const lehr_probe *probe) {
-    const double most_first = 5, variables_each = 4;
+    const double most_first = 5, variables_each = 4, first_if_diagonal = 1.75;
     const double first_generations = 25, later_generations = 10; /* for each variable */
     size_t n = probe->space->count;
     double multiple = plan_of(cmaes).multiple;
     if (cmaes->restarts == 0 && n <= MOST_ALWAYS_FULL)
         multiple = lehr_clamp((double)n / variables_each - 1, 1, most_first);
+    else if (cmaes->restarts == 0)
+        multiple = first_if_diagonal;
     if (cmaes->budget == 0)
         return multiple;
     double generations = (cmaes->restarts ? later_generations : first_generations) * (double)n;
@@ -166,11 +169,24 @@ static void rank_samples(lehr_cmaes *cmaes, bool constrained) {
         cmaes->order[rank] = cmaes->ranks[rank].sample;
 }
 
+/* As a share of an axis. On rough ground the step size drifts, and a large population would wander
+ * for its whole budget, so its spread is annealed. It stays wide enough to follow a valley. */
+static double most_spread(const lehr_cmaes *cmaes) {
+    const double first = 0.35, last = 0.01, generations_per_variable = 3, large = 1.5;
+    const lehr_gaussian *gaussian = &cmaes->gaussian;
+    if (plan_of(cmaes).local)
+        return plan_of(cmaes).sigma;
+    if (!gaussian->full || gaussian->population <= large * usual_population(gaussian->n))
+        return first;
+    double age = gaussian->generation / (generations_per_variable * (double)gaussian->n);
+    return fmax(last, first * lehr_exp(-age));
+}
+
 /* Keeps the distribution narrower than the box, and wide enough to change an integer now and then.
  * False if it has shrunk to nothing, or far enough to show that it will not beat the record. */
 static bool confine(lehr_cmaes *cmaes, const lehr_space *space) {
-    const double most_spread = 0.35, least_spread = 1e-15, least_integer_spread = 0.3;
-    const double least_share_behind = 1e-5;
+    const double least_spread = 1e-15, least_integer_spread = 0.3;
+    const double least_share_behind = 1e-9;
     lehr_gaussian *gaussian = &cmaes->gaussian;
     double widest = 0;
     for (size_t i = 0; i < space->count; i++) {
@@ -182,8 +198,7 @@ static bool confine(lehr_cmaes *cmaes, const lehr_space *space) {
             *variance = fmax(*variance, least * least);
         }
     }
-    double limit = plan_of(cmaes).local ? plan_of(cmaes).sigma : most_spread;
-    gaussian->sigma = fmin(gaussian->sigma, limit / sqrt(widest));
+    gaussian->sigma = fmin(gaussian->sigma, most_spread(cmaes) / sqrt(widest));
     bool ahead = lehr_improves(cmaes->lowest, cmaes->rival) || cmaes->rival == INFINITY;
     return gaussian->sigma * sqrt(widest) >
            (ahead ? least_spread : least_share_behind * plan_of(cmaes).sigma);

@@ -77,6 +77,21 @@ void lehr_gaussian_make_full(lehr_gaussian *self) {
     set_rates(self);
 }
 
+/* Turns a sample square to those before it in its set of n, and keeps its length. Such samples
+ * measure slopes and curvatures with less noise than independent ones (Wang et al. 2014). */
+static void orthogonalize(lehr_gaussian *self, size_t sample) {
+    size_t n = self->n;
+    double *step = self->steps + sample * n;
+    for (size_t s = sample - sample % n; s < sample; s++) {
+        const double *other = self->steps + s * n;
+        if (self->lengths[s] > 0)
+            lehr_add_scaled(step, -lehr_dot(step, other, n) / self->lengths[s], other, n);
+    }
+    double left = lehr_dot(step, step, n), stretch = sqrt(self->lengths[sample] / left);
+    for (size_t i = 0; left > 0 && i < n; i++)
+        step[i] *= stretch;
+}
+
 void lehr_gaussian_draw(lehr_gaussian *self, lehr_random *random) {
     size_t n = self->n;
     for (size_t s = 0; s < self->population; s++) {
@@ -84,6 +99,8 @@ void lehr_gaussian_draw(lehr_gaussian *self, lehr_random *random) {
         for (size_t i = 0; i < n; i++)
             step[i] = lehr_bell(random);
         self->lengths[s] = lehr_dot(step, step, n);
+        if (self->full)
+            orthogonalize(self, s);
         for (size_t i = 0; !self->full && i < n; i++)
             step[i] *= self->factor[i];
     }

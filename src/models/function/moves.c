@@ -30,12 +30,17 @@ static double credit(const lehr_function_chain *chain, lehr_move_kind move) {
     return share * share;
 }
 
+bool lehr_cmaes_competes(const lehr_function_chain *chain) {
+    const lehr_function_spec *spec = chain->probe.spec;
+    return chain->plan->moves[LEHR_CMAES] && !spec->change && !spec->gradient &&
+           !spec->residual_count;
+}
+
 /* A run of CMA-ES shows its worth only at its end, and the more variables there are, the more of
  * the budget that takes. So the other moves' shares are cut by this factor, until its runs fail. */
 static double fewness(const lehr_function_chain *chain) {
     const double few = 10, least = 0.025, per_failure = 3;
-    const lehr_function_spec *spec = chain->probe.spec;
-    if (!chain->plan->moves[LEHR_CMAES] || spec->change || spec->gradient || spec->residual_count)
+    if (!lehr_cmaes_competes(chain))
         return 1;
     double ratio = few / (double)chain->probe.space->count,
            factor = fmax(least, ratio * ratio * ratio);
@@ -193,12 +198,10 @@ static bool cmaes_advance(lehr_function_chain *chain, lehr_lane *lane) {
     return !last;
 }
 
-/* Beside the user's `change` or gradient, a plain value is a poor use of a step. */
 static double cmaes_share(const lehr_function_chain *chain) {
     const double usual = 1, cheap_up_to = 15, reward = 8;
-    const lehr_function_spec *spec = chain->probe.spec;
     double base = usual, least = fmin(1, cheap_up_to / (double)chain->probe.space->count);
-    if (spec->change || spec->gradient || spec->residual_count)
+    if (!lehr_cmaes_competes(chain))
         base = least;
     else if (chain->cmaes.failures)
         base = fmax(least, usual / (1.0 + chain->cmaes.failures));

@@ -23,4 +23,7 @@ extern const lehr_move lehr_function_moves[LEHR_MOVE_KINDS];
 void lehr_polish_from(lehr_function_chain *chain, lehr_lane *lane, const double *point,
                       lehr_score score);
 
+/* Beside the user's `change`, gradient or residuals, a plain value is a poor use of a step. */
+bool lehr_cmaes_competes(const lehr_function_chain *chain);
+
 #endif

@@ -7,6 +7,8 @@ static const lehr_move *move_of(const lehr_lane *lane) {
 }
 
 static lehr_proposals *proposals_of(lehr_function_chain *chain, lehr_lane *lane) {
+    if (chain->interlude)
+        return &chain->cmaes.generation;
     if (lane->polish.running)
         return &lane->polish.descent.proposals;
     return move_of(lane)->proposals(chain, lane);
@@ -61,6 +63,8 @@ void lehr_function_search_archive(lehr_function_chain *chain, lehr_archive *arch
         lehr_cmaes_archive(&chain->cmaes, space, archive);
     for (size_t i = 0; i < chain->plan->lanes; i++)
         archive_lane(chain, &chain->lanes[i], archive);
+    lehr_archive_flag(archive, &chain->interlude);
+    lehr_archive_require(archive, !chain->interlude || chain->cmaes.generation.count > 0);
     lehr_workload_archive(&chain->workload, space->spec, archive);
     LEHR_ARCHIVE(archive, chain->leader);
     lehr_archive_score(archive, &chain->credited);
@@ -135,8 +139,33 @@ static bool advance_polish(lehr_function_chain *chain, lehr_lane *lane) {
     return true;
 }
 
+/* On rough ground a polish may creep through the whole budget. Once it has outlasted one down a
+ * long smooth valley, CMA-ES gets a generation after each of its gradients. */
+static bool is_interlude_due(const lehr_function_chain *chain, const lehr_polish *polish) {
+    enum { ITERATIONS = 100, PER_VARIABLE = 8 };
+    const lehr_descent *descent = &polish->descent;
+    size_t n = descent->space->reals;
+    return polish->running && descent->iterations >= ITERATIONS + PER_VARIABLE * n &&
+           descent->proposals.count >= n && chain->plan->lanes == 1 && lehr_cmaes_competes(chain);
+}
+
+/* A polish that CMA-ES has overtaken must catch up, like any other. */
+static void end_interlude(lehr_function_chain *chain, lehr_descent *descent) {
+    lehr_cmaes_learn(&chain->cmaes, &chain->probe);
+    descent->goal.record = fmin(descent->goal.record, chain->cmaes.lowest);
+    descent->goal.bar = fmin(descent->goal.bar, chain->cmaes.lowest);
+    chain->interlude = false;
+}
+
 /* Takes a lane whose proposals have all been evaluated one stage further. */
 static void advance_lane(lehr_function_chain *chain, lehr_lane *lane) {
+    if (chain->interlude) {
+        end_interlude(chain, &lane->polish.descent);
+    } else if (is_interlude_due(chain, &lane->polish)) {
+        lehr_cmaes_propose(&chain->cmaes, &chain->probe, &chain->random);
+        chain->interlude = true;
+        return;
+    }
     bool polishing = lane->polish.running;
     bool over = polishing ? advance_polish(chain, lane) : move_of(lane)->advance(chain, lane);
     if (over || lane->polish.running != polishing)
