@@ -72,6 +72,7 @@ typedef struct lehr_function_spec {
     bool thread_safe; /* the callbacks may run on several threads at once */
     bool expensive;   /* a call takes milliseconds or more: the default budget is small, the search
                          evaluates no point twice, and threads share one search */
+    lehr_loss loss;   /* of a fit */
 
     /* How many points can be evaluated at once: by a batch callback, or on threads and ranks. The
      * search fills its batches to this size, so its course depends on it. If 0, the size follows
@@ -83,12 +84,11 @@ typedef struct lehr_function_spec {
     /* Fits. */
     lehr_jacobian_fn *jacobian;
     lehr_batch_fn *batch_residuals;
-    lehr_loss loss;
     double loss_scale; /* the size at which a residual becomes an outlier; a robust loss needs it */
 
     /* Constraint i holds if constraint_lower[i] <= c[i] <= constraint_upper[i]. Either bound may be
-     * infinite, and equal ones make an equality. NULL stands for all -INFINITY below, and all 0
-     * above. The values come with F, from `constrained` or a batch, or else from `constraints`,
+     * infinite, and equal ones make an equality. NULL stands for no bound, but if both are NULL,
+     * c[i] <= 0. The values come with F, from `constrained` or a batch, or else from `constraints`,
      * which is called at the same point straight after F and is part of the same step. */
     size_t constraint_count;
     const double *constraint_lower, *constraint_upper;

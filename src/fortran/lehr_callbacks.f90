@@ -47,7 +47,7 @@ module lehr_callbacks
         end subroutine
     end interface
 
-    ! lower <= values <= upper. By default there is no lower bound, and the upper is 0.
+    ! lower <= values <= upper. A missing bound is infinite, but with neither, values <= 0.
     type :: lehr_constraints
         integer :: count = 0
         procedure(residual_routine), pointer, nopass :: values => null()
@@ -75,10 +75,10 @@ module lehr_callbacks
         integer(c_size_t) :: residual_count = 0
         type(c_ptr) :: user = c_null_ptr, fingerprint = c_null_ptr
         logical(c_bool) :: maximize = .false., thread_safe = .false., expensive = .false.
+        integer(c_int) :: loss = 0
         integer(c_size_t) :: workers = 0
         type(c_ptr) :: choices = c_null_ptr
         type(c_funptr) :: jacobian = c_null_funptr, batch_residuals = c_null_funptr
-        integer(c_int) :: loss = 0
         real(c_double) :: loss_scale = 0
         integer(c_size_t) :: constraint_count = 0
         type(c_ptr) :: constraint_lower = c_null_ptr, constraint_upper = c_null_ptr

@@ -72,7 +72,8 @@ def test_a_changed_program_is_refused_until_the_log_is_vouched_for(lehr, model, 
         file.write("# another version\n")
     assert "log.csv:2: this evaluation is of another" in lehr(*arguments, status=2).stderr
     header, *lines = (tmp_path / "log.csv").read_text().splitlines()
-    resaved = [header, *(line[: line.rindex(",") + 1] for line in lines)]
+    quoted = ",".join(f'"{heading}"' for heading in header.split(","))
+    resaved = [quoted, *(line[: line.rindex(",") + 1] for line in lines)]
     (tmp_path / "log.csv").write_text("\r\n".join(resaved), encoding="utf-8-sig")
     lehr(*arguments)
     runs = (tmp_path / "runs").read_text().splitlines()

@@ -131,6 +131,7 @@ int main(void) {
         cmocka_unit_test(line_ends_marks_and_separators_do_not_matter),
         cmocka_unit_test(errors_give_the_file_line_and_value),
         cmocka_unit_test(decimals_are_rounded_as_the_c_library_rounds_them),
+        cmocka_unit_test(long_decimals_with_exponents_are_rounded_once),
         cmocka_unit_test(lines_survive_the_edges_of_the_buffer),
         cmocka_unit_test(another_encoding_is_decoded_across_chunks),
         cmocka_unit_test(gzip_is_read_whole_or_refused),

@@ -185,20 +185,22 @@ static double most_spread(const lehr_cmaes *cmaes) {
 /* Keeps the distribution narrower than the box, and wide enough to change an integer now and then.
  * False if it has shrunk to nothing, or far enough to show that it will not beat the record. */
 static bool confine(lehr_cmaes *cmaes, const lehr_space *space) {
-    const double least_spread = 1e-15, least_integer_spread = 0.3;
+    const double least_spread = 1e-15, least_integer_spread = 0.3, integer_room = 3;
     const double least_share_behind = 1e-9;
     lehr_gaussian *gaussian = &cmaes->gaussian;
-    double widest = 0;
+    double widest = 0, limit = most_spread(cmaes);
     for (size_t i = 0; i < space->count; i++) {
         double *variance = lehr_gaussian_variance(gaussian, i);
         widest = *variance > widest ? *variance : widest;
         if (i >= space->reals) {
             const lehr_axis *axis = &space->axes[i];
-            double least = least_integer_spread * axis->finest / axis->width / gaussian->sigma;
+            double spread = least_integer_spread * axis->finest / axis->width;
+            double least = spread / gaussian->sigma;
             *variance = fmax(*variance, least * least);
+            limit = fmax(limit, integer_room * spread);
         }
     }
-    gaussian->sigma = fmin(gaussian->sigma, most_spread(cmaes) / sqrt(widest));
+    gaussian->sigma = fmin(gaussian->sigma, limit / sqrt(widest));
     bool ahead = lehr_improves(cmaes->lowest, cmaes->rival) || cmaes->rival == INFINITY;
     return gaussian->sigma * sqrt(widest) >
            (ahead ? least_spread : least_share_behind * plan_of(cmaes).sigma);

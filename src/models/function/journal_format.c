@@ -217,11 +217,21 @@ static bool keep_entry(reader *self, size_t *settled) {
     return lehr_memo_add(self->rows, self->entry, row);
 }
 
+/* R's write.csv puts every heading in quotes. */
+static bool same_but_for_quotes(const char *a, const char *b) {
+    for (;; a++, b++) {
+        a += strspn(a, "\"");
+        b += strspn(b, "\"");
+        if (*a != *b || !*a)
+            return *a == *b;
+    }
+}
+
 static lehr_status check_header(const reader *self, const char *line, lehr_error *error) {
     static const char BYTE_ORDER_MARK[] = "\xef\xbb\xbf";
     if (strncmp(line, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
         line += strlen(BYTE_ORDER_MARK);
-    if (strcmp(line, self->format->header) == 0)
+    if (same_but_for_quotes(line, self->format->header))
         return LEHR_OK;
     return lehr_fail(error, LEHR_ERROR_INPUT,
                      "%s is no log of this function: its columns are \"%.300s\", not \"%.300s\"",

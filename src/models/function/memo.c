@@ -88,7 +88,9 @@ void lehr_memo_archive(lehr_memo *memo, lehr_archive *archive) {
             LEHR_ARCHIVE_ARRAY(archive, memo->entries, count * (memo->n + memo->width));
         return;
     }
-    lehr_memo_free(memo);
+    if (memo->table)
+        memset(memo->table, 0, 2 * memo->capacity * sizeof *memo->table);
+    memo->count = 0;
     for (uint64_t place = 0; place < count && !archive->failed; place++) {
         double *entry = next_entry(memo);
         if (!lehr_archive_allocated(archive, entry))

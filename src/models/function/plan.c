@@ -14,7 +14,7 @@ static double default_steps(const lehr_function_spec *spec, double n) {
 /* One long search beats several short ones, so a budget is divided only when it is ample. Lone
  * walks cannot share workers, so an expensive function's are worth running side by side sooner. */
 static int default_chains(const lehr_function_spec *spec, bool lone, double steps_per_variable) {
-    enum { MOST_CHAINS = 64 };
+    enum { MOST_CHAINS = 128 };
     const double ample = 50000;
     double wanted = steps_per_variable / ample;
     if (spec->expensive && spec->thread_safe && lone)

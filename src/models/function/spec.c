@@ -114,7 +114,7 @@ static const char *fault_in_constraints(const lehr_function_spec *spec) {
 
 static lehr_status check_constraint(const lehr_function_spec *spec, size_t i, lehr_error *error) {
     double lower = spec->constraint_lower ? spec->constraint_lower[i] : -INFINITY;
-    double upper = spec->constraint_upper ? spec->constraint_upper[i] : 0;
+    double upper = spec->constraint_upper ? spec->constraint_upper[i] : lehr_default_upper(spec);
     if (isnan(lower) || isnan(upper) || lower > upper || lower == INFINITY || upper == -INFINITY)
         return lehr_fail(error, LEHR_ERROR_INPUT,
                          "the bounds %.15g:%.15g of constraint %zu hold no value", lower, upper, i);

@@ -4,6 +4,7 @@
 #define LEHR_FUNCTION_SPEC_H
 
 #include <lehr/function.h>
+#include <math.h>
 
 static inline bool lehr_spec_is_fit(const lehr_function_spec *spec) {
     return spec->residuals || spec->jacobian || spec->batch_residuals;
@@ -19,5 +20,10 @@ lehr_status lehr_spec_check(const lehr_function_spec *spec, lehr_error *error);
  * problem's own copy of the spec. */
 lehr_status lehr_function_check(const lehr_function_spec *spec, const double *x, size_t length,
                                 lehr_error *error);
+
+/* The upper bound of constraints for which the user gives none. */
+static inline double lehr_default_upper(const lehr_function_spec *spec) {
+    return spec->constraint_lower ? INFINITY : 0;
+}
 
 #endif
