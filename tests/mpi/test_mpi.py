@@ -97,6 +97,21 @@ def test_a_checkpoint_moves_between_rank_counts(lehr, launch, torus):
     assert course(result) == course(lehr.json(*arguments))
 
 
+def test_ranks_are_the_workers_of_one_search(lehr, launch, tmp_path):
+    (tmp_path / "model").write_text(
+        f"#!/bin/sh\necho $PPID >>{tmp_path}/parents\n"
+        """awk '{ printf "%.17g\\n", ($1 - 0.3)^2 + ($2 - $1)^2 }'\n"""
+    )
+    (tmp_path / "model").chmod(0o755)
+    arguments = ["minimize", "--command=./model", "--dim=2", "--bounds=0:1", "--seed=1"]
+    arguments += ["--steps=60", "--workers=6", "--threads=1"]
+    result = json.loads(finish(launch(3, *arguments, "--log=shared.csv", "--json"))[0])
+    parents = (tmp_path / "parents").read_text().split()
+    assert len(set(parents)) == 3
+    assert len(parents) == len((tmp_path / "shared.csv").read_text().splitlines()) - 1
+    assert course(result) == course(lehr.json(*arguments, "--log=alone.csv"))
+
+
 def test_a_signal_to_the_launcher_pauses_every_rank(launch, torus, tmp_path):
     flags = ["--time=1h", "--checkpoint=run", "--checkpoint-every=50ms", "--output=out.json"]
     process = launch(2, "maxcut", torus, *flags)

@@ -72,7 +72,8 @@ static bool copy_spec(lehr_function_problem *problem, const lehr_function_spec *
     spec->fingerprint = strdup(given->fingerprint ? given->fingerprint : "");
     spec->constraint_lower =
         copy_or_fill(given->constraint_lower, given->constraint_count, -INFINITY);
-    spec->constraint_upper = copy_or_fill(given->constraint_upper, given->constraint_count, lehr_default_upper(given));
+    spec->constraint_upper =
+        copy_or_fill(given->constraint_upper, given->constraint_count, lehr_default_upper(given));
     if (given->names)
         lehr_add_texts(&problem->base.fields, "names", given->names, given->n);
     if (!copy_variables(spec, given) || problem->base.fields.failed)

@@ -94,7 +94,8 @@ static double product_on_sphere(const double *x, size_t n, double *values, size_
 TEST(the_polish_follows_a_curved_equality) {
     lehr_function_spec spec = {.constrained = product_on_sphere,
                                .constraint_count = 1,
-                               .constraint_lower = &(double){0}, .constraint_upper = &(double){0},
+                               .constraint_lower = &(double){0},
+                               .constraint_upper = &(double){0},
                                .maximize = true};
     lehr_problem *problem = box_problem(spec, 10, 0, 1);
     for (int seed = 1; seed <= 5; seed++) {
@@ -190,7 +191,8 @@ TEST(whole_numbers_under_an_equality_match_brute_force) {
     lehr_function_spec spec = {.kinds = kinds,
                                .constrained = packing,
                                .constraint_count = 1,
-                               .constraint_lower = &(double){0}, .constraint_upper = &(double){0}};
+                               .constraint_lower = &(double){0},
+                               .constraint_upper = &(double){0}};
     lehr_problem *problem = box_problem(spec, ITEMS, 0, COPIES - 1);
     for (int seed = 1; seed <= 5; seed++) {
         lehr_result *result = solve_with(problem, "seed=%d steps=20000", seed);
@@ -209,7 +211,10 @@ TEST(refuses_an_incomplete_description) {
     } cases[] = {
         {{.constrained = both_71}, "their count"},
         {{.value = value_71, .constraint_count = 1}, "a callback for them"},
-        {{.constrained = both_71, .constraint_count = 1, .constraint_lower = &(double){1}, .constraint_upper = &(double){0}},
+        {{.constrained = both_71,
+          .constraint_count = 1,
+          .constraint_lower = &(double){1},
+          .constraint_upper = &(double){0}},
          "1:0 of constraint 0"},
         {{.constrained = both_71, .constraint_count = 1, .constraint_tolerance = -1}, "tolerance"}};
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {

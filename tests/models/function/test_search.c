@@ -110,6 +110,20 @@ TEST(the_covariance_descends_plateaus) {
     check_reaches(box(terraces, 8, -50, 50), 0, "steps=40000");
 }
 
+/* Nesterov's valley, which winds 2^n times from (-1, 1, ..., 1). It starts at the value 1. */
+FUNCTION(winding) {
+    double sum = 0.25 * square(x[0] - 1);
+    for (size_t i = 1; i < n; i++)
+        sum += square(x[i] - 2 * square(x[i - 1]) + 1);
+    return sum;
+}
+
+TEST(a_creeping_polish_does_not_take_the_whole_budget) {
+    lehr_problem *problem = box(winding, 10, -2, 2);
+    check_promises(problem, 8000, "start=-1,1,1,1,1,1,1,1,1,1");
+    check_reaches(problem, 0.5, "steps=8000 start=-1,1,1,1,1,1,1,1,1,1");
+}
+
 static double cluster(const double *x, size_t n, double *slopes, void *user) {
     (void)user;
     double energy = 0;
@@ -274,6 +288,7 @@ int main(void) {
         cmocka_unit_test(the_polish_follows_a_valley),
         cmocka_unit_test(scale_and_offset_do_not_matter),
         cmocka_unit_test(the_covariance_descends_plateaus),
+        cmocka_unit_test(a_creeping_polish_does_not_take_the_whole_budget),
         cmocka_unit_test(hops_find_a_cluster),
         cmocka_unit_test(finds_the_edge_of_a_small_region_with_values),
         cmocka_unit_test(polishes_a_function_with_few_digits),
