@@ -122,7 +122,7 @@ def by_evolution(race: Race, seed: int) -> None:
         scipy.optimize.differential_evolution(
             race.value,
             race.bounds,
-            constraints=[inequality] if race.count else (),
+            constraints=inequality if race.count else (),
             integrality=race.integrality,
             tol=1e-12,
             rng=random,
@@ -173,7 +173,7 @@ def cec_race(name: str, budget: int) -> Race:
     def g12(x: Vector) -> tuple[float, Vector]:
         """pymoo takes milliseconds to find the nearest of the 729 balls."""
         offset = x - np.clip(np.rint(x), 1, 9)
-        return (x - 5) @ (x - 5) / 100 - 1, np.array([offset @ offset - 0.0625])
+        return float((x - 5) @ (x - 5)) / 100 - 1, np.array([offset @ offset - 0.0625])
 
     def solves(value: float, constraints: Vector) -> bool:
         return value <= CEC[name] + CEC_SLACK and constraints.max() <= 1e-8
@@ -263,7 +263,7 @@ def shape(name: str, n: int, seed: int, width: float = 5) -> Callable[[Vector], 
 
 def batches_to_target(solver: str, name: str, n: int, count: int, seed: int) -> list[int]:
     """The sizes of the batches up to 1e-4, or up to 2,000 evaluations a variable."""
-    function, box = shape(name, n, seed), [(-5, 5)] * n
+    function, box = shape(name, n, seed), scipy.optimize.Bounds([-5] * n, [5] * n)
     sizes: list[int] = []
     left = 2000 * n
 
@@ -378,23 +378,24 @@ def peak_evaluations(solver: str, count: int, seed: int) -> float:
         return b[::3] @ np.exp(-0.5 * ((x - b[1::3, None]) / b[2::3, None]) ** 2)
 
     y = model(truth) + 0.05 * random.normal(size=len(x))
-    target = 2 * scipy.optimize.least_squares(lambda b: y - model(b), truth).cost * (1 + 1e-6)
-    calls, solved = 0, False
+    calls, solved, target = 0, False, -math.inf
 
-    def counted(b: Vector) -> Any:
+    def residuals(b: Vector) -> Any:
         nonlocal calls, solved
-        fitted = model(b)
-        calls, solved = calls + 1, ((y - fitted) ** 2).sum() <= target
+        misfit = y - model(b)
+        calls, solved = calls + 1, (misfit**2).sum() <= target
         if solved or calls >= 75_000:
             raise Finished
-        return fitted
+        return misfit
 
+    target = 2 * scipy.optimize.least_squares(residuals, truth).cost * (1 + 1e-6)
+    calls = 0
     with contextlib.suppress(Finished):
         if solver == "lehr":
-            lehr.fit(lambda _, *b: counted(np.array(b)), x, y, np.c_[lower, upper], seed=seed)
+            lehr.fit(lambda _, *b: y - residuals(np.array(b)), x, y, np.c_[lower, upper], seed=seed)
         while solver == "least_squares":
             start = random.uniform(lower, upper)
-            scipy.optimize.least_squares(lambda b: y - counted(b), start, bounds=(lower, upper))
+            scipy.optimize.least_squares(residuals, start, bounds=(lower, upper))
     return calls if solved else math.inf
 
 

@@ -66,7 +66,11 @@ def fit_seconds(curve: Curve, seed: int) -> tuple[float, float, float]:
     model = curve.model(x)
     lower, truth, upper = np.transpose(list(curve.parameters.values()))
     y = model(truth) + NOISE * random.normal(size=ROWS)
-    target = 2 * scipy.optimize.least_squares(lambda b: y - model(b), truth).cost * (1 + 1e-6)
+
+    def residuals(values: Vector) -> Any:
+        return y - model(values)
+
+    target = 2 * scipy.optimize.least_squares(residuals, truth).cost * (1 + 1e-6)
     table = scratch() / "curve.csv"
     np.savetxt(table, np.c_[x, y], delimiter=",", header="x,y", comments="")
 
@@ -80,8 +84,7 @@ def fit_seconds(curve: Curve, seed: int) -> tuple[float, float, float]:
     began, cost = time.process_time(), np.inf
     while 2 * cost > target and time.process_time() < began + PATIENCE:
         start = random.uniform(lower, upper)
-        fit = scipy.optimize.least_squares(lambda b: y - model(b), start, bounds=(lower, upper))
-        cost = fit.cost
+        cost = scipy.optimize.least_squares(residuals, start, bounds=(lower, upper)).cost
     return whole, search, time.process_time() - began
 
 

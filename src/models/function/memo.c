@@ -88,9 +88,7 @@ void lehr_memo_archive(lehr_memo *memo, lehr_archive *archive) {
             LEHR_ARCHIVE_ARRAY(archive, memo->entries, count * (memo->n + memo->width));
         return;
     }
-    if (memo->table)
-        memset(memo->table, 0, 2 * memo->capacity * sizeof *memo->table);
-    memo->count = 0;
+    lehr_memo_free(memo);
     for (uint64_t place = 0; place < count && !archive->failed; place++) {
         double *entry = next_entry(memo);
         if (!lehr_archive_allocated(archive, entry))
@@ -103,5 +101,7 @@ void lehr_memo_archive(lehr_memo *memo, lehr_archive *archive) {
 void lehr_memo_free(lehr_memo *memo) {
     free(memo->entries);
     free(memo->table);
-    *memo = (lehr_memo){.n = memo->n, .width = memo->width};
+    memo->entries = NULL;
+    memo->table = NULL;
+    memo->count = memo->capacity = 0;
 }
