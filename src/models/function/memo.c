@@ -93,6 +93,7 @@ void lehr_memo_archive(lehr_memo *memo, lehr_archive *archive) {
         double *entry = next_entry(memo);
         if (!lehr_archive_allocated(archive, entry))
             return;
+        memset(entry, 0, (memo->n + memo->width) * sizeof *entry); /* if the archive is cut short */
         LEHR_ARCHIVE_ARRAY(archive, entry, memo->n + memo->width);
         admit(memo, entry);
     }
