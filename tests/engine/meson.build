@@ -7,6 +7,7 @@ unit_tests += {
   'placement': files('test_placement.c'),
   'planner': files('test_planner.c'),
   'random': files('test_random.c'),
+  'binning': files('test_binning.c'),
   'scaling': files('test_scaling.c', '../solid/catalogue.c'),
   'schedule': files('test_schedule.c'),
   'stops': files('test_stops.c'),

@@ -20,6 +20,9 @@ static const double SHORTEST_WINDOW = 25;
 static const double ADVISED_WINDOW = 150;
 /* In errors. A ladder makes hundreds of comparisons, so chance alone goes far past three. */
 static const double MOST_DRIFT = 5;
+/* Rungs to each side that share a slow mode, and the most of a bin that its time counts for. */
+enum { NEARBY_RUNGS = 3 };
+static const double MOST_SHARE = 0.5;
 enum { DRIFT_BINS = 16, WINDOW_PARTS = 1 + 2 + 4 };
 
 /* Cuts each group's part of the window into bins, about `wanted` in all. Returns how many each. */
@@ -82,6 +85,37 @@ static double slowest_time(const lehr_rung_record *record, const lehr_bins *bins
     return slowest;
 }
 
+/* The sum of the mean energies of the rungs near this one, in one group's block. */
+static double nearby_energy(const lehr_rung_record *record, int32_t block, int32_t group) {
+    double sum = 0;
+    for (int32_t rung = record->rung - NEARBY_RUNGS; rung <= record->rung + NEARBY_RUNGS; rung++)
+        if (rung >= 0 && rung < record->series->rungs)
+            sum += lehr_series_cell(record->series, block, rung, group)->of[0].mean;
+    return sum;
+}
+
+/* Swaps make each rung's averages look quick, and hide how slowly the states themselves change.
+ * They keep the sum of the energies, so its correlation from block to block gives that time, as a
+ * share of the window. The last block may be unfinished, and is left out. */
+static double hidden_time(const lehr_rung_record *record) {
+    int32_t groups = record->series->groups, first = record->window.first;
+    int32_t end = record->window.end - 1;
+    double mean = 0, products = 0, squares = 0;
+    for (int32_t group = 0; group < groups; group++)
+        for (int32_t block = first; block < end; block++)
+            mean += nearby_energy(record, block, group) / groups / (end - first);
+    for (int32_t group = 0; group < groups; group++) {
+        double previous = 0;
+        for (int32_t block = first; block < end; block++) {
+            double deviation = nearby_energy(record, block, group) - mean;
+            products += previous * deviation;
+            squares += deviation * deviation;
+            previous = deviation;
+        }
+    }
+    return products > 0 ? products / (squares - products) / (end - first) : 0;
+}
+
 /* Compares windows that double in length with the last, whose own scatter sets the scale. */
 static bool drifts(const lehr_rung_record *record, lehr_bins *bins) {
     lehr_window all = record->window;
@@ -107,6 +141,7 @@ static bool drifts(const lehr_rung_record *record, lehr_bins *bins) {
 lehr_binning lehr_bin_rung(const lehr_rung_record *record, lehr_bins *bins) {
     lehr_binning result = {.widening = NAN, .drifts = drifts(record, bins)};
     double alike = likeness(bins, cut(record, record->window, LEVELS[0].bins, bins));
+    double hidden = hidden_time(record);
     for (const struct level *level = LEVELS; level < LEVELS + LEVEL_COUNT; level++) {
         bool by_copies = record->series->groups >= level->bins;
         int32_t each = cut(record, record->window, level->bins, bins);
@@ -116,8 +151,12 @@ lehr_binning lehr_bin_rung(const lehr_rung_record *record, lehr_bins *bins) {
             result.widening = 1;
             break;
         }
-        if (bins->count >= (size_t)level->bins && share <= level->share &&
-            alike <= level->likeness) {
+        if (bins->count < (size_t)level->bins || !(share <= level->share) ||
+            alike > level->likeness)
+            continue;
+        /* The hidden time is too uncertain to withhold an error, so the last level does anyway. */
+        share = fmax(share, fmin(hidden * each, MOST_SHARE));
+        if (share <= level->share || level == LEVELS + LEVEL_COUNT - 1) {
             result.widening = 1 / sqrt(1 - share); /* neighbours share about this much */
             break;
         }
