@@ -16,6 +16,8 @@ enum {
 };
 /* By default saves are this far apart, and never cost over 1/200 of the time. */
 static const double SAVE_SECONDS = 60, SAVE_SPACING = 200;
+/* Until one has been timed, a save is taken to write the states at this many bytes a second. */
+static const double USUAL_SAVE_SPEED = 1e9;
 
 /* The packs that travel between ranks in one message hold about this much. */
 static const double BATCH_BYTES = 64e6;
@@ -251,7 +253,8 @@ lehr_status lehr_checkpoint_load(lehr_checkpoint *checkpoint, lehr_run *run) {
     if (checkpoint->resuming && load_run(checkpoint, run))
         return run->error.status;
     close_source(&checkpoint->source);
-    schedule_next_save(checkpoint, run, 0);
+    double bytes = (double)run->ensemble.active_count * (double)run->instance.traits.state_size;
+    schedule_next_save(checkpoint, run, bytes / USUAL_SAVE_SPEED);
     return LEHR_OK;
 }
 
