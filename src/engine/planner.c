@@ -129,7 +129,7 @@ static double grown(const lehr_planner *planner, double steps) {
 }
 
 /* Each round doubles a chain's ancestors, and good parts need some more to spread. */
-static double merging_rounds(const lehr_planner *planner, double steps, int chains) {
+double lehr_merging_rounds(const lehr_planner *planner, double steps, int chains) {
     const lehr_recombination_traits *merging = &planner->traits->recombination;
     if (!planner->recombines || merging->cost == 0)
         return 0;
@@ -148,7 +148,8 @@ static double next_in_series(const lehr_planner *planner, double left, int chain
     if (retries > 0 && LEAST_RETRIES * steps > retries * left)
         return 0;
     double next = grown(planner, steps);
-    double merging = planner->traits->recombination.cost * merging_rounds(planner, next, chains);
+    double merging =
+        planner->traits->recombination.cost * lehr_merging_rounds(planner, next, chains);
     /* Merging takes no steps, but it does take time. */
     return steps + next + (by_clock ? 2 * merging : 0) > left ? 0 : steps;
 }
@@ -173,7 +174,7 @@ static void plan_merging(const lehr_planner *planner, lehr_anneal *anneal, bool 
     const lehr_config *config = planner->config;
     const lehr_traits *traits = planner->traits;
     double steps = (double)anneal->steps, sweep = (double)traits->sweep;
-    double rounds = merging_rounds(planner, steps, anneal->chains);
+    double rounds = lehr_merging_rounds(planner, steps, anneal->chains);
     if (rounds == 0)
         return;
     double sweeps = fmax(rounds + 1, traits->anneal.quench_steps / sweep);

@@ -30,6 +30,9 @@ bool lehr_needs_temperatures(const lehr_planner *planner);
 /* Takes the model's range, with the user's ends in place of its own. */
 void lehr_planner_set_range(lehr_planner *planner, double hot, double cold);
 
+/* The rounds of merging that follow an anneal of so many steps. */
+double lehr_merging_rounds(const lehr_planner *planner, double steps, int chains);
+
 /* The next anneal or pilot, given the steps left for all chains. */
 lehr_anneal lehr_plan_next(lehr_planner *planner, uint64_t left, bool by_clock);
 /* How chains exchange and recombine in an anneal whose length and temperatures are settled. */

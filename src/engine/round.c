@@ -8,6 +8,8 @@ enum { OVERTIME_PIECES = 32 };
 /* What the end of a round costs all workers, from `./dev bench projection`. Among the threads of
  * one rank it is too brief to be measured apart from the copying of states; with few it is nil. */
 static const double SECONDS_A_THREAD = 6e-7, SECONDS_A_CHAIN = 5e-8, FEW_WORKERS = 4;
+/* Ranks know only the least that any of them took, and they must also leave time for saves. */
+static const double MARGIN_FOR_RANKS = 2;
 
 /* For all chains; under time alone, an estimate. */
 static uint64_t steps_left(const lehr_run *run) {
@@ -19,16 +21,19 @@ static uint64_t steps_left(const lehr_run *run) {
 static double meeting_seconds(const lehr_run *run) {
     double workers = run->config.setup.workers, threads = workers / run->config.ranks;
     double usual = SECONDS_A_THREAD * threads + SECONDS_A_CHAIN * run->ensemble.chains;
-    return fmax(run->meeting_seconds, workers > FEW_WORKERS ? usual : 0);
+    double seconds = fmax(run->meeting_seconds, workers > FEW_WORKERS ? usual : 0);
+    return run->config.ranks > 1 ? MARGIN_FOR_RANKS * seconds : seconds;
 }
 
 /* The steps of an anneal whose rounds repay their meetings. A target may be met by less, so there
  * anneals only keep up with the time that has passed. */
 static double worthwhile_steps(const lehr_run *run) {
-    double seconds = lehr_worthwhile_anneal(meeting_seconds(run));
+    int chains = run->ensemble.active_count;
+    double merging = lehr_merging_rounds(&run->planner, LEHR_MOST_STEPS, chains);
+    double seconds = lehr_worthwhile_anneal(meeting_seconds(run), merging);
     if (run->config.setup.has_target)
         seconds = fmin(seconds, run->seconds);
-    return seconds * lehr_budget_speed(&run->budget) / run->ensemble.active_count;
+    return seconds * lehr_budget_speed(&run->budget) / chains;
 }
 
 void lehr_begin_anneal(lehr_run *run) {

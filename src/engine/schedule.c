@@ -23,6 +23,8 @@ static const double LONGEST_ROUND = 1; /* seconds, so that reports and stops sta
 /* Every rank hears of every chain, so the rounds of a large job last this many times as long
  * as that takes, even if it leaves an anneal only a few. */
 static const double MEETINGS_IN_A_ROUND = 30, FEWEST_ROUNDS = 10;
+/* A ladder lives on its swaps, and so gives them more of the time. */
+static const double MEETINGS_IN_A_LADDERS_ROUND = 10;
 static const double LOGARITHMIC_SPAN = 1000;
 static const double NEARLY_DONE = 0.999;
 
@@ -125,8 +127,8 @@ static double temperature_at(const lehr_schedule *schedule, uint64_t level, uint
 
 /* ---- Rounds. ---- */
 
-double lehr_worthwhile_anneal(double meeting) {
-    return FEWEST_ROUNDS * MEETINGS_IN_A_ROUND * meeting;
+double lehr_worthwhile_anneal(double meeting, double merging_rounds) {
+    return (FEWEST_ROUNDS + merging_rounds) * MEETINGS_IN_A_ROUND * meeting;
 }
 
 /* Stretches or shrinks the rest of the anneal, so that it ends with the time. */
@@ -162,14 +164,24 @@ static uint64_t usual_round(const lehr_schedule *schedule, lehr_allowance allowa
     return length;
 }
 
+/* Where a meeting takes as long as so many steps. A population that measures needs every round. */
+static uint64_t worthwhile_round(const lehr_schedule *schedule, double meeting) {
+    double steps = (double)schedule->anneal.steps;
+    if (schedule->anneal.shape != LEHR_ANNEAL_STEADY)
+        return (uint64_t)fmin(MEETINGS_IN_A_ROUND * meeting, steps / FEWEST_ROUNDS);
+    if (schedule->config->setup.exchange != LEHR_EXCHANGE_TEMPERING)
+        return 0;
+    double length = fmin(MEETINGS_IN_A_LADDERS_ROUND * meeting, steps / TEMPERING_ROUNDS);
+    return lehr_in_sweeps((uint64_t)length, schedule->traits->sweep);
+}
+
 static uint64_t round_length(const lehr_schedule *schedule, lehr_allowance allowance) {
     const lehr_config *config = schedule->config;
     const lehr_anneal *anneal = &schedule->anneal;
     bool given = anneal->round && !schedule->traits->measuring.rungs;
     uint64_t length = given ? anneal->round : usual_round(schedule, allowance);
-    double worthwhile = MEETINGS_IN_A_ROUND * allowance.meeting * allowance.speed;
-    if (config->interval == 0 && anneal->shape != LEHR_ANNEAL_STEADY)
-        length = most(length, (uint64_t)fmin(worthwhile, (double)anneal->steps / FEWEST_ROUNDS));
+    if (config->interval == 0)
+        length = most(length, worthwhile_round(schedule, allowance.meeting * allowance.speed));
     double stall = INFINITY;
     if (config->stall_steps)
         stall = (double)config->stall_steps / anneal->chains;

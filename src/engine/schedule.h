@@ -45,7 +45,7 @@ typedef struct lehr_allowance {
 } lehr_allowance;
 
 /* The seconds of the shortest anneal that loses little to such meetings. */
-double lehr_worthwhile_anneal(double meeting);
+double lehr_worthwhile_anneal(double meeting, double merging_rounds);
 
 void lehr_schedule_begin(lehr_schedule *schedule, const lehr_anneal *anneal);
 lehr_status lehr_open_round(lehr_schedule *schedule, lehr_allowance allowance, lehr_error *error);

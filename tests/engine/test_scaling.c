@@ -1,5 +1,6 @@
 /* How work is shared out on large machines, which are made up. */
 #include "engine/headcount.h"
+#include "engine/planner.h"
 #include "engine/regroup.h"
 #include "solid/catalogue.h"
 #include "support/ring.h"
@@ -127,6 +128,27 @@ TEST(rounds_outlast_their_meetings) {
     assert_int_equal(first_round(1, 7), 70);       /* and the user's interval holds */
 }
 
+static uint64_t first_anneal(double least_steps) {
+    lehr_config config = {.setup = {.seconds = 1, .workers = 1, .chains = 1}, .ranks = 1};
+    lehr_traits traits = {.width = 1,
+                          .lanes = 1,
+                          .crew = 1,
+                          .sweep = 10,
+                          .state_size = 1,
+                          .anneal = {.shortest = 100, .ample = INFINITY}};
+    lehr_planner planner;
+    assert_int_equal(lehr_planner_init(&planner, &config, &traits, 0, NULL), LEHR_OK);
+    lehr_planner_set_range(&planner, 2, 1);
+    planner.least_steps = least_steps;
+    return lehr_plan_next(&planner, 1000000, true).steps;
+}
+
+TEST(and_so_do_anneals) {
+    assert_int_equal(first_anneal(0), 100);
+    assert_int_equal(first_anneal(7000), 7000);
+    assert_int_equal(first_anneal(1e9), 1000000);
+}
+
 /* ---- Occupancy. ---- */
 
 /* The share of a rank's threads that are busy, averaged over a round. */
@@ -183,8 +205,6 @@ TEST(every_model_fills_a_node) {
             if (traits.serial)
                 continue;
             check_filled(entry->name, &traits, &config, threads);
-            if (traits.costly && traits.step_seconds == 0)
-                continue;
             config = by_steps(&traits, 3600);
             traits = traits_of(problem, &config);
             check_filled(entry->name, &traits, &config, threads);
@@ -329,6 +349,7 @@ int main(void) {
         cmocka_unit_test(a_thread_that_would_wait_works_overtime),
         cmocka_unit_test(only_by_the_clock_does_a_fast_chain_take_more_steps),
         cmocka_unit_test(rounds_outlast_their_meetings),
+        cmocka_unit_test(and_so_do_anneals),
         cmocka_unit_test(every_model_fills_a_node),
         cmocka_unit_test(packs_with_crews_fill_any_machine),
         cmocka_unit_test(a_budget_of_minutes_keeps_its_chains),
