@@ -1,123 +1,268 @@
 """Projections to large machines, from the simulated one in projection/machine.c.
 
-A run of s seconds on n workers takes n s seconds of one core. Speculative moves need real threads,
-so own moves are projected as chains alone.
+A run of s seconds on n workers takes n s seconds of one core, so the runs are short. They go by
+processor time, and so run side by side on LEHR_JOBS cores, or on all.
 """
 
 import json
 import math
-import statistics
+import os
 import subprocess
-from collections.abc import Callable
-from functools import cache
+import time
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 import instances
-from common import BUILD, LEHR, Bench, data, main, scratch, spread
+import numpy as np
+from batch import fresh_checkpoint, on_ranks
+from common import BUILD, LEHR, Bench, best_known, data, main, scratch, spread
+from measure_exact import lattice, torus
+from verdicts import judged
+
+Run = dict[str, Any]
 
 SIMULATED = BUILD / "bench/projection"
-MINUTE = 60
+MINUTE, HOUR = 60, 3600
 
 
 @cache
-def lattice() -> Path:
-    return instances.torus(scratch() / "lattice.txt", 1000)
+def square(side: int) -> Path:
+    return instances.torus(scratch() / f"square{side}.txt", side)
 
 
-# A subcommand and its file, or a problem of bench/moves.
-PROBLEMS: dict[str, Callable[[], tuple[str, Path | None]]] = {
-    "G35": lambda: ("maxcut", data("maxcut/G35.txt")),
-    "G81": lambda: ("maxcut", data("maxcut/G81.txt")),
-    "lattice": lambda: ("maxcut", lattice()),
-    "usa13509": lambda: ("tsp", data("tsp/usa13509.tsp")),
-    "tai100a": lambda: ("qap", data("qap/tai100a.dat")),
-    "flowshop": lambda: ("flowshop", None),
+@cache
+def rows() -> Path:
+    return instances.shells(scratch() / "rows.csv", 100_000, 10)
+
+
+@cache
+def ferromagnet() -> Path:
+    return lattice("ferromagnet", np.ones((16, 16, 2))).file()
+
+
+# Each has a subcommand and a file. Any other name is a problem of bench/moves.
+FILES: dict[str, tuple[str, Callable[[], Path]]] = {
+    "G35": ("maxcut", partial(data, "maxcut/G35.txt")),
+    "G81": ("maxcut", partial(data, "maxcut/G81.txt")),
+    "lattice-1M": ("maxcut", partial(square, 1000)),
+    "lattice-10M": ("maxcut", partial(square, 3163)),
+    "usa13509": ("tsp", partial(data, "tsp/usa13509.tsp")),
+    "tai100a": ("qap", partial(data, "qap/tai100a.dat")),
+    "rows-100k": ("train", rows),
+    "ferromagnet": ("ising", ferromagnet),
 }
 
 
-def solve(name: str, *, simulated: bool = True, **options: object) -> dict[str, Any]:
-    """The result, and on the simulated machine its account of the time."""
-    kind, file = PROBLEMS[name]()
-    command: list[object]
-    if file:
-        command = [SIMULATED / "lehr" if simulated else LEHR, kind, file, "--json", "--quiet"]
-        command += [f"--{option}={value}" for option, value in options.items()]
-    else:
-        command = [(SIMULATED if simulated else BUILD / "bench/moves") / "moves", kind, "lehr"]
-        options["seeds"] = options.pop("seed")
-        command += [f"{option}={value}" for option, value in options.items()]
+def command_for(name: str, simulated: bool = True, **options: object) -> list[str]:
     if simulated:
-        command.append("--pin=off" if file else "pin=off")
-    done = subprocess.run(list(map(str, command)), capture_output=True, check=True)
-    result: dict[str, Any] = json.loads(done.stdout)
-    return result | (json.loads(done.stderr.splitlines()[-1]) if simulated else {})
+        options["pin"] = "off"
+    if name not in FILES:
+        options["seeds"] = options.pop("seed")
+        driver = (SIMULATED if simulated else BUILD / "bench/moves") / "moves"
+        return [str(driver), name, "lehr", *(f"{key}={value}" for key, value in options.items())]
+    kind, file = FILES[name]
+    flags = (f"--{key}" + f"={value}" * (value is not True) for key, value in options.items())
+    return [str(SIMULATED / "lehr" if simulated else LEHR), kind, str(file()), "--json", *flags]
 
 
-def method(bench: Bench) -> None:
-    """Two simulated workers against two real threads, each over one of its own kind."""
-    table = bench.table("Steps a second on two workers over one", "problem", "projected", "real")
-    for name in bench.chosen(PROBLEMS):
-        cells = []
-        for simulated in (True, False):
-            ratios = []
-            for seed in bench.seeds(3):
-                pair = [
-                    solve(
-                        name, simulated=simulated, seed=seed, threads=n, chains=chains(name), time=2
-                    )
+def execute(command: list[str]) -> Run:
+    """The result, and from the simulated machine its account of the time."""
+    done = subprocess.run(command, capture_output=True, check=False)
+    if done.returncode not in (0, 3):
+        raise RuntimeError(done.stderr.decode())
+    result: Run = json.loads(done.stdout)
+    result.pop("solution", None)
+    if Path(command[0]).parent == SIMULATED:
+        result |= json.loads(next(s for s in done.stderr.splitlines() if s.startswith(b'{"set_up')))
+        result["seconds"] = result["set_up"] + result["clock"]
+    return result
+
+
+def simulate(commands: Iterable[list[str]]) -> list[Run]:
+    with ThreadPoolExecutor(int(os.environ.get("LEHR_JOBS", os.cpu_count() or 1))) as pool:
+        return list(pool.map(execute, commands))
+
+
+def threads(bench: Bench) -> None:
+    """The check of the method, and the speed of two threads on one pack."""
+    cases: dict[str, tuple[str, dict[str, object]]] = {
+        "lattice-1M": ("one pack", {"chains": 32, "sweeps": 500, "exchange": "none"}),
+        "rows-100k": ("one pack", {"steps": 5e4}),
+        "G35": ("a pack each", {"chains": 128, "sweeps": 2e4}),
+        "usa13509": ("packs", {"chains": 16, "steps": 1e6}),
+        "tai100a": ("packs", {"chains": 8, "steps": 5e8}),
+        "hypercube": ("proposals", {"time": 0.5}),
+    }
+    table = bench.table(
+        "Steps a second on two threads over one",
+        *("problem", "threads share", "real", "projected", "same result"),
+    )
+    for name in bench.chosen(cases):
+        shared, options = cases[name]
+        ratios, same = [], True
+        for simulated, seeds in ((False, bench.seeds(3)), (True, range(1, 2))):
+            pairs = [
+                [
+                    execute(command_for(name, simulated, seed=s, threads=n, **options))
                     for n in (1, 2)
                 ]
-                one, two = (run["steps"] / run.get("clock", run["seconds"]) for run in pair)
-                ratios.append(two / one)
-            cells.append(spread(ratios))
-        table.add(name, *cells)
+                for s in seeds
+            ]
+            speeds = ([run["steps"] / run["seconds"] for run in pair] for pair in pairs)
+            ratios.append(spread(two / one for one, two in speeds))
+            same &= all(one["objective"] == two["objective"] for one, two in pairs)
+        table.add(name, shared, *ratios, "" if "time" in options else "yes" if same else "NO")
 
 
-def chains(name: str) -> int:
-    """Two packs, or one that both threads share."""
-    return {"G35": 128, "G81": 128, "lattice": 64}.get(name, 2)
+def in_a_minute(run: Run, workers: int) -> float:
+    """The steady rounds fill the minute, and all else in the run counts as lost."""
+    once = run["seconds"] - run["steady"]
+    share: float = run["work"] / (workers * run["steady"])
+    return 100 * share * (1 - once / MINUTE)
 
 
 def efficiency(bench: Bench) -> None:
-    """A minute's rounds are longer than these, so its figure errs low."""
+    """A minute's run of G81 has a pack for each worker, and so has this short one."""
+    machines = [int(count) for count in bench.options.get("workers", "16,64,128").split(",")]
     table = bench.table(
-        "Projected efficiency: the share of the workers' time that is spent on work",
-        *("problem", "workers", "s", "chains", "objective", "set-up, s", "serial ms a round"),
-        *("in the rounds, %", "in a minute with the set-up, %"),
+        "Projected per cent of the workers' time that is spent on steps, in a minute",
+        *("problem", *(f"{workers} workers" for workers in machines)),
+        *("set-up, s", "serial ms a round"),
     )
-    for name in bench.chosen(PROBLEMS):
-        for seconds in bench.budgets(0.5):
-            for workers in (2, 16, 64, 128):
-                run = solve(name, seed=1, threads=workers, time=seconds)
-                share = 100 * run["work"] / (workers * run["clock"])
-                serial = 1e3 * run["serial"] / run["rounds"] if "rounds" in run else ""
-                table.add(
-                    *(name, workers, seconds, run["chains"], run["objective"], run["set_up"]),
-                    *(serial, share, share * (1 - run["set_up"] / MINUTE)),
-                )
+    names = ("G35", "G81", "lattice-1M", "lattice-10M", "usa13509", "tai100a", "flowshop")
+    for name in bench.chosen(names):
+        seconds = bench.budgets(0.15)[0] * (3 if name == "lattice-10M" else 1)
+        counts = machines[-1:] if name == "lattice-10M" else machines
+        width = {"G81": 64, "flowshop": 1}.get(name)
+        runs = simulate(
+            command_for(
+                name, seed=1, threads=n, time=seconds, **({"chains": n * width} if width else {})
+            )
+            for n in reversed(counts)
+        )
+        shares = {n: in_a_minute(run, n) for n, run in zip(reversed(counts), runs, strict=True)}
+        serial = 1e3 * runs[0]["serial"] / runs[0]["steady_rounds"]
+        table.add(name, *(shares.get(n, "") for n in machines), runs[0]["set_up"], serial)
 
 
 def target(bench: Bench) -> None:
-    """The target is what two workers reach in s seconds. A run that misses it counts as inf."""
+    """The target is the next cut below the best known. A run that misses it counts as infinite."""
     table = bench.table(
-        "Projected seconds to a target, after the set-up",
+        "Projected seconds to a target",
         *("problem", "target", "2 workers", "64 workers", "times sooner"),
     )
-    for name in bench.chosen(PROBLEMS):
-        for seconds in bench.budgets(10):
-            goal = solve(name, seed=0, threads=2, time=seconds)["objective"]
-            medians = []
-            for workers, limit in ((2, 4 * seconds), (64, seconds / 2)):
-                runs = [
-                    solve(name, seed=seed, threads=workers, time=limit, target=goal)
-                    for seed in bench.seeds(5)
-                ]
-                times = [run["clock"] if run["clock"] < limit else math.inf for run in runs]
-                medians.append(statistics.median(times))
-            table.add(name, goal, *medians, medians[0] / medians[1])
+    below = {"G35": 1, "G81": 2}
+    for name in bench.chosen(below):
+        goal, limit = best_known("maxcut")[f"{name}.txt"] - below[name], bench.budgets(5)[0]
+        times = []
+        for workers, seconds in ((2, limit), (64, limit / 12)):
+            runs = simulate(
+                command_for(name, seed=seed, threads=workers, time=seconds, target=goal)
+                for seed in bench.seeds(3)
+            )
+            times.append(spread(r["seconds"] if r["stop"] == "target" else math.inf for r in runs))
+        few, many = (side.median for side in times)
+        table.add(name, goal, *times, few / many if few < math.inf else f"over {limit / many:.0f}")
+
+
+def answers(bench: Bench) -> None:
+    """These end with one anneal that fills the time, so it is the answers that are compared."""
+    table = bench.table(
+        "Projected objectives: 64 workers in s seconds, against 2 in as long and in 12 times as long",
+        *("problem", "s", "64 workers", "2 workers", "verdict", "2 workers, 12 s", "verdict"),
+    )
+    for name in bench.chosen(("usa13509", "tai100a", "flowshop", "bisection")):
+        for seconds in bench.budgets(0.15):
+            sides, seeds = ((64, seconds), (2, seconds), (2, 12 * seconds)), bench.seeds(3)
+            runs = simulate(
+                command_for(name, seed=seed, threads=workers, time=limit)
+                for seed in seeds
+                for workers, limit in sides
+            )
+            objectives = ([run["objective"] for run in runs[side::3]] for side in range(3))
+            table.add(name, seconds, *judged(*objectives))
+
+
+def tempering(bench: Bench) -> None:
+    table = bench.table(
+        "Projected tempering of a 16 x 16 ferromagnet, against its exact energies",
+        *("option", "workers", "chains", "rungs", "median error", "r.m.s. miss in errors"),
+    )
+    ways: dict[str, dict[str, object]] = {
+        "--measure": {"measure": True},
+        "--exchange tempering": {"exchange": "tempering"},
+    }
+    machines, seconds = (2, 16, 128), bench.budgets(0.2)[0]
+    runs = iter(
+        simulate(
+            command_for("ferromagnet", seed=1, threads=n, time=seconds, hot=3.5, cold=2, **options)
+            for options in ways.values()
+            for n in machines
+        )
+    )
+    for way in ways:
+        for workers, run in zip(machines, runs, strict=False):
+            ladder = run["ladder"]
+            errors = np.array(ladder["energy_error"], dtype=float)
+            misses = (ladder["energy"] - torus(16, ladder["temperature"])["energy"]) / errors
+            table.add(
+                *(way, workers, run["chains"], len(errors)),
+                *(float(np.nanmedian(errors)), math.sqrt(np.nanmean(misses**2))),
+            )
+
+
+def bytes_a_round(file: Path) -> float:
+    """What a rank receives for each chain of another, on 8 ranks."""
+    work = ("maxcut", file, "--seed=1", "--sweeps=40", "--interval=2", "--threads=1")
+    run = on_ranks(8, *work, "--chains=4096")
+    received: float = run["mpi"]["bytes"] / run["rounds"]
+    return received / (4096 * 7 / 8)
+
+
+def save_cost(file: Path) -> tuple[float, float]:
+    """The bytes and seconds of a checkpoint for each chain, on 8 ranks."""
+    chains, times = 32768, []
+    work = ("maxcut", file, "--seed=1", "--sweeps=1", "--exchange=none", f"--chains={chains}")
+    checkpoint = fresh_checkpoint()
+    for flags in ((), (f"--checkpoint={checkpoint}",)):
+        began = time.perf_counter()
+        on_ranks(8, *work, "--threads=1", *flags)
+        times.append(time.perf_counter() - began)
+    return checkpoint.stat().st_size / chains, max(0, times[1] - times[0]) / chains
+
+
+def ranks(bench: Bench) -> None:
+    """The costs of a chain are multiplied up, and the rounds and saves follow by lehr's rules."""
+    chains, network = 1000 * 128 * 64, 1e9  # bytes a second
+    meetings_in_a_round, save_spacing = 60, 200
+    merging_rounds, fewest_rounds = 3 * math.log2(chains), 10
+    file = FILES["G81"][1]()
+    options = {"chains": 1 << 20, "sweeps": 12, "interval": 2, "exchange": "population"}
+    walk = execute(command_for("ferromagnet", seed=1, threads=128, **options))
+    serial = walk["serial"] / walk["steady_rounds"] / walk["chains"]
+    received, (saved, saving) = bytes_a_round(FILES["G35"][1]()), save_cost(file)
+    meeting, save = chains * (serial + received / network), chains * (saving + saved / network)
+
+    table = bench.table(
+        "The costs of a chain, and those projected for G81 on 1,000 ranks of 128 threads at 1 GB/s",
+        *("for each", "bytes a chain", "ns a chain", "s in all", "% of 1 hour", "% of 4 hours"),
+    )
+    exchanges, saves = [], []
+    for seconds in (HOUR, 4 * HOUR):
+        least_anneal = meetings_in_a_round * meeting * (fewest_rounds + merging_rounds)
+        merging = max(1, seconds // least_anneal) * merging_rounds * meeting
+        exchanges.append(100 * (1 / meetings_in_a_round + merging / seconds))
+        first_save = save_spacing * chains * saved / 1e9
+        periodic = max(0, math.ceil((seconds - first_save) / (save_spacing * save)))
+        saves.append(100 * (periodic + 1) * save / seconds)
+    table.add("exchange", received, 1e9 * serial, meeting, *exchanges)
+    table.add("checkpoint", saved, 1e9 * saving, save, *saves)
 
 
 if __name__ == "__main__":
-    sections = {section.__name__: section for section in (method, efficiency, target)}
+    chosen = (threads, efficiency, target, answers, tempering, ranks)
+    sections = {section.__name__: section for section in chosen}
     main(sections, comparing=list(sections))

@@ -9,6 +9,7 @@
 #include "engine/round.h"
 #include "machine/alarm.h"
 #include "machine/team.h"
+#include "models/custom/steps.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -17,6 +18,9 @@
 
 /* To hand a worker its items and hear that they are done: two cache lines between cores. */
 static const double MEETING_SECONDS = 1e-7;
+/* For two threads that share a chain to hear of a move that was taken, as measured. It is taken to
+ * grow as the logarithm of their number. */
+static const double MOVE_NEWS_SECONDS = 2e-7;
 
 static enum { IDLE, SETTING_UP, RUNNING } phase;
 static double set_up_began, still, ahead; /* the clock is `still`, or `ahead` of processor time */
@@ -108,6 +112,7 @@ __typeof__(lehr_now) __wrap_lehr_now;
 __typeof__(lehr_alarm_open) __wrap_lehr_alarm_open;
 __typeof__(lehr_alarm_set) __wrap_lehr_alarm_set;
 __typeof__(lehr_finish_round) __wrap_lehr_finish_round, __real_lehr_finish_round;
+__typeof__(lehr_walker_advance) __wrap_lehr_walker_advance;
 __typeof__(lehr_team_lead) __wrap_lehr_team_lead;
 __typeof__(lehr_team_each) __wrap_lehr_team_each;
 __typeof__(lehr_team_fill) __wrap_lehr_team_fill;
@@ -138,6 +143,22 @@ lehr_status __wrap_lehr_finish_round(lehr_run *run, double seconds) {
     if (last_round.rounds == 1)
         first_round = last_round;
     return status;
+}
+
+/* Threads that share a chain meet too often to be run in turn. So it walks alone, and its time is
+ * divided among them, but for each move taken all the others drop a proposal and repeat one. */
+lehr_outcome __wrap_lehr_walker_advance(void *pack, lehr_slice *slice) {
+    double threads = lehr_crew_threads(slice->crew), began = clock_time();
+    uint64_t before = slice->accepted[0];
+    lehr_outcome outcome = lehr_walk_alone(pack, slice);
+    if (threads == 1 || slice->taken == 0)
+        return outcome;
+    double work = clock_time() - began, step = work / (double)slice->taken;
+    double each = 2 * step * (threads - 1) / threads + MOVE_NEWS_SECONDS * log2(threads);
+    set_clock(began + work / threads + each * (double)(slice->accepted[0] - before) +
+              MEETING_SECONDS * threads);
+    shared_work += depth == 0 ? work : 0;
+    return outcome;
 }
 
 void __wrap_lehr_team_lead(lehr_team *team, int threads, void (*lead)(void *), void *argument) {
