@@ -55,6 +55,17 @@ lehr_status lehr_check_claim(lehr_run *run) {
     return lehr_evaluate_best(run);
 }
 
+static bool out_of_patience(const lehr_run *run) {
+    const lehr_config *config = &run->config;
+    const lehr_traits *traits = &run->instance.traits;
+    bool has_budget = config->steps || config->sweeps > 0 || isfinite(config->seconds);
+    if (has_budget || traits->patience == 0 || config->setup.has_target || config->setup.sampling ||
+        run->best.running.violation > 0)
+        return false;
+    double earned = traits->patience * fmax((double)run->best.steps, traits->anneal.shortest);
+    return (double)lehr_steps_taken(run) >= earned;
+}
+
 static bool stalled(const lehr_run *run) {
     const lehr_config *config = &run->config;
     const lehr_ensemble *ensemble = &run->ensemble;
@@ -65,7 +76,9 @@ static bool stalled(const lehr_run *run) {
         return converged;
     if (config->stall_steps)
         return lehr_steps_taken(run) - run->best.steps >= config->stall_steps;
-    return config->stall_seconds > 0 && run->seconds - run->best.seconds >= config->stall_seconds;
+    if (config->stall_seconds > 0)
+        return run->seconds - run->best.seconds >= config->stall_seconds;
+    return out_of_patience(run);
 }
 
 lehr_stop lehr_reason_to_stop(const lehr_run *run) {

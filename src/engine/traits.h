@@ -136,6 +136,7 @@ typedef struct lehr_traits {
 
     uint64_t sweep;      /* steps that give each variable one turn [1] */
     uint64_t steps;      /* the default budget over all chains */
+    double patience;     /* which ends early after this many times the steps to the best state */
     double step_seconds; /* the rough cost of a step, if it is known */
     double floor;        /* no energy is lower, so reaching it is "solved" [-inf] */
     double tolerance;    /* rounding allowed between running and fresh energies, beside 1e-9 of

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+enum { CROWDED = 3 }; /* exclusive rows of a variable, on average over a row */
+
 bool lehr_row_counts(const lehr_constrained *problem, int32_t row, lehr_counting_row *counting) {
     size_t first = problem->first_entry[row], end = problem->first_entry[row + 1];
     if (first == end)
@@ -23,26 +25,22 @@ bool lehr_row_counts(const lehr_constrained *problem, int32_t row, lehr_counting
     return lower <= upper && lower <= length && upper >= 0;
 }
 
-typedef enum choice { NO_CHOICE, EXACTLY_ONE, AT_MOST_ONE, CARDINALITY } choice;
-
-/* How many of the row's variables may be 1, if that is all that the row says. */
-static choice choice_of(const lehr_constrained *problem, int32_t row) {
+lehr_choice lehr_choice_of(const lehr_constrained *problem, int32_t row) {
     lehr_counting_row counting;
     if (!lehr_row_counts(problem, row, &counting))
-        return NO_CHOICE;
+        return LEHR_NO_CHOICE;
     double lower = counting.lower, upper = counting.upper;
     if (counting.negated == counting.length) {
         lower = counting.length - counting.upper;
         upper = counting.length - counting.lower;
     } else if (counting.negated) {
-        return NO_CHOICE;
+        return LEHR_NO_CHOICE;
     }
     if (upper == 1 && lower == 1)
-        return EXACTLY_ONE;
-    /* A pair is no better as a group, and is cheaper as a row. */
-    if (upper == 1 && counting.length > 2)
-        return AT_MOST_ONE;
-    return upper > 1 && isfinite(upper) ? CARDINALITY : NO_CHOICE;
+        return LEHR_EXACTLY_ONE;
+    if (upper == 1)
+        return counting.length > 2 ? LEHR_AT_MOST_ONE : LEHR_NOT_BOTH;
+    return upper > 1 && isfinite(upper) ? LEHR_CARDINALITY : LEHR_NO_CHOICE;
 }
 
 static bool claim(lehr_groups *groups, const lehr_constrained *problem, int32_t row) {
@@ -57,28 +55,31 @@ static bool claim(lehr_groups *groups, const lehr_constrained *problem, int32_t 
     return true;
 }
 
-/* In an assignment or a permutation, a variable is in one or two one-hot rows. Where it is in more,
- * as in set partitioning, a shift breaks the others anyway, and keeping a few only hinders. */
-static bool is_partitioning(const lehr_constrained *problem, int32_t row, const int32_t *one_hots) {
+/* In an assignment or a permutation, a variable is in one or two such rows. Where it is in more, as
+ * in set partitioning and packing, a shift breaks the others anyway, and keeping a few only
+ * hinders.
+ */
+static bool is_crowded(const lehr_constrained *problem, int32_t row, const int32_t *memberships) {
     int64_t surplus = 0;
     for (size_t entry = problem->first_entry[row]; entry < problem->first_entry[row + 1]; entry++)
-        surplus += one_hots[problem->term[entry]] - 3;
+        surplus += memberships[problem->term[entry]] - CROWDED;
     return surplus > 0;
 }
 
-/* Rows are taken in their order, in which modellers write one family after another. */
+/* Rows are taken in their order, in which modellers write one family after another. `memberships`
+ * counts each variable's rows of this kind and of earlier ones. */
 static void claim_groups(lehr_groups *groups, const lehr_constrained *problem,
-                         const choice *choices, int32_t *one_hots) {
+                         const lehr_choice *choices, lehr_choice kind, int32_t *memberships) {
     for (int32_t row = 0; row < problem->rows; row++)
-        if (choices[row] == EXACTLY_ONE)
+        if (choices[row] == kind)
             for (size_t e = problem->first_entry[row]; e < problem->first_entry[row + 1]; e++)
-                one_hots[problem->term[e]]++;
-    for (int32_t row = 0; row < problem->rows; row++)
-        if (choices[row] == EXACTLY_ONE && !is_partitioning(problem, row, one_hots))
-            claim(groups, problem, row);
-    for (int32_t row = 0; row < problem->rows; row++)
-        if (choices[row] == AT_MOST_ONE && claim(groups, problem, row))
+                memberships[problem->term[e]]++;
+    for (int32_t row = 0; row < problem->rows; row++) {
+        if (choices[row] != kind || is_crowded(problem, row, memberships))
+            continue;
+        if (claim(groups, problem, row) && kind == LEHR_AT_MOST_ONE)
             groups->group[problem->variables + groups->slacks++] = groups->count - 1;
+    }
 }
 
 static void add_members(lehr_groups *groups, int32_t variables) {
@@ -161,13 +162,13 @@ static void find_labels(lehr_groups *groups, const lehr_constrained *problem) {
 /* A permutation is counted at its first group: one whose labels are all one-hot rows as long as
  * the group, and which no earlier group has. `taken` is per row. */
 static void count_permutations(lehr_groups *groups, const lehr_constrained *problem,
-                               const choice *choices, bool *taken) {
+                               const lehr_choice *choices, bool *taken) {
     const lehr_lists *members = &groups->members;
     for (int32_t group = 0; group < groups->count; group++) {
         bool first = true;
         for (size_t m = members->first[group]; first && m < members->first[group + 1]; m++) {
             int32_t label = groups->label[members->index[m]];
-            first = label != LEHR_NONE && choices[label] == EXACTLY_ONE && !taken[label] &&
+            first = label != LEHR_NONE && choices[label] == LEHR_EXACTLY_ONE && !taken[label] &&
                     row_length(problem, label) == lehr_list_length(members, group);
             if (first)
                 taken[label] = true;
@@ -179,11 +180,11 @@ static void count_permutations(lehr_groups *groups, const lehr_constrained *prob
 void lehr_find_groups(lehr_groups *groups, const lehr_constrained *problem, lehr_store *store) {
     size_t rows = (size_t)problem->rows + 1;
     size_t room = (size_t)problem->variables + (size_t)problem->variables / 3; /* with slacks */
-    choice *choices;
+    lehr_choice *choices;
     sighting *seen;
     bool *taken;
-    int32_t *one_hots;
-    LEHR_TAKE(store, one_hots, problem->variables);
+    int32_t *memberships;
+    LEHR_TAKE(store, memberships, problem->variables);
     LEHR_TAKE(store, choices, rows);
     LEHR_TAKE(store, taken, rows);
     LEHR_TAKE(store, groups->kept, rows);
@@ -195,10 +196,11 @@ void lehr_find_groups(lehr_groups *groups, const lehr_constrained *problem, lehr
     for (size_t variable = 0; variable < room; variable++)
         groups->group[variable] = groups->label[variable] = LEHR_NONE;
     for (int32_t row = 0; row < problem->rows; row++) {
-        choices[row] = choice_of(problem, row);
-        groups->cardinalities += choices[row] == CARDINALITY;
+        choices[row] = lehr_choice_of(problem, row);
+        groups->cardinalities += choices[row] == LEHR_CARDINALITY;
     }
-    claim_groups(groups, problem, choices, one_hots);
+    claim_groups(groups, problem, choices, LEHR_EXACTLY_ONE, memberships);
+    claim_groups(groups, problem, choices, LEHR_AT_MOST_ONE, memberships);
 
     LEHR_TAKE(store, seen, groups->count);
     LEHR_TAKE(store, groups->entangled, groups->count);

@@ -44,4 +44,20 @@ typedef struct lehr_counting_row {
 
 bool lehr_row_counts(const lehr_constrained *problem, int32_t row, lehr_counting_row *counting);
 
+typedef enum lehr_choice {
+    LEHR_NO_CHOICE,
+    LEHR_EXACTLY_ONE,
+    LEHR_AT_MOST_ONE, /* of three or more; a pair is no better as a group, and is cheaper as a row
+                       */
+    LEHR_NOT_BOTH,
+    LEHR_CARDINALITY,
+} lehr_choice;
+
+/* How many of the row's variables may be 1, if that is all that the row says. */
+lehr_choice lehr_choice_of(const lehr_constrained *problem, int32_t row);
+
+static inline bool lehr_is_exclusive(lehr_choice choice) {
+    return choice == LEHR_EXACTLY_ONE || choice == LEHR_AT_MOST_ONE;
+}
+
 #endif

@@ -134,6 +134,7 @@ static void report(const void *opaque, const void *best, lehr_fields *fields) {
     lehr_add_integer(fields, "structure.fixed", self->presolved->fixed);
     lehr_add_integer(fields, "structure.defined", self->presolved->defined);
     lehr_add_integer(fields, "structure.dropped_rows", self->presolved->dropped_rows);
+    lehr_add_integer(fields, "structure.cliques", self->presolved->cliques);
     lehr_add_integer(fields, "structure.one_hot", form->groups.count - form->groups.slacks);
     lehr_add_integer(fields, "structure.at_most_one", form->groups.slacks);
     lehr_add_integer(fields, "structure.permutations", form->groups.permutations);

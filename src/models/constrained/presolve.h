@@ -14,7 +14,7 @@ typedef struct lehr_presolved {
      * least one variable, which is a fixed one if no other is left. */
     const lehr_constrained *problem;
     int32_t *original; /* per variable of `problem`: its number in the original */
-    int32_t fixed, defined, dropped_rows;
+    int32_t fixed, defined, cliques, dropped_rows;
 
     lehr_constrained *owned;
     struct lehr_formulas *formulas; /* of the variables that are gone */

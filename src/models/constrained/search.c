@@ -111,6 +111,18 @@ static void rank_by_reduced_cost(lehr_mip_search *search, double *reduced) {
     lehr_form_rank(form, reduced);
 }
 
+/* A relaxation that leaves nearly every integer fractional, as that of an independent set does at
+ * one half, knows nothing of good solutions, and its prices only distort the costs. */
+static bool settles_integers(const lehr_constrained *problem, const double *x) {
+    const double near_whole = 0.01, least_share = 0.02;
+    double integers = 0, settled = 0;
+    for (int32_t v = 0; v < problem->variables; v++) {
+        integers += problem->integer[v];
+        settled += problem->integer[v] && fabs(x[v] - round(x[v])) <= near_whole;
+    }
+    return settled >= least_share * integers;
+}
+
 static bool relax(lehr_mip_search *search, const lehr_setup *setup, double effort) {
     lehr_form *form = &search->form;
     const lehr_constrained *problem = form->problem;
@@ -125,7 +137,7 @@ static bool relax(lehr_mip_search *search, const lehr_setup *setup, double effor
         return false;
     if (problem->integral)
         search->floor = fmax(search->floor, ceil(relaxation.bound - 1e-3));
-    if (relaxation.converged) {
+    if (relaxation.converged && settles_integers(problem, relaxation.x)) {
         search->relaxed = relaxation.x;
         apply_prices(search, relaxation.price);
         rank_by_reduced_cost(search, relaxation.reduced);

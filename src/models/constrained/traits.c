@@ -8,6 +8,8 @@ static const double STEP_SECONDS = 3.5e-9;
 static const double USUAL_STEPS_EACH = 3000;
 static const double LEAST_USUAL_STEPS = 2e6;
 static const double MOST_USUAL_STEPS = 2e9;
+/* Anneals grow fivefold, so this is two of them that find nothing better. */
+static const double PATIENCE = 30;
 /* The linear relaxation's looks at an entry, which are quicker than steps: for each step of one
  * chain, and at most. */
 static const double RELAXATION_SHARE = 0.15;
@@ -65,6 +67,7 @@ void lehr_describe_search(const lehr_mip_search *search, const lehr_setup *setup
     traits->temperature.range = LEHR_RANGE_OWN;
     traits->anneal.shortest = fmax(SHORTEST_SWEEPS * search->form.size,
                                    fmin(LEAST_ANNEAL, TOY_SWEEPS * search->form.size));
+    traits->patience = PATIENCE;
     traits->anneal.ample = AMPLE_SWEEPS * search->form.size;
     traits->anneal.quench = 0;
     if (setup->sampling) /* samples are taken at the ends of rounds, and only some are feasible */

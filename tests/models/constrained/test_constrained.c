@@ -102,6 +102,18 @@ TEST(a_permutation_is_recognised_and_solved) {
     lehr_problem_free(problem);
 }
 
+TEST(only_a_run_without_a_budget_ends_once_it_has_long_found_nothing) {
+    lehr_problem *problem = agents_model(60, 4);
+    lehr_result *unlimited = solve_with(problem, "seed=1 threads=1");
+    assert_int_equal(unlimited->stop, LEHR_STOP_STALL);
+    lehr_result *limited =
+        solve_with(problem, "seed=1 threads=1 steps=%g", 1.1 * (double)unlimited->steps);
+    assert_int_equal(limited->stop, LEHR_STOP_STEPS);
+    lehr_result_free(unlimited);
+    lehr_result_free(limited);
+    lehr_problem_free(problem);
+}
+
 TEST(samples_are_distinct_and_feasible) {
     enum { LENGTH = 30 * 4, SAMPLES = 5 };
     lehr_problem *problem = agents_model(30, 4);
@@ -249,6 +261,7 @@ int main(void) {
         cmocka_unit_test(small_models_with_reals_are_no_worse_than_their_whole_points),
         cmocka_unit_test(final_states_follow_the_boltzmann_distribution_if_all_rows_are_kept),
         cmocka_unit_test(a_permutation_is_recognised_and_solved),
+        cmocka_unit_test(only_a_run_without_a_budget_ends_once_it_has_long_found_nothing),
         cmocka_unit_test(samples_are_distinct_and_feasible),
         cmocka_unit_test(a_small_model_gives_all_its_feasible_states),
         cmocka_unit_test(a_colouring_is_recognised_and_solved),

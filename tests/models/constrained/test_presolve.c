@@ -1,3 +1,4 @@
+#include "models/constrained/builder.h"
 #include "models/constrained/presolve.h"
 #include "models/constrained/small_models.h"
 #include "support/support.h"
@@ -121,6 +122,41 @@ TEST(each_reduction_takes_what_it_should) {
     }
 }
 
+static void forbid_both(lehr_builder *builder, int32_t a, int32_t b, double sign) {
+    int32_t row =
+        lehr_builder_row(builder, "", 0, sign < 0 ? -1 : -INFINITY, sign < 0 ? INFINITY : 1);
+    lehr_builder_term(builder, row, sign, &a, 1);
+    lehr_builder_term(builder, row, sign, &b, 1);
+}
+
+/* Two cliques, whose variables alternate, and random pairs between them. */
+TEST(pairs_become_cliques_and_no_solution_changes) {
+    enum { VERTICES = 10, SOLUTIONS = 1 << VERTICES };
+    for (uint64_t seed = 0; seed < 50; seed++) {
+        lehr_random random;
+        lehr_random_seed(&random, seed, 0);
+        lehr_builder *builder = lehr_builder_new();
+        lehr_builder_variables(builder, VERTICES, NULL, NULL, NULL, NULL);
+        for (int32_t a = 0; a < VERTICES; a++)
+            for (int32_t b = 0; b < a; b++)
+                if (a % 2 == b % 2 || lehr_random_below(&random, 5) == 0)
+                    forbid_both(builder, a, b, lehr_random_below(&random, 2) ? 1 : -1);
+        lehr_constrained *problem = (lehr_constrained *)lehr_builder_finish(builder, true, NULL);
+        lehr_presolved *presolved = presolve(problem, true);
+        assert_in_range(presolved->cliques, 1, 2);
+        assert_true(presolved->problem->rows < problem->rows - VERTICES + 2);
+        for (int bits = 0; bits < SOLUTIONS; bits++) {
+            double x[VERTICES];
+            for (int v = 0; v < VERTICES; v++)
+                x[v] = bits >> v & 1;
+            assert_int_equal(lehr_constrained_judge(presolved->problem, x).violated > 0,
+                             lehr_constrained_judge(problem, x).violated > 0);
+        }
+        lehr_presolved_free(presolved);
+        lehr_problem_free(&problem->base);
+    }
+}
+
 TEST(unbounded_integers_in_a_one_hot_row_become_binary) {
     lehr_constrained *problem = model_of("a.lp", "min a+2b+3c\nst a+b+c=1\ngen a b c\nend");
     lehr_presolved *presolved = presolve(problem, false);
@@ -159,6 +195,7 @@ int main(void) {
         cmocka_unit_test(keeping_all_maps_the_feasible_solutions_one_to_one),
         cmocka_unit_test(an_optimum_always_remains),
         cmocka_unit_test(each_reduction_takes_what_it_should),
+        cmocka_unit_test(pairs_become_cliques_and_no_solution_changes),
         cmocka_unit_test(unbounded_integers_in_a_one_hot_row_become_binary),
         cmocka_unit_test(a_large_coefficient_is_cut_to_what_its_row_needs),
         cmocka_unit_test(an_infeasible_model_or_a_halt_leaves_the_original),

@@ -40,6 +40,7 @@ void lehr_draft_free(lehr_draft *draft) {
     free(draft->model.coefficient);
     free(draft->model.integer);
     free(draft->gates);
+    free(draft->cliques);
     free(draft->variable);
     free(draft->defines);
 }

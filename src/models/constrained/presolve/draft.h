@@ -33,6 +33,9 @@ typedef struct lehr_draft {
     /* New rows, one after another: a literal, a count, and the literals whose product it equals. */
     int32_t *gates;
     size_t gate_size, gate_capacity;
+    /* Likewise: a count, and the variables of which at most one is 1. */
+    int32_t *cliques, clique_count;
+    size_t clique_size, clique_capacity;
     size_t changes;
     bool infeasible;
     lehr_halt halt; /* cuts each step short, and the draft is then thrown away */
@@ -75,6 +78,10 @@ void lehr_follow_costs(lehr_draft *draft);
 /* covering.c and gates.c also rest on the objective. False if out of memory. */
 bool lehr_drop_dear_columns(lehr_draft *draft);
 bool lehr_find_gates(lehr_draft *draft);
+
+/* cliques.c: replaces pairs by longer rows, which no other step of its round may follow. False if
+ * out of memory. */
+bool lehr_find_cliques(lehr_draft *draft);
 
 /* definitions.c: chooses equalities to solve for a variable, adding at most `room` entries. */
 void lehr_choose_definitions(lehr_draft *draft, size_t room);

@@ -1,5 +1,6 @@
 library_sources += files(
   'bounds.c',
+  'cliques.c',
   'costs.c',
   'covering.c',
   'definitions.c',

@@ -62,12 +62,16 @@ static outcome reduce(lehr_draft *draft, bool keep_all, size_t room) {
     lehr_choose_definitions(draft, room);
     /* Even one definition matters: it may be that of the objective. */
     bool worthwhile = draft->changes > minor || minor > negligible;
+    if (!worthwhile && !lehr_find_cliques(draft))
+        return OUT_OF_MEMORY;
+    worthwhile |= draft->clique_count > 0;
     return worthwhile && !lehr_halted(draft->halt) ? REDUCED : UNCHANGED;
 }
 
 /* A definition may use fixed variables, so theirs are the later formulas. */
 static bool record(lehr_presolved *result, const lehr_draft *draft, const int32_t *number) {
     int32_t variables = draft->model.variables;
+    result->cliques += draft->clique_count;
     for (int32_t v = 0; v < variables; v++) {
         if (!draft->variable[v].defined)
             continue;
@@ -131,7 +135,7 @@ static void make_identity(lehr_presolved *result, const lehr_constrained *proble
     replace_problem(result, NULL);
     lehr_formulas_free(result->formulas);
     result->problem = problem;
-    result->fixed = result->defined = 0;
+    result->fixed = result->defined = result->cliques = 0;
     for (int32_t v = 0; v < problem->variables; v++)
         result->original[v] = v;
 }

@@ -110,6 +110,16 @@ static void write_gates(writer *out) {
     }
 }
 
+static void write_cliques(writer *out) {
+    for (size_t at = 0; at < out->draft->clique_size;) {
+        const int32_t *clique = &out->draft->cliques[at];
+        for (int32_t m = 1; m <= clique[0]; m++)
+            write_product(out, clique + m, 1, 1);
+        finish_row(out, -INFINITY, 1);
+        at += 1 + (size_t)clique[0];
+    }
+}
+
 static void write_variables(const lehr_draft *draft, lehr_builder *builder, int32_t *number) {
     const lehr_constrained *model = &draft->model;
     int32_t last_fixed = -1;
@@ -149,6 +159,7 @@ lehr_constrained *lehr_rewrite(const lehr_draft *draft, int32_t *number, lehr_er
     for (int32_t row = 0; lehr_has_row(draft, row); row++)
         write_row(&out, row);
     write_gates(&out);
+    write_cliques(&out);
     out.row = LEHR_OBJECTIVE;
     out.constant = model->constant;
     write_entries(&out, model->rows);
