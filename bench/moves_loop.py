@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import math
 import statistics
 from collections.abc import Iterable
 from functools import cache
@@ -13,6 +14,7 @@ Run = dict[str, Any]
 
 FIRST_GRID_SEED = 1001  # far from the seeds that judge
 SHORTEST = 0.01  # seconds: the budget of the grid that spans all scales
+LONGEST = 1  # seconds: a grid for longer runs would take hours
 ALL_SCALES = range(-32, 41, 4)  # hot ends from 2^-16 to 2^20, as in Ends
 FALLS = NARROW, MODERATE, WIDE, VAST = 2, 6, 14, 30  # from hot to cold: factors of 2 to 2^15
 
@@ -89,14 +91,24 @@ def steps_in(problem: str, seconds: float) -> int:
     return round(seconds * float(f"{speed:.2g}"))
 
 
+def melting(problem: str, winner: Ends) -> list[Ends]:
+    """Where a quench has won so far, lehr's own range shows the loop the way up."""
+    steps = steps_in(problem, LONGEST)
+    learnt = run(TREE, problem, "lehr", FIRST_GRID_SEED, f"steps={steps}", "threads=1")
+    ends = Ends(*(round(2 * math.log2(learnt[end])) for end in ("hot", "cold")))
+    return ends.neighbourhood(1) if winner.hot < ends.cold else []
+
+
 @cache
 def tuned_ends(problem: str, seconds: float) -> Ends:
     """Searches around the winner of a tenth of the time, and widely only while that is cheap."""
+    if seconds > LONGEST:
+        return tuned_ends(problem, LONGEST)
     if seconds <= SHORTEST:
         return rough_ends(problem)
     ends, steps = tuned_ends(problem, seconds / 10), steps_in(problem, seconds)
     if seconds > 10 * SHORTEST:
-        return race(problem, ends.neighbourhood(1), steps, seeds=2)
+        return race(problem, [*ends.neighbourhood(1), *melting(problem, ends)], steps, seeds=2)
     # A quench may win the shortest runs, and then no neighbour would show the way up.
     falls = NARROW, max(MODERATE, ends.hot - ends.cold)
     points = (Ends(hot, hot - fall) for hot in ALL_SCALES for fall in falls)
