@@ -61,7 +61,7 @@ static inline size_t lehr_share_start(size_t count, int index, int shares) {
 typedef struct lehr_slice {
     const double *temperature; /* per chain of the pack; finite, and 0 in a quench */
     double fraction;           /* how far the anneal has come, 0 to 1 */
-    uint64_t anneal_steps;     /* the anneal's length, which the clock may yet change */
+    uint64_t anneal_steps;     /* the anneal's length, which the clock may change; 0 in a pilot */
     uint64_t steps;            /* for each chain to take; may be 0 after LEHR_HALTED */
     uint64_t limit;            /* a move of many steps may run on past `steps`, up to here */
     double target;             /* a valid state this low ends the run; -inf if none does */

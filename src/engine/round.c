@@ -91,14 +91,15 @@ bool lehr_advance_round(lehr_run *run) {
     const lehr_schedule *schedule = &run->schedule;
     if (!schedule->round.open && !run->error.status)
         open_round(run);
+    bool pilot = schedule->anneal.shape == LEHR_ANNEAL_PILOT;
     lehr_orders orders = {.round = &schedule->round,
                           .limit = lehr_chain_limit(run, 0),
-                          .anneal_steps = schedule->anneal.steps,
+                          .anneal_steps = pilot ? 0 : schedule->anneal.steps,
                           .overtime = overtime_piece(run),
                           .target = lehr_aim(run),
                           .racing = run->budget.by_clock,
                           .halt = lehr_run_halt(run)};
-    if (schedule->anneal.shape == LEHR_ANNEAL_PILOT && schedule->anneal.steps < orders.limit)
+    if (pilot && schedule->anneal.steps < orders.limit)
         orders.limit = schedule->anneal.steps;
     if (run->exchange->temperatures)
         orders.temperatures = run->exchange->temperatures(run->exchange_state);

@@ -2,6 +2,7 @@
 #ifndef LEHR_SPINS_CONTEXT_H
 #define LEHR_SPINS_CONTEXT_H
 
+#include "models/spins/bifurcation/bifurcation.h"
 #include "models/spins/problem.h"
 #include "models/spins/reduce.h"
 #include "models/spins/sweeper.h"
@@ -16,9 +17,14 @@ typedef struct lehr_spin_context {
     double cycles;   /* for a pack to visit a site */
     double locality; /* see lehr_locality */
     double weak;     /* see lehr_weak_weight */
+
+    const lehr_bifurcation *bifurcation; /* NULL if every anneal is of flips alone */
+    void *bifurcation_layout;
 } lehr_spin_context;
 
 /* -- traits.c -- */
+/* The bifurcation that suits this graph and these options, or NULL. False if out of memory. */
+bool lehr_choose_bifurcation(const lehr_spin_context *context, const lehr_bifurcation **chosen);
 void lehr_spin_traits(const lehr_spin_context *context, lehr_traits *traits);
 /* Under time alone, the threads that should share a pack, since one could not merge its chains in
  * time, or a target waits. It needs the locality, but no layout. */

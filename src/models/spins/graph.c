@@ -184,3 +184,20 @@ double lehr_graph_energy(const lehr_graph *graph, const uint64_t *state) {
         sum += lehr_site_sum(graph, state, i);
     return graph->offset + graph->scale * (sum / 2);
 }
+
+double lehr_heaviest_field(const lehr_graph *graph) {
+    double field = 0;
+    for (size_t e = graph->first[graph->sites]; e < graph->first[graph->sites + 1]; e++)
+        field = fmax(field, fabs(graph->weight[e]));
+    return field;
+}
+
+double lehr_heaviest_coupling(const lehr_graph *graph) {
+    if (lehr_heaviest_field(graph) < graph->heaviest)
+        return graph->heaviest;
+    double coupling = 0;
+    for (size_t e = 0; e < graph->first[graph->sites]; e++)
+        if (graph->neighbour[e] != graph->sites && fabs(graph->weight[e]) > coupling)
+            coupling = fabs(graph->weight[e]);
+    return coupling;
+}

@@ -36,6 +36,10 @@ static inline size_t lehr_degree(const lehr_graph *graph, int32_t site) {
     return graph->first[site + 1] - graph->first[site];
 }
 
+/* The largest absolute weight among the ghost's edges, and among the others. */
+double lehr_heaviest_field(const lehr_graph *graph);
+double lehr_heaviest_coupling(const lehr_graph *graph);
+
 /* A state has a bit per site, set where the spin is -1. The ghost's bit and all after it are 0. */
 static inline size_t lehr_state_words(const lehr_graph *graph) {
     return (size_t)graph->sites / 64 + 1;

@@ -14,4 +14,5 @@ library_sources += files(
   'traits.c',
 )
 kernel_sources += files('lanes_kernel.c', 'rows_kernel.c')
+subdir('bifurcation')
 subdir('measuring')

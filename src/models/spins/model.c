@@ -26,6 +26,8 @@ static void release(void *opaque) {
     lehr_spin_context *context = opaque;
     if (context->layout)
         context->sweeper->layout_free(context->layout);
+    if (context->bifurcation)
+        context->bifurcation->layout_free(context->bifurcation_layout);
     lehr_reduction_free(&context->reduction);
     free(context);
 }
@@ -51,6 +53,22 @@ static void describe(lehr_spin_context *context, lehr_traits *traits) {
     lehr_spin_traits(context, traits);
 }
 
+static bool lay_out_bifurcation(lehr_spin_context *context) {
+    const lehr_setup *setup = &context->setup;
+    const lehr_bifurcation *chosen = NULL;
+    if (!lehr_choose_bifurcation(context, &chosen))
+        return false;
+    if (!chosen)
+        return true;
+    context->bifurcation_layout = chosen->layout_new(context->graph, setup->simd, setup->halt);
+    if (!context->bifurcation_layout)
+        return lehr_halted(setup->halt);
+    context->bifurcation = chosen;
+    if (chosen->cycles)
+        context->cycles = chosen->cycles(context->graph);
+    return true;
+}
+
 static bool lay_out(lehr_spin_context *context) {
     const lehr_setup *setup = &context->setup;
     if (!setup->plain && !setup->sampling && !lehr_reduce_graph(&context->reduction, setup->halt))
@@ -64,7 +82,7 @@ static bool lay_out(lehr_spin_context *context) {
         return false;
     context->layout = context->sweeper->layout_new(context->graph, setup->simd,
                                                    lehr_spin_pack_threads(context), setup->halt);
-    return context->layout || lehr_halted(setup->halt);
+    return context->layout ? lay_out_bifurcation(context) : lehr_halted(setup->halt);
 }
 
 static void *prepare(const lehr_problem *base, const lehr_setup *setup, lehr_traits *traits,
@@ -98,6 +116,7 @@ static void report(const void *opaque, const void *best, lehr_fields *fields) {
     (void)best;
     const lehr_spin_context *context = opaque;
     lehr_add_text(fields, "kernel", "%s", context->sweeper->name);
+    lehr_add_flag(fields, "bifurcation", context->bifurcation);
     lehr_add_integer(fields, "eliminated", context->problem->graph.sites - context->graph->sites);
 }
 
@@ -151,7 +170,7 @@ static lehr_status evaluate(const void *opaque, const void *state, lehr_score *s
     {                                                                                              \
         .name = (kind_name), .either_sense = true, .destroy = lehr_spin_problem_free,              \
         .fingerprint = lehr_spin_fingerprint, .score = lehr_spin_score, .prepare = prepare,        \
-        .release = release, .calibrate = lehr_spin_calibrate, .workings = 2, .report = report,     \
+        .release = release, .calibrate = lehr_spin_calibrate, .workings = 3, .report = report,     \
         .encode = encode, .decode = decode, .evaluate = evaluate,                                  \
         .archive_state = lehr_spin_archive_state, .pack_new = lehr_spin_pack_new,                  \
         .pack_free = lehr_spin_pack_free, .start = lehr_spin_start, .advance = lehr_spin_advance,  \

@@ -4,11 +4,18 @@
 #include "models/spins/merge.h"
 #include "support/memory.h"
 
+#include <math.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 
 /* What each thread sweeps between looks at the alarm: about a millisecond. */
 static const double STRETCH_CYCLES = 3e6;
+
+/* Bifurcation ends this far into an anneal, and cold flips then mend what its rounding left. */
+static const double BIFURCATION_SHARE = 0.9;
+enum { POLISHING_SWEEPS = 2 }; /* of a state that ripens before then */
+
+typedef enum spin_phase { UNDECIDED, BIFURCATING, FLIPPING } spin_phase;
 
 typedef struct spin_pack {
     const lehr_spin_context *context;
@@ -25,6 +32,13 @@ typedef struct spin_pack {
         int32_t unmerged; /* sites, from the last backwards, still to be merged with a donor */
     } * chain;
     lehr_random *random;
+
+    void *trajectories; /* the bifurcation's; NULL if the context has none */
+    uint64_t *spare;    /* with those, a state */
+    uint8_t phase;
+    bool first_anneal;
+    bool offered; /* the chain holds the best state that has ripened in this anneal */
+    bool lagging; /* the states should show where the trajectories are */
 } spin_pack;
 
 static uint64_t *state_of(const spin_pack *pack, int chain) {
@@ -74,6 +88,12 @@ void *lehr_spin_pack_new(const void *opaque, int first, int count) {
                                                  pack->random);
         sound = pack->chains;
     }
+    if (sound && context->bifurcation) {
+        pack->trajectories = context->bifurcation->trajectories_new(context->bifurcation_layout,
+                                                                    count, pack->random);
+        pack->spare = lehr_alloc(pack->words, sizeof *pack->spare);
+        sound = pack->trajectories && pack->spare;
+    }
     if (sound)
         return pack;
     lehr_spin_pack_free(pack);
@@ -84,6 +104,9 @@ void lehr_spin_pack_free(void *opaque) {
     spin_pack *pack = opaque;
     if (pack->chains)
         pack->sweeper->chains_free(pack->chains);
+    if (pack->trajectories)
+        pack->context->bifurcation->trajectories_free(pack->trajectories);
+    free(pack->spare);
     for (int i = 0; i < pack->count; i++)
         lehr_merger_free(pack->mergers[i]);
     free(pack->states);
@@ -106,6 +129,9 @@ void lehr_spin_start(void *opaque, uint64_t anneal, const void *start) {
         pack->chain[c].unmerged = 0;
     }
     pack->position = 0;
+    pack->phase = pack->trajectories ? UNDECIDED : FLIPPING;
+    pack->first_anneal = anneal == 0;
+    pack->offered = pack->lagging = false;
     states_replaced(pack);
 }
 
@@ -159,6 +185,100 @@ static lehr_outcome merge_donors(spin_pack *pack, lehr_slice *slice) {
     return has_donors(pack) || lehr_halted(slice->halt) ? LEHR_HALTED : LEHR_DONE;
 }
 
+static void measure(spin_pack *pack) {
+    if (pack->measured)
+        return;
+    double energies[LEHR_MOST_LANES];
+    if (pack->chains) {
+        load(pack);
+        pack->sweeper->energies(pack->chains, energies);
+    } else {
+        energies[0] = lehr_graph_energy(pack->context->graph, pack->states);
+    }
+    for (int c = 0; c < pack->count; c++)
+        pack->chain[c].energy = energies[pack->chains ? c : 0];
+    pack->measured = true;
+}
+
+static void put(spin_pack *pack, int chain, const uint64_t *state, double energy) {
+    store(pack);
+    memcpy(state_of(pack, chain), state, pack->words * sizeof *pack->states);
+    pack->chain[chain].energy = energy;
+    pack->chain[chain].unmerged = 0;
+    pack->loaded = false;
+}
+
+static void prepare_to_sweep(spin_pack *pack, const double *temperatures) {
+    load(pack);
+    pack->stored = pack->measured = false;
+    pack->sweeper->set_temperatures(pack->chains, temperatures);
+}
+
+static void take_offer(spin_pack *pack) {
+    pack->context->bifurcation->offer(pack->trajectories, pack->states);
+    states_replaced(pack);
+}
+
+static void catch_up(spin_pack *pack) {
+    if (pack->lagging)
+        take_offer(pack);
+    pack->lagging = false;
+}
+
+/* A lone chain quenches the state on offer by the exact weights, and keeps it if it is better. */
+static void weigh_offer(spin_pack *pack) {
+    const double quench = 0;
+    uint64_t flips = 0;
+    if (pack->offered)
+        measure(pack);
+    store(pack);
+    double before = pack->offered ? pack->chain[0].energy : INFINITY;
+    memcpy(pack->spare, pack->states, pack->words * sizeof *pack->spare);
+    take_offer(pack);
+    prepare_to_sweep(pack, &quench);
+    pack->sweeper->sweep(pack->chains, 0, POLISHING_SWEEPS * pack->context->graph->sites, &flips);
+    measure(pack);
+    if (pack->chain[0].energy > before)
+        put(pack, 0, pack->spare, before);
+    pack->offered = true;
+}
+
+static int32_t bifurcate(spin_pack *pack, const lehr_slice *slice, int32_t steps) {
+    bool ripe = false;
+    steps = pack->context->bifurcation->advance(pack->trajectories,
+                                                slice->fraction / BIFURCATION_SHARE, steps, &ripe);
+    for (int c = 0; c < pack->count; c++)
+        slice->accepted[c] += (uint64_t)steps; /* it refuses nothing */
+    if (ripe)
+        weigh_offer(pack);
+    return steps;
+}
+
+/* A pack that joins an anneal under way has been given states, and goes on from those. */
+static void choose_phase(spin_pack *pack, const lehr_slice *slice) {
+    const lehr_spin_context *context = pack->context;
+    if (pack->phase == UNDECIDED) {
+        double sweeps = (double)slice->anneal_steps / context->graph->sites;
+        bool suits = slice->fraction == 0 && sweeps > 0 && sweeps <= context->bifurcation->longest;
+        pack->phase = suits ? BIFURCATING : FLIPPING;
+        if (suits)
+            context->bifurcation->start(pack->trajectories,
+                                        BIFURCATION_SHARE * (double)slice->anneal_steps);
+    }
+    if (pack->phase == BIFURCATING &&
+        (slice->fraction >= BIFURCATION_SHARE || slice->temperature[0] == 0)) {
+        pack->phase = FLIPPING;
+        if (!pack->offered)
+            take_offer(pack);
+    }
+}
+
+static int32_t flip(spin_pack *pack, const lehr_slice *slice, int32_t steps) {
+    pack->sweeper->sweep(pack->chains, pack->position, steps, slice->accepted);
+    pack->position = (pack->position + steps) % pack->context->graph->sites;
+    return steps;
+}
+
 lehr_outcome lehr_spin_advance(void *opaque, lehr_slice *slice) {
     spin_pack *pack = opaque;
     slice->taken = pack->chains ? 0 : slice->steps;
@@ -168,34 +288,27 @@ lehr_outcome lehr_spin_advance(void *opaque, lehr_slice *slice) {
     if (outcome != LEHR_DONE || slice->taken == slice->steps)
         return outcome;
 
-    load(pack);
-    pack->stored = pack->measured = false;
-    pack->sweeper->set_temperatures(pack->chains, slice->temperature);
-    double cycles = STRETCH_CYCLES * lehr_crew_threads(slice->crew);
+    choose_phase(pack, slice);
+    bool flipping = pack->phase == FLIPPING;
+    if (flipping)
+        prepare_to_sweep(pack, slice->temperature);
+    double cycles = STRETCH_CYCLES * (flipping ? lehr_crew_threads(slice->crew) : 1);
     uint64_t stretch = 1 + (uint64_t)(cycles / pack->context->cycles);
     do {
-        uint64_t left = slice->steps - slice->taken, steps = left < stretch ? left : stretch;
-        pack->sweeper->sweep(pack->chains, pack->position, (int32_t)steps, slice->accepted);
-        pack->position = (pack->position + (int32_t)steps) % pack->context->graph->sites;
-        slice->taken += steps;
+        uint64_t left = slice->steps - slice->taken;
+        int32_t steps = (int32_t)(left < stretch ? left : stretch);
+        slice->taken +=
+            (uint64_t)(flipping ? flip(pack, slice, steps) : bifurcate(pack, slice, steps));
     } while (slice->taken < slice->steps && !lehr_halted(slice->halt));
+    /* Until the run has an answer, one that is cut short should not end with a random state. */
+    pack->lagging = !flipping && pack->first_anneal && !pack->offered;
     return slice->taken < slice->steps ? LEHR_HALTED : LEHR_DONE;
 }
 
 void lehr_spin_measure(void *opaque, lehr_score *now, lehr_score *best) {
     spin_pack *pack = opaque;
-    if (!pack->measured) {
-        double energies[LEHR_MOST_LANES];
-        if (pack->chains) {
-            load(pack);
-            pack->sweeper->energies(pack->chains, energies);
-        } else {
-            energies[0] = lehr_graph_energy(pack->context->graph, pack->states);
-        }
-        for (int c = 0; c < pack->count; c++)
-            pack->chain[c].energy = energies[pack->chains ? c : 0];
-        pack->measured = true;
-    }
+    catch_up(pack);
+    measure(pack);
     for (int c = 0; c < pack->count; c++)
         now[c] = best[c] = (lehr_score){.energy = pack->chain[c].energy};
 }
@@ -203,17 +316,16 @@ void lehr_spin_measure(void *opaque, lehr_score *now, lehr_score *best) {
 void lehr_spin_get(void *opaque, int chain, bool best, void *state) {
     (void)best;
     spin_pack *pack = opaque;
+    catch_up(pack);
     store(pack);
     memcpy(state, state_of(pack, chain), pack->words * sizeof *pack->states);
 }
 
+/* While trajectories run, the chains' states only stand in for them, and are not worth copying. */
 void lehr_spin_put(void *opaque, int chain, const void *state, lehr_score score) {
     spin_pack *pack = opaque;
-    store(pack);
-    memcpy(state_of(pack, chain), state, pack->words * sizeof *pack->states);
-    pack->chain[chain].energy = score.energy;
-    pack->chain[chain].unmerged = 0;
-    pack->loaded = false;
+    if (pack->phase != BIFURCATING)
+        put(pack, chain, state, score.energy);
 }
 
 void lehr_spin_absorb(void *opaque, int chain, const void *donor, lehr_score score) {
@@ -234,6 +346,14 @@ void lehr_spin_archive_state(const void *opaque, void *state, lehr_archive *arch
     lehr_archive_require(archive, words[graph->sites / 64] >> graph->sites % 64 == 0);
 }
 
+static void archive_bifurcation(spin_pack *pack, lehr_archive *archive) {
+    LEHR_ARCHIVE(archive, pack->phase);
+    lehr_archive_flag(archive, &pack->first_anneal);
+    lehr_archive_flag(archive, &pack->offered);
+    if (lehr_archive_require(archive, pack->phase <= FLIPPING) && pack->phase == BIFURCATING)
+        pack->context->bifurcation->archive(pack->trajectories, archive);
+}
+
 void lehr_spin_archive_pack(void *opaque, lehr_archive *archive) {
     spin_pack *pack = opaque;
     int32_t sites = pack->context->graph->sites;
@@ -250,6 +370,8 @@ void lehr_spin_archive_pack(void *opaque, lehr_archive *archive) {
     }
     if (pack->chains)
         pack->sweeper->archive(pack->chains, archive);
+    if (pack->trajectories)
+        archive_bifurcation(pack, archive);
     if (lehr_loading(archive))
         states_replaced(pack);
 }

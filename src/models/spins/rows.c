@@ -16,27 +16,10 @@ static int bits_for(int32_t sites, bool exact, double coupling) {
     return coupling <= 1 && sites >= 512 ? 2 : 8; /* a smaller matrix is cached anyway */
 }
 
-static double heaviest_field(const lehr_graph *graph) {
-    double field = 0;
-    for (size_t e = graph->first[graph->sites]; e < graph->first[graph->sites + 1]; e++)
-        field = fmax(field, fabs(graph->weight[e]));
-    return field;
-}
-
-static double heaviest_coupling(const lehr_graph *graph) {
-    if (heaviest_field(graph) < graph->heaviest)
-        return graph->heaviest;
-    double coupling = 0;
-    for (size_t e = 0; e < graph->first[graph->sites]; e++)
-        if (graph->neighbour[e] != graph->sites && fabs(graph->weight[e]) > coupling)
-            coupling = fabs(graph->weight[e]);
-    return coupling;
-}
-
 static double cycles(const lehr_graph *graph) {
     double sites = graph->sites;
     double row_bytes =
-        sites * fmax(4, bits_for(graph->sites, graph->integral, heaviest_coupling(graph))) / 8;
+        sites * fmax(4, bits_for(graph->sites, graph->integral, lehr_heaviest_coupling(graph))) / 8;
     /* About one step in twelve flips. Rows come more slowly once the matrix outgrows the caches. */
     return 2 + (80 + row_bytes / (row_bytes * sites < 3e7 ? 12 : 3)) / 12;
 }
@@ -59,7 +42,7 @@ static void layout_free(void *opaque) {
 
 static void choose_unit(lehr_row_layout *layout) {
     const lehr_graph *graph = layout->graph;
-    double coupling = heaviest_coupling(graph), field = heaviest_field(graph);
+    double coupling = lehr_heaviest_coupling(graph), field = lehr_heaviest_field(graph);
     double unit = fmax(coupling / LARGEST_WORD, (field + coupling * graph->sites) / LARGEST_FIELD);
     bool exact = graph->integral && unit <= 1;
     layout->unit = exact ? 1 : unit;

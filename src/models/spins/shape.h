@@ -16,4 +16,11 @@ double lehr_weak_weight(const lehr_graph *graph);
 /* The share of the squared weights at a site that is its field's, from 0 to 1. */
 double lehr_field_share(const lehr_graph *graph);
 
+/* Whether couplings are of one scale, without the heavy tails that sites of several scales give. */
+bool lehr_has_one_scale(const lehr_graph *graph);
+
+/* Whether a dense graph's couplings look independent, and their spread is not dwarfed by the
+ * heaviest: no low rank, no blocks, no large constant. False if out of memory. */
+bool lehr_looks_random(const lehr_graph *graph, bool *random);
+
 #endif

@@ -39,6 +39,15 @@ static const double ROUND_SWEEPS = 8, ROUND_STEPS = 2000;
 /* Few chains soon become one under the full weights. */
 static const double ROW_SELECTION = 0.4;
 
+/* Flips solve a smaller glass about as soon as bifurcation does. In a larger graph the positions
+ * outgrow the caches, and a pack's threads would stand idle. */
+enum { LEAST_BIFURCATING_SITES = 900, MOST_BIFURCATING_SITES = 250000 };
+/* Stronger fields, as in most QUBOs, make a dense problem easy for flips. */
+static const double BREEDING_FIELD_SHARE = 0.1;
+/* In sweeps of the chain, which its 16 trajectories share. Past `ample` more of them pay better
+ * than slower ones. */
+static const double BREEDING_SHORTEST = 3500, BREEDING_AMPLE_A_SITE = 7, BREEDING_ROUND = 128;
+
 static bool in_rows(const lehr_spin_context *context) {
     return context->sweeper == &lehr_row_sweeper;
 }
@@ -47,13 +56,43 @@ static double sites_of(const lehr_spin_context *context) {
     return fmax(1, context->graph->sites);
 }
 
+/* Each chain then stands for a population of trajectories, which recombine among themselves. */
+static bool breeds(const lehr_spin_context *context) {
+    return context->bifurcation == &lehr_dense_bifurcation;
+}
+
 static bool merges(const lehr_spin_context *context) {
     const lehr_setup *setup = &context->setup;
-    return setup->recombine && !setup->plain && setup->chains != 1;
+    return setup->recombine && !setup->plain && setup->chains != 1 && !breeds(context);
 }
 
 static bool planar(const lehr_spin_context *context) {
     return context->locality > PLANAR && merges(context);
+}
+
+/* Options that speak of flips, temperatures or the chains' own states keep their meaning. */
+static bool leaves_moves_open(const lehr_setup *setup) {
+    return !setup->plain && !setup->sampling && !setup->scheduled && !setup->has_start &&
+           setup->sweeps == 0 && setup->exchange == LEHR_EXCHANGE_AUTO;
+}
+
+bool lehr_choose_bifurcation(const lehr_spin_context *context, const lehr_bifurcation **chosen) {
+    const lehr_graph *graph = context->graph;
+    *chosen = NULL;
+    if (!leaves_moves_open(&context->setup) || graph->sites < LEAST_BIFURCATING_SITES ||
+        context->weak > 0 || !lehr_has_one_scale(graph))
+        return true;
+    if (!in_rows(context)) {
+        if (context->locality <= PLANAR && graph->sites <= MOST_BIFURCATING_SITES)
+            *chosen = &lehr_sparse_bifurcation;
+        return true;
+    }
+    /* It will take every anneal, so the graph must be of the kind on which it is known to win. */
+    bool random = false;
+    if (lehr_field_share(graph) < BREEDING_FIELD_SHARE && !lehr_looks_random(graph, &random))
+        return false;
+    *chosen = random ? &lehr_dense_bifurcation : NULL;
+    return true;
 }
 
 static double merging_worth(const lehr_spin_context *context) {
@@ -114,13 +153,27 @@ static void describe_anneals(const lehr_spin_context *context, lehr_traits *trai
 static void describe_temperatures(const lehr_spin_context *context, lehr_traits *traits) {
     const lehr_graph *graph = context->graph;
     lehr_temperature_traits *temperature = &traits->temperature;
-    temperature->range = context->layout ? LEHR_RANGE_LIKELY : LEHR_RANGE_KNOWN;
+    /* Cold steps are cheap in rows, so there they may have more of the anneal. */
+    temperature->linear = !in_rows(context);
+    if (!context->layout || breeds(context))
+        return;
+    temperature->range = LEHR_RANGE_LIKELY;
     temperature->hottest = lehr_melting_temperature(graph);
     /* Domain walls in a thin graph wander freely, and meet only far below where flips stop. */
     size_t fields = lehr_degree(graph, graph->sites);
     temperature->doubtful = (double)(graph->first[graph->sites] - fields) < THIN * graph->sites;
-    /* Cold steps are cheap in rows, so there they may have more of the anneal. */
-    temperature->linear = !in_rows(context);
+}
+
+static void describe_breeding(const lehr_spin_context *context, lehr_traits *traits) {
+    const lehr_setup *setup = &context->setup;
+    double sites = sites_of(context);
+    /* Further chains only share the work among threads. Steps do not know how many there are. */
+    traits->population.least = setup->workers ? 1 : setup->has_target ? 2 : LEAST_ROWS;
+    traits->population.useful = 0;
+    traits->population.exchange = LEHR_EXCHANGE_NONE;
+    traits->anneal.shortest = BREEDING_SHORTEST * sites;
+    traits->anneal.ample = BREEDING_AMPLE_A_SITE * sites * sites;
+    traits->anneal.least_round = BREEDING_ROUND * sites;
 }
 
 static uint64_t default_steps(const lehr_spin_context *context, const lehr_traits *traits) {
@@ -149,10 +202,14 @@ void lehr_spin_traits(const lehr_spin_context *context, lehr_traits *traits) {
     describe_population(context, traits);
     describe_anneals(context, traits);
     describe_temperatures(context, traits);
+    if (breeds(context))
+        describe_breeding(context, traits);
     traits->steps = default_steps(context, traits);
     traits->width = pack_width(context, traits);
     traits->pack_bytes = context->sweeper->bytes(context->graph, traits->width) +
                          2.0 * traits->width * (double)traits->state_size;
+    if (context->bifurcation)
+        traits->pack_bytes += context->bifurcation->bytes(context->graph, traits->width);
 }
 
 /* A glass in a field freezes at a lower temperature (de Almeida and Thouless): by this much for
