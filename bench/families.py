@@ -16,7 +16,7 @@ from builds import remembered
 from common import BUILD, Bench, main
 from dwave.samplers import SimulatedAnnealingSampler
 from families_models import HALVES, model_of
-from verdicts import judged
+from verdicts import judged, tally
 
 sys.path.insert(0, str(BUILD / "src/python"))
 import lehr
@@ -62,6 +62,7 @@ def sampler(bench: Bench) -> None:
             if bench.against:
                 others.append(bench.against.call(lehr_reads, name, sweeps, seeds))
             table.add(half, name, sweeps, *judged(lehr_reads(name, sweeps, seeds), *others))
+    tally(bench, table, 1, 2)
 
 
 def lehr_best(name: str, seconds: float, seeds: range, given: dict[str, str]) -> list[float]:
@@ -89,6 +90,7 @@ def qubo(bench: Bench) -> None:
             if bench.against:
                 others.append(bench.against.call(lehr_best, *task))
             table.add(half, name, 1e3 * seconds, *judged(lehr_best(*task), *others))
+    tally(bench, table, 1)
 
 
 if __name__ == "__main__":

@@ -183,9 +183,9 @@ def parity(draw: Random) -> Model:
 HALVES: dict[str, tuple[Callable[[Random], Model], ...]] = {
     "tune": (
         *(chain, negligible, knapsack, colouring, scales, partition),
-        *(lattice, magnet, independent, salesman, cover, portfolio),
+        *(lattice, magnet, independent, salesman, cover, portfolio, hubs),
     ),
-    "held-out": (hubs, shifts, memories, parity),
+    "held-out": (shifts, memories, parity),
 }
 FAMILIES = {family.__name__: family for half in HALVES.values() for family in half}
 

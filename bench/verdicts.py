@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 import scipy.special
+from common import Bench, Table, show
 
 # A table has dozens of rows, so one in twenty is expected to look doubtful by chance.
 SURE, DOUBTFUL = 0.01, 0.05
@@ -58,3 +59,16 @@ def judged(ours: Iterable[float], *peers: Iterable[float], maximize: bool = Fals
     for theirs in map(mean, peers):
         cells += [theirs, verdict(own, theirs, maximize)]
     return cells
+
+
+def tally(bench: Bench, table: Table, *naming: int) -> None:
+    """Counts a table's first verdicts, and names the worse rows by the columns `naming`."""
+    column = table.columns.index("verdict")
+    words = [str(row[column]).split()[0] for row in table.rows]
+    worse = (
+        " ".join(show(row[c]) for c in (*naming, column))
+        for row, word in zip(table.rows, words, strict=True)
+        if word.startswith("WORSE")
+    )
+    better, level = sum(word.startswith("better") for word in words), words.count("level")
+    bench.table(table.title, "better", "level", "worse").add(better, level, "; ".join(worse) or 0)
