@@ -35,6 +35,11 @@ LEHR_API lehr_problem *lehr_hamilton(const int32_t *ends, size_t edges, size_t n
 LEHR_API lehr_status lehr_tour_fix_edges(lehr_problem *problem, const int32_t *ends, size_t edges,
                                          lehr_error *error);
 
+/* Turns a travelling salesman's problem into that of the shortest path through all its cities,
+ * without the way back. The path begins at *first and ends at *last; NULL leaves an end free. */
+LEHR_API lehr_status lehr_tsp_open(lehr_problem *problem, const int32_t *first, const int32_t *last,
+                                   lehr_error *error);
+
 /* Reads cities. `format` is "tsplib", "xy", "latlon", "matrix", "legs" or "arcs", or NULL to tell
  * from the file. The names in a table become a result's field "names", in visiting order. */
 LEHR_API lehr_problem *lehr_tsp_read(const char *path, const char *format, lehr_error *error);
@@ -58,6 +63,10 @@ LEHR_API lehr_problem *lehr_hamilton_table(const lehr_table *table, const lehr_r
 
 /* The nodes' names, in the order of their numbers; or NULL, with a count of 0. */
 LEHR_API const char *const *lehr_tour_names(const lehr_problem *problem, size_t *count);
+
+/* The number of the node that `text` names; or if none has that name, the number that it spells. */
+LEHR_API lehr_status lehr_tour_find(const lehr_problem *problem, const char *text, int32_t *number,
+                                    lehr_error *error);
 
 /* Reads a TSPLIB tour, or a plain list of nodes. The caller frees *nodes with free(). */
 LEHR_API lehr_status lehr_tour_read(const char *path, double **nodes, size_t *count,

@@ -7,6 +7,9 @@
  * may be met at any length, and doubling then wastes at most half. */
 static const double GROWTH = 5, GROWTH_FOR_A_TARGET = 2, GROWTH_WHEN_AMPLE = 1.15;
 
+/* While the chains double as well, the two together come near e, which wastes least. */
+static const double GROWTH_BESIDE_CHAINS = 1.3;
+
 /* Retries go on while their share of what is left would hold this many more. As they grow, that
  * comes to the same share of the whole. */
 static const double LEAST_RETRIES = 3;
@@ -121,7 +124,18 @@ static bool freezes_abruptly(const lehr_planner *planner) {
     return planner->traits->anneal.retries > 0 && planner->hot < ABRUPT_RANGE * planner->cold;
 }
 
-static double grown(const lehr_planner *planner, double steps) {
+/* The most chains that the anneal of this index may have, where their number grows. */
+static double opened_chains(const lehr_planner *planner, uint64_t anneal) {
+    int opening = planner->traits->population.opening;
+    if (!opening || planner->config->setup.chains)
+        return INFINITY;
+    return ldexp(opening, (int)fmin((double)anneal, 32));
+}
+
+/* The length of the anneal after the one of this index and these steps. */
+static double grown(const lehr_planner *planner, uint64_t anneal, double steps) {
+    if (opened_chains(planner, anneal) < planner->chains)
+        return steps * GROWTH_BESIDE_CHAINS;
     double ample = planner->traits->anneal.ample;
     if (steps >= ample)
         return steps * GROWTH_WHEN_AMPLE;
@@ -142,12 +156,12 @@ static double next_in_series(const lehr_planner *planner, double left, int chain
     const lehr_length_traits *lengths = &planner->traits->anneal;
     double steps = lengths->shortest;
     for (uint64_t i = 0; i < planner->anneals && steps < left; i++)
-        steps = grown(planner, steps);
+        steps = grown(planner, i, steps);
     steps = fmax(steps, planner->least_steps);
     double retries = lengths->retries * (freezes_abruptly(planner) ? ABRUPT_RETRIES : 1);
     if (retries > 0 && LEAST_RETRIES * steps > retries * left)
         return 0;
-    double next = grown(planner, steps);
+    double next = grown(planner, planner->anneals, steps);
     double merging =
         planner->traits->recombination.cost * lehr_merging_rounds(planner, next, chains);
     /* Merging takes no steps, but it does take time. */
@@ -255,6 +269,8 @@ static int choose_chains(const lehr_planner *planner, uint64_t left) {
     const lehr_setup *setup = &config->setup;
     lehr_prior_plan prior = prior_of(planner);
     int chains = lehr_learnt_chains(&planner->lessons, &prior, (double)left);
+    if (anneals_grow(planner))
+        chains = (int)fmin(chains, opened_chains(planner, planner->anneals));
     bool may_end = setup->has_target || (planner->anneals == 0 && isfinite(planner->traits->floor));
     if (!may_end || !setup->steps || setup->chains || !anneals_grow(planner) ||
         learns_chains(planner))

@@ -84,6 +84,8 @@ typedef struct lehr_population_traits {
     int least;              /* run at least this many, if the budget allows [1] */
     int useful;             /* and up to this many, */
     double steps_each;      /* as long as each gets this many steps */
+    int opening;            /* with a target, the first anneal has only this many, and each later
+                               one twice as many as the last, until all take part */
     int most;               /* not even idle threads are worth more than this; 0 for no limit */
     lehr_exchange exchange; /* what "auto" means [none] */
     double selection;       /* resampling weighs by exp(-selection dBeta E) [1] */

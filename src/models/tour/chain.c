@@ -6,6 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* The least by which the lengths are blurred for a chain's first tour; the most is twice this. */
+static const double NOISE = 0.4;
+
 void lehr_tour_chain_free(void *pack) {
     lehr_tour_chain *chain = pack;
     lehr_ring_free(&chain->ring);
@@ -17,6 +20,7 @@ void lehr_tour_chain_free(void *pack) {
     free(chain->popularity);
     free(chain->marks);
     free(chain->trail);
+    free(chain->differing);
     free(chain);
 }
 
@@ -37,11 +41,12 @@ void *lehr_tour_chain_new(const void *context, int first, int count) {
     chain->popularity = calloc(size, sizeof *chain->popularity);
     chain->marks = calloc(size, sizeof *chain->marks);
     chain->trail = malloc(lehr_trail_size(map) * sizeof *chain->trail);
+    chain->differing = malloc(size * sizeof *chain->differing);
     if (lehr_ring_init(&chain->ring, size) &&
         (!lehr_seeks_cycle(map) ||
          lehr_pieces_init(&chain->pieces, &chain->ring, map->setup.simd)) &&
         chain->queue && chain->queued && chain->donor && chain->popularity && chain->marks &&
-        chain->trail)
+        chain->trail && chain->differing)
         return chain;
     lehr_tour_chain_free(chain);
     return NULL;
@@ -71,6 +76,7 @@ void lehr_tour_chain_start(void *pack, uint64_t anneal, const void *state) {
      * unless the user also says how far to heat it. */
     chain->unvaried = map->breeding && (!state || (chain->number > 0 && !map->setup.scheduled));
     chain->has_donor = false;
+    chain->donors = 0;
     chain->site = lehr_random_node(chain);
     if (anneal > 0)
         memset(chain->popularity, 0, map->space.size * sizeof *chain->popularity);
@@ -83,7 +89,7 @@ void lehr_tour_chain_start(void *pack, uint64_t anneal, const void *state) {
 lehr_outcome lehr_tour_chain_vary(lehr_tour_chain *chain, lehr_halt halt) {
     lehr_links *tour = chain->donor;
     lehr_random random = chain->random;
-    double noise = 1 + lehr_random_uniform(&random);
+    double noise = NOISE * (1 + lehr_random_uniform(&random));
     uint64_t salt = lehr_random_bits(&random);
     if (!chain->matching)
         chain->matching = lehr_matching_new(chain->map, noise, salt, tour);
@@ -145,7 +151,8 @@ void lehr_tour_chain_archive(void *pack, lehr_archive *archive) {
     lehr_archive_flag(archive, &chain->has_donor);
     if (chain->has_donor)
         lehr_tour_archive_state(chain->map, chain->donor, archive);
+    lehr_archive_words(archive, &chain->donors, 1, 1);
     if (chain->map->breeding)
-        lehr_archive_words(archive, chain->popularity, (size_t)chain->ring.size * LEHR_CANDIDATES,
-                           1);
+        lehr_archive_words(archive, chain->popularity,
+                           (size_t)chain->ring.size * sizeof *chain->popularity, 1);
 }

@@ -7,9 +7,10 @@
 
 enum { LEHR_JOURNAL = 2048 };
 
-/* How often a node's candidate edges appeared in recent donors, out of 256. */
+/* How often a node's candidate edges appeared in recent donors, out of 255. */
 typedef struct lehr_popularity {
     uint8_t of[LEHR_CANDIDATES];
+    uint8_t as_of; /* the count of donors when it was last brought up to date */
 } lehr_popularity;
 
 typedef struct lehr_tour_chain {
@@ -34,14 +35,20 @@ typedef struct lehr_tour_chain {
     /* For crossover. */
     lehr_links *donor; /* or, if there is none, scratch */
     bool has_donor;
+    uint8_t donors; /* so far; it may wrap */
     lehr_popularity *popularity;
-    uint8_t *marks; /* per node, and 0 between crossovers */
-    int32_t *trail; /* scratch */
+    uint8_t *marks;             /* per node, and 0 between crossovers */
+    int32_t *trail, *differing; /* scratch */
 } lehr_tour_chain;
 
 /* Two tours have twice as many edges as nodes, and cycles of four or more each note their size. */
 static inline size_t lehr_trail_size(const lehr_map *map) {
     return 3 * (size_t)map->space.size + 4;
+}
+
+/* Counts work as steps, as far as the move may take any. */
+static inline void lehr_charge(lehr_tour_chain *chain, uint64_t steps) {
+    chain->allowance -= steps < chain->allowance ? steps : chain->allowance;
 }
 
 static inline void lehr_enqueue(lehr_tour_chain *chain, int32_t a) {
@@ -118,8 +125,12 @@ void lehr_three_opt(lehr_tour_chain *chain, const int32_t t[6]);
 
 /* Seeks a shorter tour by a chain of 3-opt moves from a node, and queues the nodes that it touched.
  * Returns the gain. It needs room for LEHR_DESCENT_FLIPS in the journal. */
-enum { LEHR_DESCENT_DEPTH = 10, LEHR_DESCENT_FLIPS = 3 * LEHR_DESCENT_DEPTH };
+enum { LEHR_DESCENT_DEPTH = 15, LEHR_DESCENT_FLIPS = 3 * LEHR_DESCENT_DEPTH };
 double lehr_improve_from(lehr_tour_chain *chain, int32_t a);
+
+/* Searches from every node that waits, while the journal has room. Takes the change in length that
+ * a kick has made, and returns that of the whole. */
+double lehr_descend_from_queue(lehr_tour_chain *chain, double delta);
 
 /* Makes a 3-opt move among the long edges, if it finds one, and queues the nodes that it touched.
  */

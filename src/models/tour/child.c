@@ -1,5 +1,15 @@
 #include "models/tour/child.h"
 
+#include <string.h>
+
+/* The nodes that are searched for a bridge, on average, for each spacing that it may gain. */
+static const double SEARCHED_NODES = 200;
+
+/* A child of few subtours is worth a descent from its bridges, if those make it too long by no more
+ * than this many spacings, and its flips leave most of the journal to that descent. */
+enum { MENDED_SUBTOURS = 4, MENDED_PIECES = LEHR_JOURNAL / 8 };
+static const double MENDED_EXCESS = 2;
+
 static bool relink(lehr_child *child, int32_t a, int32_t was, int32_t now) {
     lehr_links *links = &child->chain->ring.nodes[a].links;
     if (!lehr_linked(*links, was) || lehr_linked(*links, now))
@@ -29,16 +39,42 @@ static int find_piece(const lehr_child *child, int32_t rank) {
     return at == child->piece_count ? 0 : at;
 }
 
+typedef struct ranked_edit {
+    int32_t rank, edit;
+} ranked_edit;
+
+/* Lists the edits of forward links, nearly in the order of their ranks: by a counting sort into as
+ * many stretches of the tour as there are edits. Returns their number. */
+static int list_cuts(const lehr_child *child, ranked_edit *sorted) {
+    const lehr_ring *ring = &child->chain->ring;
+    ranked_edit cuts[LEHR_MOST_EDITS];
+    uint16_t starts[LEHR_MOST_EDITS + 1];
+    int count = 0;
+    for (int i = 0; i < child->edit_count; i++) {
+        const lehr_edit *edit = &child->edits[i];
+        cuts[count] = (ranked_edit){lehr_ring_rank(ring, edit->node), i};
+        count += edit->side == lehr_ring_ahead(ring, edit->node);
+    }
+    uint64_t scale = ((uint64_t)count << 32) / (uint64_t)ring->size;
+    memset(starts, 0, (count + 1) * sizeof *starts);
+    for (int i = 0; i < count; i++)
+        starts[(cuts[i].rank * scale >> 32) + 1]++;
+    for (int i = 1; i < count; i++)
+        starts[i] += starts[i - 1];
+    for (int i = 0; i < count; i++)
+        sorted[starts[cuts[i].rank * scale >> 32]++] = cuts[i];
+    return count;
+}
+
 /* Cuts the parent after every node whose forward link was edited. */
 static void cut_pieces(lehr_child *child) {
     const lehr_ring *ring = &child->chain->ring;
     lehr_piece *pieces = child->pieces;
+    ranked_edit cuts[LEHR_MOST_EDITS];
     int count = 0;
-    for (int i = 0; i < child->edit_count; i++) {
-        const lehr_edit *edit = &child->edits[i];
-        if (edit->side != lehr_ring_ahead(ring, edit->node))
-            continue;
-        int32_t rank = lehr_ring_rank(ring, edit->node);
+    for (int i = 0, listed = list_cuts(child, cuts); i < listed; i++) {
+        const lehr_edit *edit = &child->edits[cuts[i].edit];
+        int32_t rank = cuts[i].rank;
         int at = count;
         while (at > 0 && pieces[at - 1].rank > rank)
             at--;
@@ -127,9 +163,10 @@ static bridge find_bridge(lehr_tour_chain *chain, int32_t start, int32_t size, d
     const lehr_ring_node *nodes = chain->ring.nodes;
     bridge best = {{LEHR_NO_NODE}, limit};
     int32_t *members = chain->trail;
-    double worth = 200 * fmax(1, limit / chain->map->spacing);
+    double worth = SEARCHED_NODES * fmax(1, limit / chain->map->spacing);
     if (size > worth && lehr_random_below(&chain->random, size) >= worth)
         return best;
+    lehr_charge(chain, size / LEHR_NODES_A_STEP);
     int32_t from = lehr_sorted_links(nodes[start].links).to[0];
     for (int32_t i = 0, a = start; i < size; i++) {
         members[i] = a;
@@ -155,6 +192,11 @@ static bool merge_subtours(lehr_child *child, double limit) {
     }
     if (count > 1) /* a tie is not worth the search */
         limit = fmin(limit, -1e-9 * chain->map->spacing);
+    bool mendable = chain->map->breeding && count > 1 && count <= MENDED_SUBTOURS &&
+                    child->piece_count <= MENDED_PIECES && child->delta < limit;
+    double strict = limit;
+    if (mendable)
+        limit += MENDED_EXCESS * chain->map->spacing;
     for (; count > 1; count--) {
         if (child->delta >= limit)
             return false;
@@ -175,6 +217,7 @@ static bool merge_subtours(lehr_child *child, double limit) {
         sizes[into] += sizes[small];
         sizes[small] = 0;
     }
+    child->tentative = mendable && child->delta >= strict;
     return true;
 }
 
@@ -191,6 +234,13 @@ void lehr_discard_child(lehr_child *child) {
         const lehr_edit *edit = &child->edits[--child->edit_count];
         child->chain->ring.nodes[edit->node].links.to[edit->side] = edit->was;
     }
+}
+
+static void flip(const lehr_child *child, int32_t a, int32_t b, int32_t c, int32_t d) {
+    if (child->tentative)
+        lehr_flip(child->chain, a, b, c, d);
+    else
+        lehr_ring_flip(&child->chain->ring, a, b, c, d);
 }
 
 /* Restores the parent, then brings each piece of the route into place by one or two flips. */
@@ -210,15 +260,14 @@ void lehr_adopt_child(lehr_child *child) {
         int32_t before = lehr_ring_step(ring, along ? entry : last, !backwards);
         if (before == placed) {
             if (!along)
-                lehr_ring_flip(ring, placed, last, entry, beyond);
+                flip(child, placed, last, entry, beyond);
             next = beyond;
         } else {
-            lehr_ring_flip(ring, placed, next, along ? last : entry, beyond);
+            flip(child, placed, next, along ? last : entry, beyond);
             if (along)
-                lehr_ring_flip(ring, placed, last, entry, before);
+                flip(child, placed, last, entry, before);
             next = before;
         }
         placed = last;
     }
-    child->chain->length += child->delta;
 }

@@ -6,7 +6,16 @@
 
 #include "models/tour/chain.h"
 
-enum { LEHR_LONGEST_CYCLE = 400, LEHR_MOST_EDITS = 3 * LEHR_LONGEST_CYCLE };
+/* A cycle edits each of its nodes, and makes at most half as many subtours, whose merging edits
+ * four nodes each. */
+enum {
+    LEHR_LONGEST_CYCLE = 2000,
+    LEHR_MOST_EDITS = 3 * LEHR_LONGEST_CYCLE,
+    LEHR_MOST_PIECES = LEHR_MOST_EDITS / 2
+};
+
+/* A child counts as a step, and one more for this many nodes that it edits or searches. */
+enum { LEHR_NODES_A_STEP = 16 };
 
 /* One changed link of one node. */
 typedef struct lehr_edit {
@@ -23,18 +32,21 @@ typedef struct lehr_piece {
 
 typedef struct lehr_child {
     lehr_tour_chain *chain;
-    double delta; /* its length less the parent's */
+    double delta;   /* its length less the parent's */
+    bool tentative; /* it is too long as yet, but a descent may well mend its bridges */
     int edit_count, piece_count;
     lehr_edit edits[LEHR_MOST_EDITS];
-    lehr_piece pieces[LEHR_MOST_EDITS]; /* by rank */
-    int32_t route[LEHR_MOST_EDITS][2]; /* where a walk enters and leaves each piece that it meets */
+    lehr_piece pieces[LEHR_MOST_PIECES]; /* by rank */
+    int32_t route[LEHR_MOST_PIECES]
+                 [2]; /* where a walk enters and leaves each piece that it meets */
 } lehr_child;
 
 /* Makes the child of a cycle of nodes whose edges are, in turn, cut and joined. Gives up, and
- * returns false, if the tour no longer fits the cycle or delta would reach `limit`. Either way the
- * child must then be discarded or adopted. */
+ * returns false, if the tour no longer fits the cycle or delta would reach `limit` by more than
+ * a tentative child may. Either way the child must then be discarded or adopted. */
 bool lehr_make_child(lehr_child *child, const int32_t *cycle, int size, double limit);
 void lehr_discard_child(lehr_child *child);
+/* The caller adds delta to the length. A tentative child's flips go into the journal. */
 void lehr_adopt_child(lehr_child *child);
 
 /* In chain->marks, for a node of the subtour that is being merged. */

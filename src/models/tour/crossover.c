@@ -16,9 +16,9 @@ enum {
     ON_TRAIL = 1 << 4 /* at an even place; the next bit, at an odd one */
 };
 
-/* An edge's popularity is a running mean over donors, out of 256, which forgets at a rate that
+/* An edge's popularity is a running mean over donors, out of 255, which forgets at a rate that
  * spans a small population and still follows a large one quickly. */
-enum { REMEMBERED_DONORS = 16, POPULARITY_PER_DONOR = 256 / REMEMBERED_DONORS };
+enum { ALL_DONORS = 255, REMEMBERED_DONORS = 16, POPULARITY_PER_DONOR = 256 / REMEMBERED_DONORS };
 
 /* Added to every popularity, so that an edge that no donor has shown is as rare as one in twenty,
  * and has a finite logarithm. */
@@ -32,6 +32,11 @@ static const double LONG_EDGE_EXCESS = 1.0 / 8;
 
 /* Gains below this share of the spacing are rounding. */
 static const double ROUNDING = 1e-9;
+
+/* In a population, comparing two tours counts as a step for this many nodes. No child is begun
+ * after this many generations' steps, since all the threads wait for the slowest. */
+enum { COMPARED_A_STEP = 64 };
+static const double LONGEST_CROSSOVER = 1.5;
 
 typedef struct crossing {
     lehr_tour_chain *chain;
@@ -52,21 +57,27 @@ static double crowding(const lehr_tour_chain *chain, int32_t a, int32_t b) {
     return -lehr_rough_minus_log((popularity + POPULARITY_PRIOR) / POPULARITY_DIVISOR);
 }
 
-/* The last few donors stand for the population. */
-static void learn_donor(lehr_tour_chain *chain) {
-    const lehr_candidates *near = chain->map->near;
-    const lehr_links *donor = chain->donor;
-    lehr_popularity *popularity = chain->popularity;
-    for (int32_t a = 0, size = chain->ring.size; a < size; a++) {
-        lehr_popularity seen = popularity[a];
+/* The weight that is left to a popularity after this many more donors. It falls in a straight line
+ * where a running mean's would fall exponentially, which is near enough. */
+static int remembered(int donors) {
+    return donors < REMEMBERED_DONORS ? ALL_DONORS - donors * POPULARITY_PER_DONOR : 0;
+}
+
+/* The last few donors stand for the population. Those since the node's last update all agreed with
+ * the chain there, so a crossover need only visit the nodes where its tours differ. */
+static void learn_donor(lehr_tour_chain *chain, int32_t a) {
+    const int32_t *near = chain->map->near[a].node;
+    lehr_links own = chain->ring.nodes[a].links, donor = chain->donor[a];
+    lehr_popularity seen = chain->popularity[a];
+    int kept = remembered((uint8_t)(chain->donors - seen.as_of) + 1);
+    int agreed = ALL_DONORS - POPULARITY_PER_DONOR - kept;
 #pragma omp simd
-        for (int k = 0; k < LEHR_CANDIDATES; k++) {
-            int gained = lehr_linked(donor[a], near[a].node[k]) ? POPULARITY_PER_DONOR : 0;
-            int forgotten = (seen.of[k] + REMEMBERED_DONORS - 1) / REMEMBERED_DONORS;
-            seen.of[k] += gained - forgotten;
-        }
-        popularity[a] = seen;
-    }
+    for (int k = 0; k < LEHR_CANDIDATES; k++)
+        seen.of[k] =
+            (uint8_t)(seen.of[k] * kept / (ALL_DONORS + 1) + (agreed & -lehr_linked(own, near[k])) +
+                      (POPULARITY_PER_DONOR & -lehr_linked(donor, near[k])));
+    seen.as_of = chain->donors + 1;
+    chain->popularity[a] = seen;
 }
 
 /* The change in length from swapping a cycle's edges, of which the first is the chain's. */
@@ -103,16 +114,26 @@ static inline lehr_links own_links(const lehr_tour_chain *chain, int32_t a) {
     return lehr_sorted_links(chain->ring.nodes[a].links);
 }
 
-static void mark_differences(lehr_tour_chain *chain) {
-    const lehr_ring_node *restrict nodes = chain->ring.nodes;
-    const lehr_links *restrict donor = chain->donor;
-    uint8_t *restrict marks = chain->marks;
+/* Lists the nodes at which the two tours differ, and returns their number. */
+static int32_t list_differences(lehr_tour_chain *chain) {
+    const lehr_ring_node *nodes = chain->ring.nodes;
+    const lehr_links *donor = chain->donor;
+    int32_t *differing = chain->differing, count = 0;
     for (int32_t a = 0, size = chain->ring.size; a < size; a++) {
-        lehr_links own = lehr_sorted_links(nodes[a].links);
-        int shared = lehr_linked(donor[a], own.to[0]) + 2 * lehr_linked(donor[a], own.to[1]) +
-                     4 * lehr_linked(own, donor[a].to[0]) + 8 * lehr_linked(own, donor[a].to[1]);
-        marks[a] = (uint8_t)(ALL_EDGES - shared);
+        uint64_t own, other;
+        memcpy(&own, &nodes[a].links, sizeof own);
+        memcpy(&other, &donor[a], sizeof other);
+        differing[count] = a;
+        count += (own != other) & ((own << 32 | own >> 32) != other);
     }
+    return count;
+}
+
+static void mark_difference(lehr_tour_chain *chain, int32_t a) {
+    lehr_links own = own_links(chain, a), donor = chain->donor[a];
+    int shared = lehr_linked(donor, own.to[0]) + 2 * lehr_linked(donor, own.to[1]) +
+                 4 * lehr_linked(own, donor.to[0]) + 8 * lehr_linked(own, donor.to[1]);
+    chain->marks[a] = (uint8_t)(ALL_EDGES - shared);
 }
 
 /* Walks from node a along an edge of the donor, or of the chain, that is still to be walked. */
@@ -158,11 +179,48 @@ static void walk_from(crossing *cross, int32_t start) {
 
 static void find_cycles(crossing *cross) {
     lehr_tour_chain *chain = cross->chain;
-    mark_differences(chain);
-    int32_t size = chain->ring.size, a = lehr_random_node(chain);
-    for (int32_t left = size; left > 0; left--, a = a + 1 == size ? 0 : a + 1)
-        if (chain->marks[a] & OWN)
-            walk_from(cross, a);
+    int32_t count = list_differences(chain);
+    for (int32_t i = 0; i < count; i++)
+        mark_difference(chain, chain->differing[i]);
+    for (int32_t i = 0; chain->map->breeding && cross->temperature > 0 && i < count; i++)
+        learn_donor(chain, chain->differing[i]);
+    chain->donors++;
+    int32_t at = (int32_t)lehr_random_below(&chain->random, count);
+    for (int32_t left = count; left > 0; left--, at = at + 1 == count ? 0 : at + 1)
+        if (chain->marks[chain->differing[at]] & OWN)
+            walk_from(cross, chain->differing[at]);
+}
+
+/* Descends from a tentative child's bridges, whose edits follow those of its cycle. Returns the
+ * change in length of the whole. */
+static double mend_child(lehr_child *child, int cycle_size) {
+    for (int i = cycle_size; i < child->edit_count; i++)
+        lehr_enqueue(child->chain, child->edits[i].node);
+    child->chain->flips = 0;
+    lehr_adopt_child(child);
+    return lehr_descend_from_queue(child->chain, child->delta);
+}
+
+/* Takes the cycle's child, if it is short enough. */
+static bool try_cycle(const crossing *cross, lehr_child *child, const int32_t *cycle, int size) {
+    lehr_tour_chain *chain = cross->chain;
+    double limit = cycle_limit(cross, cycle, size);
+    child->delta = cycle_delta(&chain->map->space, cycle, size);
+    if (child->delta >= limit)
+        return false;
+    lehr_charge(chain, 1 + size / LEHR_NODES_A_STEP);
+    if (!lehr_make_child(child, cycle, size, limit)) {
+        lehr_discard_child(child);
+        return false;
+    }
+    if (!child->tentative) {
+        lehr_adopt_child(child);
+    } else if ((child->delta = mend_child(child, size)) >= fmin(limit, -cross->least)) {
+        lehr_undo_flips(chain, 0);
+        return false;
+    }
+    chain->length += child->delta;
+    return true;
 }
 
 bool lehr_cross_over(lehr_tour_chain *chain, double temperature) {
@@ -171,23 +229,16 @@ bool lehr_cross_over(lehr_tour_chain *chain, double temperature) {
     crossing cross = {chain, temperature, ROUNDING * map->spacing, end};
     lehr_settle_ring(chain);
     find_cycles(&cross);
+    uint64_t spared = 0;
+    if (map->breeding) {
+        lehr_charge(chain, chain->ring.size / COMPARED_A_STEP);
+        uint64_t most = (uint64_t)(LONGEST_CROSSOVER * lehr_generation_steps(map));
+        spared = chain->allowance > most ? chain->allowance - most : 0;
+    }
     bool changed = false;
     lehr_child child;
     child.chain = chain;
-    for (const int32_t *at = cross.kept; at < end && chain->allowance > 0; at += *at + 1) {
-        double limit = cycle_limit(&cross, at + 1, *at);
-        child.delta = cycle_delta(&map->space, at + 1, *at);
-        if (child.delta >= limit)
-            continue;
-        chain->allowance--;
-        if (lehr_make_child(&child, at + 1, *at, limit)) {
-            lehr_adopt_child(&child);
-            changed = true;
-        } else {
-            lehr_discard_child(&child);
-        }
-    }
-    if (map->breeding)
-        learn_donor(chain);
+    for (const int32_t *at = cross.kept; at < end && chain->allowance > spared; at += *at + 1)
+        changed |= try_cycle(&cross, &child, at + 1, *at);
     return changed;
 }

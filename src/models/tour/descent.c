@@ -45,6 +45,8 @@ static inline void note_move(search *s, int32_t t3, int32_t t4, int32_t t5, int3
 
 /* Whether joining `last` to t1 gives a shorter tour. If so, s->next becomes the gain. */
 static inline bool closes(search *s, double gain, int32_t last) {
+    if (gain <= s->chain->map->near[last].length[0])
+        return false;
     double closed = gain - lehr_distance(&s->chain->map->space, last, s->t[0][0]);
     if (closed <= 0 || closed <= ROUNDING * (s->largest + fabs(gain)))
         return false;
@@ -128,8 +130,7 @@ static double search_from(lehr_tour_chain *chain, int32_t t1, int32_t t2) {
     s.gain = lehr_distance(&chain->map->space, t1, t2);
     s.largest = fabs(s.gain);
     int32_t kept = chain->flips;
-    /* A population gains more from many rough tours than from a few good ones. */
-    int most = !chain->descending ? LEHR_DESCENT_DEPTH : chain->map->breeding ? 1 : 5;
+    int most = LEHR_DESCENT_DEPTH;
     if (chain->allowance < (uint64_t)most)
         most = (int)chain->allowance;
     if (most == 0)
@@ -160,7 +161,9 @@ double lehr_improve_from(lehr_tour_chain *chain, int32_t a) {
     lehr_links links = lehr_sorted_links(chain->ring.nodes[a].links);
     for (int side = 0; side < 2; side++) {
         int32_t t1 = links.to[side];
-        double gain = lehr_fixed(chain->map, t1, a) ? 0 : search_from(chain, t1, a);
+        if (lehr_fixed(chain->map, t1, a))
+            continue;
+        double gain = search_from(chain, t1, a);
         if (gain > 0)
             return gain;
     }

@@ -46,7 +46,8 @@ static double best_edge(const lehr_matching *match, int32_t a, int32_t *partner)
         int32_t b = list->node[k];
         if (!lehr_path_end(match->paths, b) || match->paths.far_end[a] == b)
             continue;
-        double spread = match->map->space.points ? list->length[k] : match->map->spacing;
+        double spread = match->map->space.points ? lehr_true_distance(&match->map->space, a, b)
+                                                 : match->map->spacing;
         double weight = list->length[k] + match->noise * spread * blur(match->salt, a, b);
         if (weight < best) {
             best = weight;

@@ -76,20 +76,25 @@ static bool kick(lehr_tour_chain *chain, double *delta) {
     return true;
 }
 
-bool lehr_large_step(lehr_tour_chain *chain, double temperature) {
-    double delta;
-    chain->flips = 0;
-    if (!kick(chain, &delta))
-        return false;
+double lehr_descend_from_queue(lehr_tour_chain *chain, double delta) {
     for (bool searching = true; chain->waiting > 0;) {
         int32_t a = lehr_dequeue(chain);
         if (!searching || chain->flips + LEHR_DESCENT_FLIPS > LEHR_JOURNAL)
             continue;
         double gain = lehr_improve_from(chain, a);
         delta -= gain;
-        /* Back at the old length, the descent has most likely just undone the bridge. */
+        /* Back at the old length, the descent has most likely just undone the kick. */
         searching = gain == 0 || fabs(delta) > 1e-9 * chain->map->spacing;
     }
+    return delta;
+}
+
+bool lehr_large_step(lehr_tour_chain *chain, double temperature) {
+    double delta;
+    chain->flips = 0;
+    if (!kick(chain, &delta))
+        return false;
+    delta = lehr_descend_from_queue(chain, delta);
     if (!lehr_accept(&chain->random, delta, temperature)) {
         lehr_undo_flips(chain, 0);
         return false;

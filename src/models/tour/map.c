@@ -7,19 +7,43 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Numbers the nodes in the order of a k-d tree's leaves. `identity` lists the nodes. */
+/* Numbers the nodes in the order of a k-d tree's leaves, but leaves a hub last. `identity` lists
+ * the nodes. */
 static bool sort_points(lehr_map *map, const int32_t *identity) {
     lehr_space *space = &map->space;
     size_t width = space->dimensions * sizeof *space->points;
+    int32_t cities = lehr_city_count(map->problem);
     lehr_tree tree;
-    bool built = lehr_tree_build(&tree, space, identity, space->size, map->setup.halt);
+    bool built = lehr_tree_build(&tree, space, identity, cities, map->setup.halt);
     space->points = built ? lehr_alloc(space->size, width) : NULL;
     for (int32_t a = 0; space->points && a < space->size; a++) {
-        memcpy(space->points + (size_t)a * space->dimensions, tree.points[a].at, width);
-        map->city[a] = tree.points[a].index;
+        const lehr_tree_point *point = &tree.points[a < cities ? a : 0];
+        memcpy(space->points + (size_t)a * space->dimensions, point->at, width);
+        map->city[a] = a < cities ? point->index : a;
     }
     lehr_tree_free(&tree);
     return space->points != NULL;
+}
+
+/* Makes the hub seem farther from every point than any other is, so that the greedy tour leaves it
+ * to the last, and searches do not all lead through it. False if out of memory. */
+static bool set_hub_apart(lehr_space *space) {
+    int32_t hub = space->size - 1;
+    space->potential = lehr_alloc(space->size, sizeof *space->potential);
+    for (int32_t a = 0; space->potential && a < hub; a++)
+        space->potential[hub] = fmin(space->potential[hub], -2 * lehr_true_distance(space, 0, a));
+    return space->potential != NULL;
+}
+
+/* A path is likeliest to end at the points that are hardest to leave again. */
+static void list_likely_ends(lehr_map *map) {
+    int32_t hub = map->space.size - 1;
+    lehr_candidates *list = &map->near[hub];
+    lehr_candidates_clear(list, hub);
+    for (int32_t a = 0; a < hub; a++)
+        lehr_candidates_offer(list, a, -map->near[a].length[1]);
+    for (int k = 0; k < LEHR_CANDIDATES && list->node[k] != hub; k++)
+        list->length[k] = lehr_distance(&map->space, hub, list->node[k]);
 }
 
 static void fix(lehr_links *fixed, int32_t a, int32_t b) {
@@ -47,17 +71,13 @@ static int compare_lengths(const void *a, const void *b) {
     return (x > y) - (x < y);
 }
 
-/* The median gap between a node's first and fifth candidates, which among uniform points is about
- * a tour's mean edge. It ignores a constant added to all lengths, and a few huge ones. */
+/* The median of the gaps, which ignores a few huge lengths. */
 static double measure_spacing(const lehr_map *map) {
     enum { SAMPLES = 1000 };
     double gaps[SAMPLES];
     size_t count = 0;
     for (int32_t a = 0; a < map->space.size; a += map->space.size / SAMPLES + 1) {
-        const double *length = map->near[a].length;
-        double gap = 0;
-        for (int k = 1; k < LEHR_CANDIDATES && isfinite(length[k]) && (k < 5 || gap == 0); k++)
-            gap = length[k] - length[0];
+        double gap = lehr_candidate_gap(&map->near[a]);
         if (gap > 0)
             gaps[count++] = gap;
     }
@@ -87,11 +107,15 @@ static bool survey(lehr_map *map, int32_t *identity) {
     }
     if (map->space.points && !sort_points(map, identity))
         return false;
+    if (map->space.has_hub && !set_hub_apart(&map->space))
+        return false;
     for (int32_t a = size - 1; a >= 0; a--)
         map->node[map->city[a]] = a;
     if (!fix_edges(map) || (map->space.matrix && size > 1 && !lehr_find_potentials(map)) ||
         !find_candidates(map, identity))
         return false;
+    if (map->space.has_hub)
+        list_likely_ends(map);
     map->spacing = measure_spacing(map);
     map->first_tour = lehr_alloc(size, sizeof *map->first_tour);
     if (!map->first_tour || !lehr_greedy_tour(map, map->setup.halt, map->first_tour))

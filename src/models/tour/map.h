@@ -29,12 +29,22 @@ static inline bool lehr_seeks_cycle(const lehr_map *map) {
     return map->space.norm == LEHR_NORM_GRAPH;
 }
 
+/* Each chain of a population crosses once in this many steps, and spends the rest on large steps.
+ * The shortest anneal then has some 100 generations. */
+static inline double lehr_generation_steps(const lehr_map *map) {
+    const double nodes_a_step = 12, least = 16;
+    return map->space.size / nodes_a_step + least;
+}
+
 static inline bool lehr_fixed(const lehr_map *map, int32_t a, int32_t b) {
     return map->fixed && lehr_linked(map->fixed[a], b);
 }
 
 /* For a matrix, sets the potentials and the bound. False if out of memory. */
 bool lehr_find_potentials(lehr_map *map);
+
+/* Improves the potentials by this many spanning trees. False if out of memory. */
+bool lehr_ascend(lehr_map *map, int trees);
 
 double lehr_tour_length(const lehr_map *map, const lehr_links *tour);
 

@@ -1,4 +1,5 @@
 library_sources += files(
+  'ascent.c',
   'chain.c',
   'child.c',
   'crossover.c',
@@ -11,6 +12,7 @@ library_sources += files(
   'model.c',
   'neighbours.c',
   'obstacle.c',
+  'path.c',
   'pieces.c',
   'plain.c',
   'potential.c',

@@ -5,10 +5,17 @@
 
 #include <string.h>
 
-/* An anneal begins by descending to a local optimum. */
+/* An anneal begins by descending to a local optimum. Most searches there end at once, so in a
+ * population, whose plan rests on how long this takes, all those from one node count as one step.
+ */
 static bool descend(lehr_tour_chain *chain) {
+    uint64_t allowance = chain->allowance;
+    if (chain->map->breeding)
+        chain->allowance = 2 * LEHR_DESCENT_DEPTH;
     chain->flips = 0;
     double gain = lehr_improve_from(chain, lehr_dequeue(chain));
+    if (chain->map->breeding)
+        chain->allowance = allowance;
     chain->length -= gain;
     chain->descending = chain->waiting > 0;
     return gain > 0;
@@ -31,8 +38,7 @@ static bool move(lehr_tour_chain *chain, double temperature) {
         return lehr_plain_step(chain, temperature);
     if (lehr_seeks_cycle(map))
         return lehr_rotation_step(chain, temperature);
-    /* A population's temperature is that of its variety. Each of its tours stays far colder. */
-    return lehr_large_step(chain, (map->breeding ? 0.15 : 1) * temperature);
+    return lehr_large_step(chain, temperature);
 }
 
 static bool meets(const lehr_tour_chain *chain, double target) {
@@ -99,7 +105,7 @@ const lehr_model lehr_tsp_model = {
     .get = get,
     .put = lehr_tour_chain_put,
     .archive_pack = lehr_tour_chain_archive,
-    .workings = 1, /* raise that of cycle/model.c with it */
+    .workings = 2, /* raise that of cycle/model.c with it */
     .score = lehr_tour_score,
     .encode = lehr_tour_encode,
     .decode = lehr_tour_decode,

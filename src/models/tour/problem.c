@@ -61,6 +61,7 @@ void lehr_tour_fingerprint(const lehr_problem *base, lehr_archive *archive) {
     LEHR_ARCHIVE_ARRAY(archive, space->points, size * space->dimensions);
     LEHR_ARCHIVE_ARRAY(archive, space->matrix, space->matrix ? size * size : 0);
     LEHR_ARCHIVE_ARRAY(archive, &problem->barrier, space->matrix ? 1 : 0);
+    LEHR_ARCHIVE_ARRAY(archive, problem->ends, problem->open ? 2 : 0);
     for (int k = 1; k < problem->marker_count; k++)
         LEHR_ARCHIVE_ARRAY(archive, &problem->markers[k].cost, 1);
     LEHR_ARCHIVE_ARRAY(archive, problem->fixed, 2 * problem->fixed_count);

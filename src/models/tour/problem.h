@@ -3,6 +3,7 @@
 #define LEHR_MODELS_TOUR_PROBLEM_H
 
 #include "engine/model.h"
+#include "models/tour/links.h"
 #include "models/tour/space.h"
 
 #include <lehr/tour.h>
@@ -17,6 +18,10 @@ enum { LEHR_MOST_MARKERS = 6 };
 typedef struct lehr_tour_problem {
     lehr_problem base;
     lehr_space space; /* its nodes are the cities; a matrix has a diagonal of zeros */
+    /* An open path is a tour through one more city, the hub, which comes last in the space. Its
+     * given ends, or else LEHR_NO_NODE, are fixed to the hub. */
+    bool open;
+    int32_t ends[2];
     bool asymmetric;
     bool integral;
     lehr_marker markers[LEHR_MOST_MARKERS]; /* from the highest down */
@@ -54,6 +59,11 @@ lehr_status lehr_tour_label(lehr_problem *problem, const lehr_node_labels *label
 lehr_problem *lehr_labelled_hamilton(const int32_t *ends, size_t edges, size_t nodes,
                                      const lehr_node_labels *labels, lehr_error *error);
 
+/* Those that the user gave. */
+static inline int32_t lehr_city_count(const lehr_tour_problem *problem) {
+    return problem->space.size - problem->open;
+}
+
 static inline int32_t lehr_city_number(const lehr_tour_problem *problem, int32_t city) {
     return problem->numbers ? problem->numbers[city] : city;
 }
@@ -61,7 +71,15 @@ static inline int32_t lehr_city_number(const lehr_tour_problem *problem, int32_t
 /* The place of `number` in an ascending list, or -1. */
 int32_t lehr_find_number(const int32_t *numbers, int32_t count, double number);
 
-/* Checks that a solution lists every city once, and returns its cities for the caller to free. */
+/* The city of this number, or -1 with an error. */
+int32_t lehr_find_city(const lehr_tour_problem *problem, double number, lehr_error *error);
+
+/* Fixes a path's given ends, and then these edges between the user's numbers. */
+lehr_status lehr_fix_edges(lehr_tour_problem *problem, const int32_t *ends, size_t edges,
+                           lehr_error *error);
+
+/* Checks that a solution lists every city once, and returns its cities, and then any hub, for the
+ * caller to free. */
 int32_t *lehr_tour_cities(const lehr_tour_problem *problem, const double *solution, size_t length,
                           lehr_error *error);
 

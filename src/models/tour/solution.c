@@ -1,10 +1,10 @@
 /* Solutions in the user's node numbers: checking and scoring them, and fixing their edges. */
 #include "models/tour/problem.h"
 
-#include "models/tour/links.h"
 #include "support/memory.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 int32_t lehr_find_number(const int32_t *numbers, int32_t count, double number) {
     double guess = number - numbers[0]; /* right if the numbers have no gaps */
@@ -18,8 +18,8 @@ int32_t lehr_find_number(const int32_t *numbers, int32_t count, double number) {
     return numbers[at] == number ? at : -1;
 }
 
-static int32_t find_city(const lehr_tour_problem *problem, double number, lehr_error *error) {
-    int32_t size = problem->space.size, city = -1;
+int32_t lehr_find_city(const lehr_tour_problem *problem, double number, lehr_error *error) {
+    int32_t size = lehr_city_count(problem), city = -1;
     if (problem->numbers)
         city = lehr_find_number(problem->numbers, size, number);
     else if (number >= 0 && number < size && number == trunc(number))
@@ -30,21 +30,47 @@ static int32_t find_city(const lehr_tour_problem *problem, double number, lehr_e
     return city;
 }
 
+lehr_status lehr_tour_find(const lehr_problem *base, const char *text, int32_t *number,
+                           lehr_error *error) {
+    if (!base || base->model->destroy != lehr_tour_destroy || !text || !number)
+        return lehr_fail(error, LEHR_ERROR_USAGE, "finding a node takes a tour problem and a name");
+    const lehr_tour_problem *problem = (const lehr_tour_problem *)base;
+    size_t count;
+    const char *const *names = lehr_tour_names(base, &count);
+    int32_t city = -1;
+    for (size_t i = 0; i < count; i++) {
+        if (strcmp(names[i], text) != 0)
+            continue;
+        if (city >= 0)
+            return lehr_fail(
+                error, LEHR_ERROR_INPUT, "nodes %d and %d are both named \"%s\": give a number",
+                lehr_city_number(problem, city), lehr_city_number(problem, (int32_t)i), text);
+        city = (int32_t)i;
+    }
+    double spelt;
+    if (city < 0 && !lehr_parse_number(text, &spelt))
+        return lehr_fail(error, LEHR_ERROR_INPUT, "no node is named \"%s\"", text);
+    if (city < 0 && (city = lehr_find_city(problem, spelt, error)) < 0)
+        return LEHR_ERROR_INPUT;
+    *number = lehr_city_number(problem, city);
+    return LEHR_OK;
+}
+
 int32_t *lehr_tour_cities(const lehr_tour_problem *problem, const double *solution, size_t length,
                           lehr_error *error) {
-    size_t size = problem->space.size;
-    bool closed = length == size + 1 && solution[0] == solution[size];
+    size_t size = lehr_city_count(problem);
+    bool closed = !problem->open && length == size + 1 && solution[0] == solution[size];
     if (length != size && !closed) {
         lehr_fail(error, LEHR_ERROR_INPUT, "the tour has %zu nodes, and the problem %zu", length,
                   size);
         return NULL;
     }
-    int32_t *cities = lehr_alloc(size, sizeof *cities);
+    int32_t *cities = lehr_alloc(problem->space.size, sizeof *cities);
     bool *seen = lehr_alloc(size, sizeof *seen), valid = cities && seen;
     if (!valid)
         lehr_out_of_memory(error);
     for (size_t i = 0; valid && i < size; i++) {
-        cities[i] = find_city(problem, solution[i], error);
+        cities[i] = lehr_find_city(problem, solution[i], error);
         valid = cities[i] >= 0 && !seen[cities[i]];
         if (valid)
             seen[cities[i]] = true;
@@ -52,6 +78,8 @@ int32_t *lehr_tour_cities(const lehr_tour_problem *problem, const double *soluti
             lehr_fail(error, LEHR_ERROR_INPUT, "the tour visits node %.15g twice", solution[i]);
     }
     free(seen);
+    if (valid && problem->open)
+        cities[size] = (int32_t)size;
     if (valid)
         return cities;
     free(cities);
@@ -112,7 +140,8 @@ lehr_status lehr_tour_score(const lehr_problem *base, const double *solution, si
     int64_t unfixed = 0;
     for (size_t i = 0; i < problem->fixed_count; i++) {
         int32_t a = problem->fixed[2 * i], b = problem->fixed[2 * i + 1];
-        unfixed += next[a] != b && (problem->asymmetric || next[b] != a);
+        bool directed = problem->asymmetric || (problem->open && (a == size - 1 || b == size - 1));
+        unfixed += next[a] != b && (directed || next[b] != a);
     }
     *score = lehr_tour_rate(problem, total, unfixed);
     free(cities);
@@ -158,29 +187,31 @@ static const char *fix_edge(const lehr_tour_problem *problem, fixing *fixed, int
 static lehr_status fix_all(const lehr_tour_problem *problem, fixing *fixed, const int32_t *ends,
                            size_t edges, lehr_error *error) {
     lehr_paths_clear(fixed->paths, problem->space.size);
+    int32_t hub = problem->space.size - 1;
+    if (problem->open && problem->ends[0] != LEHR_NO_NODE)
+        fix_edge(problem, fixed, hub, problem->ends[0]);
+    if (problem->open && problem->ends[1] != LEHR_NO_NODE)
+        fix_edge(problem, fixed, problem->ends[1], hub);
     for (const int32_t *edge = ends; edges > 0; edges--, edge += 2) {
-        int32_t a = find_city(problem, edge[0], error), b = find_city(problem, edge[1], error);
+        int32_t a = lehr_find_city(problem, edge[0], error),
+                b = lehr_find_city(problem, edge[1], error);
         if (a < 0 || b < 0)
             return LEHR_ERROR_INPUT;
         const char *fault = fix_edge(problem, fixed, a, b);
         if (fault)
-            return lehr_fail(error, LEHR_ERROR_INPUT, "the fixed edge %d %d %s", edge[0], edge[1],
-                             fault);
+            return lehr_fail(error, LEHR_ERROR_INPUT, "the fixed edge %d %d %s%s", edge[0], edge[1],
+                             fault, problem->open ? ", if a given end counts as an edge" : "");
     }
     return LEHR_OK;
 }
 
-lehr_status lehr_tour_fix_edges(lehr_problem *base, const int32_t *ends, size_t edges,
-                                lehr_error *error) {
-    if (!base || base->model->destroy != lehr_tour_destroy || (edges > 0 && !ends))
-        return lehr_fail(error, LEHR_ERROR_USAGE,
-                         "fixing edges takes a tour problem and its edges");
-    lehr_tour_problem *problem = (lehr_tour_problem *)base;
+lehr_status lehr_fix_edges(lehr_tour_problem *problem, const int32_t *ends, size_t edges,
+                           lehr_error *error) {
     size_t size = problem->space.size;
     fixing fixed = {
         .paths = {lehr_alloc(size, sizeof(lehr_links)), lehr_alloc(size, sizeof(int32_t))},
         .next = lehr_alloc(size, sizeof(int32_t)),
-        .edges = lehr_alloc(edges < size ? edges : size, 2 * sizeof(int32_t)),
+        .edges = lehr_alloc((edges < size ? edges : size) + 2, 2 * sizeof(int32_t)),
     };
     lehr_status status = fixed.paths.links && fixed.paths.far_end && fixed.next && fixed.edges
                              ? fix_all(problem, &fixed, ends, edges, error)
@@ -195,6 +226,22 @@ lehr_status lehr_tour_fix_edges(lehr_problem *base, const int32_t *ends, size_t 
     free(problem->fixed);
     problem->fixed = fixed.edges;
     problem->fixed_count = fixed.count;
-    lehr_add_integer(&base->fields, "input.fixed_edges", (int64_t)fixed.count);
+    return LEHR_OK;
+}
+
+lehr_status lehr_tour_fix_edges(lehr_problem *base, const int32_t *ends, size_t edges,
+                                lehr_error *error) {
+    if (!base || base->model->destroy != lehr_tour_destroy || (edges > 0 && !ends))
+        return lehr_fail(error, LEHR_ERROR_USAGE,
+                         "fixing edges takes a tour problem and its edges");
+    lehr_tour_problem *problem = (lehr_tour_problem *)base;
+    lehr_status status = lehr_fix_edges(problem, ends, edges, error);
+    if (status != LEHR_OK)
+        return status;
+    int64_t count = 0;
+    for (const int32_t *edge = problem->fixed; edge < problem->fixed + 2 * problem->fixed_count;
+         edge += 2)
+        count += edge[0] < lehr_city_count(problem) && edge[1] < lehr_city_count(problem);
+    lehr_add_integer(&base->fields, "input.fixed_edges", count);
     return base->fields.failed ? lehr_out_of_memory(error) : LEHR_OK;
 }

@@ -157,15 +157,7 @@ static bool adjacent(const lehr_space *space, int32_t a, int32_t b) {
 double lehr_rare_distance(const lehr_space *space, int32_t a, int32_t b) {
     switch (space->norm) {
     case LEHR_NORM_MATRIX:
-        return space->matrix[(size_t)a * space->size + b] -
-               (space->potential ? space->potential[a] + space->potential[b] : 0);
-    case LEHR_NORM_SPLIT: {
-        if ((a ^ b) % 2 == 0)
-            return INFINITY;
-        size_t from = (a & 1 ? a : b) / 2, to = (a & 1 ? b : a) / 2;
-        return space->matrix[from * (space->size / 2) + to] -
-               (space->potential[a] + space->potential[b]);
-    }
+        return space->matrix[(size_t)a * space->size + b];
     case LEHR_NORM_GRAPH:
         return !adjacent(space, a, b);
     default:

@@ -29,7 +29,9 @@ typedef enum lehr_rounding {
 typedef struct lehr_space {
     lehr_norm norm;
     lehr_rounding rounding;
-    int32_t size;   /* nodes */
+    int32_t size; /* nodes */
+    /* The last point is a hub at no distance from any other, which closes an open path. */
+    bool has_hub;
     int dimensions; /* of `points`, or 0 if there are none */
     double *points;
     double radius;
@@ -62,12 +64,25 @@ static inline double lehr_round_distance(double distance, lehr_rounding rounding
     return (double)(below + ((rounding == LEHR_ROUND_ABOVE) | ((double)below < distance)));
 }
 
+/* Without the potentials. */
+static inline double lehr_true_distance(const lehr_space *space, int32_t a, int32_t b) {
+    if (space->has_hub && (a > b ? a : b) == space->size - 1)
+        return 0;
+    if (space->norm == LEHR_NORM_PLANE) {
+        const double *p = space->points + 2 * (size_t)a, *q = space->points + 2 * (size_t)b;
+        double x = p[0] - q[0], y = p[1] - q[1];
+        return lehr_round_distance(sqrt(x * x + y * y), space->rounding);
+    }
+    if (space->norm == LEHR_NORM_SPLIT) {
+        size_t from = (uint32_t)(a & 1 ? a : b) / 2, to = (uint32_t)(a & 1 ? b : a) / 2;
+        return (a ^ b) & 1 ? space->matrix[from * ((uint32_t)space->size / 2) + to] : INFINITY;
+    }
+    return lehr_rare_distance(space, a, b);
+}
+
 static inline double lehr_distance(const lehr_space *space, int32_t a, int32_t b) {
-    if (__builtin_expect(space->norm != LEHR_NORM_PLANE, 0))
-        return lehr_rare_distance(space, a, b);
-    const double *p = space->points + 2 * (size_t)a, *q = space->points + 2 * (size_t)b;
-    double x = p[0] - q[0], y = p[1] - q[1];
-    return lehr_round_distance(sqrt(x * x + y * y), space->rounding);
+    double distance = lehr_true_distance(space, a, b);
+    return space->potential ? distance - (space->potential[a] + space->potential[b]) : distance;
 }
 
 #endif

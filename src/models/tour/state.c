@@ -34,7 +34,14 @@ lehr_status lehr_tour_encode(const void *context, const double *solution, size_t
         if (split)
             tour[a + 1] = lehr_sorted_links((lehr_links){{a, after}});
     }
+    int32_t begin = cities[0], end = cities[lehr_city_count(problem) - 1];
     free(cities);
+    if (problem->open && problem->ends[0] != LEHR_NO_NODE && problem->ends[0] != begin)
+        return lehr_fail(error, LEHR_ERROR_INPUT, "the start does not begin at node %d",
+                         lehr_city_number(problem, problem->ends[0]));
+    if (problem->open && problem->ends[1] != LEHR_NO_NODE && problem->ends[1] != end)
+        return lehr_fail(error, LEHR_ERROR_INPUT, "the start does not end at node %d",
+                         lehr_city_number(problem, problem->ends[1]));
     int32_t b = 0, a = find_unfixed(map, tour, &b);
     if (a != LEHR_NO_NODE)
         return lehr_fail(
@@ -43,18 +50,11 @@ lehr_status lehr_tour_encode(const void *context, const double *solution, size_t
     return LEHR_OK;
 }
 
-/* A walk from the first city: forwards if that matters, or else towards its lower neighbour. */
+/* A walk from the first city, or from a path's hub: forwards if that matters, or else towards the
+ * lower neighbour. */
 typedef struct walk {
     int32_t from, at;
 } walk;
-
-static walk begin_walk(const lehr_map *map, const lehr_links *tour) {
-    int32_t first = map->node[0];
-    const int32_t *to = tour[first].to;
-    bool backwards =
-        map->problem->asymmetric ? to[0] != first + 1 : map->city[to[0]] > map->city[to[1]];
-    return (walk){to[!backwards], first};
-}
 
 /* Gives the city at which the walk stands, and goes on to the next. */
 static int32_t next_city(const lehr_map *map, const lehr_links *tour, walk *way) {
@@ -64,16 +64,39 @@ static int32_t next_city(const lehr_map *map, const lehr_links *tour, walk *way)
     return city;
 }
 
+/* Whether a walk from this node goes on by its second link. */
+static bool goes_backwards(const lehr_map *map, int32_t first, lehr_links links) {
+    const lehr_tour_problem *problem = map->problem;
+    int32_t ahead = map->city[links.to[0]], behind = map->city[links.to[1]];
+    if (problem->asymmetric)
+        return links.to[0] != first + 1;
+    if (problem->open && problem->ends[0] != LEHR_NO_NODE)
+        return ahead != problem->ends[0];
+    if (problem->open && problem->ends[1] != LEHR_NO_NODE)
+        return behind != problem->ends[1];
+    return ahead > behind;
+}
+
+static walk begin_walk(const lehr_map *map, const lehr_links *tour) {
+    const lehr_tour_problem *problem = map->problem;
+    int32_t first = map->node[problem->open ? lehr_city_count(problem) : 0];
+    walk way = {tour[first].to[!goes_backwards(map, first, tour[first])], first};
+    if (problem->open)
+        next_city(map, tour, &way);
+    return way;
+}
+
 void lehr_tour_decode(const void *context, const void *state, double *solution) {
     const lehr_map *map = context;
     walk way = begin_walk(map, state);
-    for (int32_t i = 0; i < map->problem->space.size; i++)
+    for (int32_t i = 0; i < lehr_city_count(map->problem); i++)
         solution[i] = lehr_city_number(map->problem, next_city(map, state, &way));
 }
 
 static void report_route(const lehr_map *map, const lehr_links *best, lehr_fields *fields) {
     const lehr_space *space = &map->problem->space;
-    size_t size = space->size, width = space->norm == LEHR_NORM_SPHERE ? 2 : space->dimensions;
+    size_t size = lehr_city_count(map->problem),
+           width = space->norm == LEHR_NORM_SPHERE ? 2 : space->dimensions;
     double *route = lehr_add_list(fields, "route", LEHR_REAL, NULL, size * width, width);
     walk way = begin_walk(map, best);
     for (size_t i = 0; route && i < size; i++)
@@ -112,7 +135,7 @@ double lehr_tour_length(const lehr_map *map, const lehr_links *tour) {
     for (int32_t i = 0; i < space->size; i++) {
         int32_t from = way.at;
         next_city(map, tour, &way);
-        length += lehr_distance(space, from >> split, way.at >> split);
+        length += lehr_true_distance(space, from >> split, way.at >> split);
     }
     return length;
 }

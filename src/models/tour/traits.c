@@ -5,7 +5,7 @@
 #include "support/memory.h"
 
 /* A chain's memory, and the map's beside its candidates. */
-static const double NODE_BYTES = 50, CHAIN_BYTES = 4e4, MAP_NODE_BYTES = 100;
+static const double NODE_BYTES = 55, CHAIN_BYTES = 4e4, MAP_NODE_BYTES = 100;
 
 /* Seconds for a step. Large steps are dearer outside the plane, or once the map leaves the cache.
  */
@@ -14,14 +14,20 @@ static const double NEAR_SECONDS = 6.5e-7, FAR_SECONDS = 9e-7, CACHED_NODES = 2e
 
 /* A population's chains each need this many steps to descend and to converge, and gain little from
  * more than the ample. A budget that allows fewer than the least population does better with a few
- * chains that merge their gains. */
-static const double DESCENT_STEPS = 2, BREEDING_STEPS = 16, AMPLE_STEPS = 128;
-static const double LEAST_POPULATION = 8, USUAL_POPULATION = 64, MOST_POPULATION = 300;
-/* A target may be met early, so it is better tried by this many anneals of fewer chains. */
-static const double TRIES_FOR_A_TARGET = 64, NODES_A_CHAIN_FOR_A_TARGET = 3;
-static const double BREEDING_QUENCH = 0.05;
+ * chains that merge their gains. Past the usual one, more chains also need more generations, so the
+ * two share what the budget has beyond that. */
+static const double DESCENT_STEPS = 1.5, BREEDING_STEPS = 10, AMPLE_STEPS = 128;
+static const double LEAST_POPULATION = 6, USUAL_POPULATION = 64, MOST_POPULATION = 512;
+/* A target may be met by few chains, so those are tried first. */
+static const double OPENING_POPULATION = 16;
+static const double BREEDING_QUENCH = 0.1;
 
-static const lehr_temperature_traits BREEDING = {.hot = 0.25, .cold = 0.015},
+/* The ascent's spanning trees: what one costs a node, the share of a worker's time that they may
+ * take, and how many are of use. A small tour is found sooner than the ascent would end. */
+static const double TREE_SECONDS = 5e-8, ASCENT_SHARE = 0.1;
+static const double LEAST_TREES = 20, MOST_TREES = 100, NODES_A_TREE = 5;
+
+static const lehr_temperature_traits BREEDING = {.hot = 0.02, .cold = 0.002},
                                      LARGE_STEPS = {.hot = 0.2, .cold = 0.01},
                                      PLAIN_STEPS = {.hot = 1, .cold = 0.03};
 /* In missing edges. */
@@ -40,14 +46,10 @@ static void scale_temperatures(const lehr_map *map, lehr_temperature_traits unit
 }
 
 static void describe_population(const lehr_map *map, lehr_traits *traits) {
-    const lehr_setup *setup = &map->setup;
-    double size = map->space.size, steps_each = BREEDING_STEPS * size, useful = size;
-    if (setup->has_target) {
-        double affordable = lehr_expected_steps(setup, traits) / steps_each;
-        useful = fmin(size / NODES_A_CHAIN_FOR_A_TARGET,
-                      fmax(USUAL_POPULATION, affordable / TRIES_FOR_A_TARGET));
-    }
-    traits->population.useful = (int)fmin(MOST_POPULATION, fmax(LEAST_POPULATION, useful));
+    double size = map->space.size, steps_each = BREEDING_STEPS * size;
+    double affordable = lehr_expected_steps(&map->setup, traits) / steps_each;
+    double useful = fmin(MOST_POPULATION, fmin(size, sqrt(USUAL_POPULATION * affordable)));
+    traits->population.useful = (int)fmax(LEAST_POPULATION, useful);
     traits->population.steps_each = steps_each;
 }
 
@@ -56,7 +58,7 @@ static void describe_large_steps(lehr_map *map, lehr_traits *traits) {
     double size = map->space.size;
     bool near = map->space.norm == LEHR_NORM_PLANE && size < CACHED_NODES;
     traits->step_seconds = near ? NEAR_SECONDS : FAR_SECONDS;
-    traits->steps = default_steps(size, 2 * USUAL_POPULATION * BREEDING_STEPS, 1.5e7, 30);
+    traits->steps = default_steps(size, 2000, 1.5e7, 30);
     describe_population(map, traits);
     int chains = setup->chains ? setup->chains : lehr_affordable_chains(setup, traits);
     map->breeding =
@@ -68,10 +70,25 @@ static void describe_large_steps(lehr_map *map, lehr_traits *traits) {
         return;
     }
     traits->anneal.shortest = BREEDING_STEPS * size;
+    if (setup->has_target && !setup->has_start)
+        traits->population.opening = (int)fmax(OPENING_POPULATION, setup->workers);
+    else
+        traits->anneal.shortest *= fmax(1, chains / USUAL_POPULATION);
     traits->anneal.ample = AMPLE_STEPS * size;
-    traits->anneal.round = size / BREEDING_STEPS + 16; /* some 250 generations in the shortest */
+    traits->anneal.round = lehr_generation_steps(map);
     traits->anneal.quench = BREEDING_QUENCH;
     traits->recombination.after = DESCENT_STEPS * size;
+}
+
+/* False if out of memory. */
+static bool ascend_if_worth_it(lehr_map *map, const lehr_traits *traits) {
+    const lehr_setup *setup = &map->setup;
+    double size = map->space.size, seconds = setup->seconds;
+    if (seconds == 0)
+        seconds = lehr_expected_steps(setup, traits) * traits->step_seconds;
+    double trees = fmin(size / NODES_A_TREE, ASCENT_SHARE * seconds / (TREE_SECONDS * size));
+    return trees < LEAST_TREES || lehr_halted(setup->halt) ||
+           lehr_ascend(map, (int)fmin(trees, MOST_TREES));
 }
 
 static void describe_plain_steps(const lehr_map *map, lehr_traits *traits) {
@@ -123,7 +140,7 @@ void *lehr_tour_prepare(const lehr_problem *base, const lehr_setup *setup, lehr_
         return NULL;
     }
     traits->state_size = map->space.size * sizeof(lehr_links);
-    traits->length = traits->sweep = problem->space.size;
+    traits->length = traits->sweep = lehr_city_count(problem);
     traits->pack_bytes = NODE_BYTES * size + CHAIN_BYTES;
     traits->whole = true;
     traits->integral = problem->integral;
@@ -138,5 +155,9 @@ void *lehr_tour_prepare(const lehr_problem *base, const lehr_setup *setup, lehr_
         describe_rotations(map, traits);
     else
         describe_large_steps(map, traits);
-    return map;
+    if (setup->plain || lehr_seeks_cycle(map) || ascend_if_worth_it(map, traits))
+        return map;
+    lehr_map_free(map);
+    lehr_out_of_memory(error);
+    return NULL;
 }

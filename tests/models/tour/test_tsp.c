@@ -275,6 +275,19 @@ TEST(a_stored_checkpoint_resumes) {
     lehr_problem_free(problem);
 }
 
+/* The first anneal for a target has 16 chains of 10 steps a city, whatever the budget allows. */
+TEST(a_target_is_first_tried_by_few_chains) {
+    lehr_problem *problem = random_problem(PLANE, 300, 7);
+    lehr_result *brief = solve_with(problem, "seed=1 steps=1e5");
+    lehr_result *aimed =
+        solve_with(problem, "seed=1 steps=1e8 target=%g", 1.002 * brief->objective);
+    assert_int_equal(aimed->stop, LEHR_STOP_TARGET);
+    assert_in_range(aimed->steps, 1, 16 * 10 * 300);
+    lehr_result_free(brief);
+    lehr_result_free(aimed);
+    lehr_problem_free(problem);
+}
+
 TEST(crossover_beats_independent_chains) {
     lehr_problem *problem = random_problem(PLANE, 2000, 7);
     lehr_result *crossed = solve_with(problem, "seed=1 chains=10 steps=5e5");
@@ -299,6 +312,7 @@ int main(void) {
         cmocka_unit_test(plain_moves_sample_the_boltzmann_distribution),
         cmocka_unit_test(promises_hold),
         cmocka_unit_test(a_stored_checkpoint_resumes),
+        cmocka_unit_test(a_target_is_first_tried_by_few_chains),
         cmocka_unit_test(crossover_beats_independent_chains),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
