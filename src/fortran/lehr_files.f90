@@ -8,7 +8,7 @@ module lehr_files
     use lehr_solving, only: solve_and_free
     implicit none
     private
-    public :: solve_file, read_table, c_table_free
+    public :: solve_file, open_tour, read_table, c_table_free
     public :: maxcut, ising, qubo, tsp, hamilton, qap, constrained
 
     enum, bind(c) ! the first three are lehr_spin_kind
@@ -53,6 +53,13 @@ module lehr_files
             type(c_ptr), value :: format
             type(c_error), intent(inout) :: error
         end function
+        integer(c_int) function c_tsp_open(problem, first, last, error) &
+            bind(c, name='lehr_tsp_open')
+            import
+            type(c_ptr), value :: problem
+            integer(c_int32_t), intent(in), optional :: first, last
+            type(c_error), intent(inout) :: error
+        end function
         subroutine c_table_free(table) bind(c, name='lehr_table_free')
             import
             type(c_ptr), value :: table
@@ -82,14 +89,33 @@ contains
         read_table = c_table_read(trim(path)//c_null_char, take_reading(options, words), error)
     end function
 
-    ! `number` picks one of the problems in an OR-Library file.
-    subroutine solve_file(kind, path, format, options, found, number)
+    ! Makes a tour a path, if any of the last three asks for that. Their numbers exceed the
+    ! library's by `origin`.
+    subroutine open_tour(problem, origin, error, open, first, last)
+        type(c_ptr), intent(in) :: problem
+        integer, intent(in) :: origin
+        type(c_error), intent(inout) :: error
+        logical, intent(in), optional :: open
+        integer, intent(in), optional :: first, last
+        integer(c_int32_t), allocatable :: c_first, c_last ! absent unless allocated
+        logical :: wanted
+        wanted = present(first) .or. present(last)
+        if (present(open)) wanted = wanted .or. open
+        if (present(first)) c_first = first - origin
+        if (present(last)) c_last = last - origin
+        if (wanted .and. error%status == lehr_ok) &
+            error%status = c_tsp_open(problem, c_first, c_last, error)
+    end subroutine
+
+    ! `number` picks one of the problems in an OR-Library file, and the rest are for open_tour.
+    subroutine solve_file(kind, path, format, options, found, number, open, first, last)
         integer(c_int), intent(in) :: kind
         character(*), intent(in) :: path
         character(*), intent(in), optional :: format
         type(lehr_options), intent(in), optional :: options
         type(lehr_result), intent(out) :: found
-        integer, intent(in), optional :: number
+        integer, intent(in), optional :: number, first, last
+        logical, intent(in), optional :: open
         character(:), allocatable :: name
         type(reading_words), target :: words
         type(lehr_options) :: rest
@@ -107,6 +133,7 @@ contains
         select case (kind)
         case (tsp)
             problem = c_tsp_read(name, take_reading(rest, words), error)
+            call open_tour(problem, 0, error, open, first, last)
         case (hamilton)
             problem = c_hamilton_read(name, take_reading(rest, words), error)
         case (qap)

@@ -6,7 +6,7 @@ module lehr_permutations
     use lehr_settings, only: lehr_options
     use lehr_results, only: lehr_result
     use lehr_solving, only: solve_and_free
-    use lehr_files, only: solve_file, tsp, hamilton, qap
+    use lehr_files, only: solve_file, open_tour, tsp, hamilton, qap
     implicit none
     private
     public :: lehr_tsp, lehr_tsp_matrix, lehr_hamilton, lehr_qap, lehr_queens
@@ -67,12 +67,14 @@ module lehr_permutations
 contains
 
     ! City k is at coordinates(:, k), which has 2 or 3 values.
-    type(lehr_result) function tsp_coordinates(coordinates, options, metric, fixed_edges) &
-        result(found)
+    type(lehr_result) function tsp_coordinates(coordinates, options, metric, fixed_edges, open, &
+                                               first, last) result(found)
         real(real64), intent(in) :: coordinates(:, :)
         type(lehr_options), intent(in), optional :: options
         character(*), intent(in), optional :: metric
         integer, intent(in), optional :: fixed_edges(:, :)
+        logical, intent(in), optional :: open
+        integer, intent(in), optional :: first, last
         character(kind=c_char), allocatable :: named(:)
         type(c_error) :: error
         type(c_ptr) :: problem
@@ -85,15 +87,19 @@ contains
         if (error%status == lehr_ok) &
             problem = c_tsp_coordinates(coordinates, size(coordinates, 2, c_size_t), &
                                         size(coordinates, 1, c_size_t), named, error)
+        call open_cities(problem, size(coordinates, 2), error, open, first, last)
         call solve_tour(problem, size(coordinates, 2), fixed_edges, error, options, found)
         call ieee_set_status(callers)
     end function
 
     ! distances(i, j) is the cost of going from i to j.
-    type(lehr_result) function lehr_tsp_matrix(distances, options, fixed_edges) result(found)
+    type(lehr_result) function lehr_tsp_matrix(distances, options, fixed_edges, open, first, last) &
+        result(found)
         real(real64), intent(in) :: distances(:, :)
         type(lehr_options), intent(in), optional :: options
         integer, intent(in), optional :: fixed_edges(:, :)
+        logical, intent(in), optional :: open
+        integer, intent(in), optional :: first, last
         type(c_error) :: error
         type(c_ptr) :: problem
         type(ieee_status_type) :: callers
@@ -111,6 +117,7 @@ contains
         problem = c_null_ptr
         if (error%status == lehr_ok) &
             problem = c_tsp_matrix(transpose(distances), size(distances, 1, c_size_t), error)
+        call open_cities(problem, size(distances, 1), error, open, first, last)
         call solve_tour(problem, size(distances, 1), fixed_edges, error, options, found)
         call ieee_set_status(callers)
     end function
@@ -128,6 +135,28 @@ contains
         call solve_tour(problem, n, fixed_edges, error, options, found)
     end function
 
+    ! Checks here, so that the message counts from 1 as the caller does.
+    subroutine require_city(error, name, city, n)
+        type(c_error), intent(inout) :: error
+        character(*), intent(in) :: name
+        integer, intent(in) :: city, n
+        character(200) :: message
+        if (city >= 1 .and. city <= n) return
+        write (message, '(a, " must be from 1 to ", i0, ", not ", i0)') name, n, city
+        call fail(error, lehr_error_input, message)
+    end subroutine
+
+    subroutine open_cities(problem, n, error, open, first, last)
+        type(c_ptr), intent(in) :: problem
+        integer, intent(in) :: n
+        type(c_error), intent(inout) :: error
+        logical, intent(in), optional :: open
+        integer, intent(in), optional :: first, last
+        if (present(first)) call require_city(error, 'first', first, n)
+        if (present(last)) call require_city(error, 'last', last, n)
+        call open_tour(problem, 1, error, open, first, last)
+    end subroutine
+
     subroutine solve_tour(problem, n, fixed_edges, error, options, found)
         type(c_ptr), intent(in) :: problem
         integer, intent(in) :: n
@@ -143,11 +172,13 @@ contains
         call solve_and_free(problem, error, options, found, 1)
     end subroutine
 
-    type(lehr_result) function tsp_file(path, options, format) result(found)
+    type(lehr_result) function tsp_file(path, options, format, open, first, last) result(found)
         character(*), intent(in) :: path
         type(lehr_options), intent(in), optional :: options
         character(*), intent(in), optional :: format
-        call solve_file(tsp, path, format, options, found)
+        logical, intent(in), optional :: open
+        integer, intent(in), optional :: first, last
+        call solve_file(tsp, path, format, options, found, open=open, first=first, last=last)
     end function
 
     type(lehr_result) function hamilton_file(path, options, format) result(found)

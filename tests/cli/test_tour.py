@@ -37,6 +37,16 @@ def test_names_and_places_follow_the_tour(lehr, examples):
     assert " -> ".join(result["names"]) in lehr("tsp", path, "--seed", 1).stdout
 
 
+def test_a_path_runs_between_named_or_numbered_ends(lehr, examples):
+    path, ends = examples / "capitals.csv", ("--first", "Berlin", "--last", 2)
+    result = lehr.json("tsp", path, *ends, "--seed", 1, "--tour", "path.tour")
+    assert (result["names"][0], result["names"][-1]) == ("Berlin", "Athens")
+    assert len(result["route"]) == len(result["solution"]) == result["input"]["nodes"]
+    assert lehr.json("score", "tsp", path, "path.tour", *ends)["objective"] == result["objective"]
+    assert lehr.json("tsp", path, "--open", "--seed", 1)["objective"] < result["objective"]
+    assert 'no node is named "Bern"' in lehr("tsp", path, "--first", "Bern", status=2).stderr
+
+
 def test_a_written_tour_scores_the_same_and_starts_a_run(lehr, examples):
     path = examples / "capitals.csv"
     length = lehr.json("tsp", path, "--tour", "best.tour")["objective"]

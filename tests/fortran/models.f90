@@ -43,6 +43,12 @@ contains
         call check(all(found%numbers('samples.solutions') == found%solution), 'samples from 1')
         found = lehr_tsp(corners, metric='manhattan', fixed_edges=reshape([1, 2], [2, 1]))
         call check_objective(found, 20d0, 'a fixed diagonal')
+        call check_objective(lehr_tsp(corners, open=.true.), 10d0, 'a path')
+        found = lehr_tsp(corners, first=2, last=1)
+        call check_objective(found, 11d0, 'a path between opposite corners')
+        call check(found%solution(1) == 2 .and. found%solution(4) == 1, 'its ends')
+        found = lehr_tsp_matrix(distances, last=ring(1, 1))
+        call check(all(found%solution == cshift(ring(1, :), 1)), 'a path along the ring')
     end subroutine
 
     subroutine assignment_and_queens()
@@ -109,6 +115,7 @@ contains
         call options%set('header', .true.)
         call options%set('columns', 'x=a,y=c')
         call check_objective(lehr_tsp('corners.txt', options), 14d0, 'chosen columns')
+        call check_objective(lehr_tsp('corners.txt', options, first=4), 10d0, 'a path from a file')
         call check_failure(lehr_queens(4, options), lehr_error_usage, 'separator')
     end subroutine
 
@@ -173,6 +180,7 @@ contains
         call check_failure(lehr_ising(5, ring, weights(2:)), lehr_error_usage, 'size(values)')
         call check_failure(lehr_qubo(1d0*ring), lehr_error_usage, 'size(q, 2)')
         call check_failure(lehr_tsp(1d0*ring, metric='crow'), lehr_error_usage, 'crow')
+        call check_failure(lehr_tsp(1d0*ring, first=0), lehr_error_input, 'from 1 to 5, not 0')
         call check_failure(lehr_tsp('absent.tsp'), lehr_error_input, 'absent.tsp')
         call check_failure(lehr_qap(1d0*ring, 1d0*ring), lehr_error_usage, 'size(flow, 2)')
     end subroutine

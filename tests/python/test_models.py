@@ -75,6 +75,21 @@ def test_coordinates_and_fixed_edges(hold):
     assert_best(result, length, [order for order in ORDERS[:720] if order[1] == 4])
 
 
+def test_open_paths(examples):
+    def length(order):
+        return np.abs(np.diff(OTHER[order, :2], axis=0)).sum()
+
+    for ends, orders in [
+        ({"open": True}, ORDERS),
+        ({"first": 3}, ORDERS[ORDERS[:, 0] == 3]),
+        ({"first": 5, "last": 0}, ORDERS[(ORDERS[:, 0] == 5) & (ORDERS[:, -1] == 0)]),
+    ]:
+        result = lehr.tsp(OTHER[:, :2], metric="manhattan", **ends, **BRIEF)
+        assert_best(result, length, orders)
+    assert lehr.tsp({"a": (0, 0), "b": (2, 0), "c": (1, 0)}, last="a").names == ["b", "c", "a"]
+    assert lehr.tsp(examples / "capitals.csv", first="Berlin", **BRIEF).names[0] == "Berlin"
+
+
 def test_graphs_as_edges():
     ring = [(k, (k + 3) % 10) for k in range(10)]
     assert lehr.maxcut(edges=ring, weights=range(10), nodes=12).fun == 45

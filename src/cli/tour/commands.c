@@ -11,10 +11,28 @@ static bool can_write_tour(const cli_call *call, lehr_error *error) {
     return false;
 }
 
+static bool wants_path(const cli_call *call) {
+    return cli_flag(call, "open") || cli_flag(call, "first") || cli_flag(call, "last");
+}
+
+static lehr_status open_tour(const cli_call *call, lehr_problem *problem, lehr_error *error) {
+    const char *first = cli_flag(call, "first"), *last = cli_flag(call, "last");
+    int32_t ends[2];
+    if ((first && lehr_tour_find(problem, first, &ends[0], error)) ||
+        (last && lehr_tour_find(problem, last, &ends[1], error)))
+        return error->status;
+    return lehr_tsp_open(problem, first ? &ends[0] : NULL, last ? &ends[1] : NULL, error);
+}
+
 static lehr_problem *load_cities(cli_call *call, lehr_error *error) {
+    if (!can_write_tour(call, error))
+        return NULL;
     lehr_reading reading = cli_reading(call);
-    return can_write_tour(call, error) ? lehr_tsp_read_as(call->operands[0], &reading, error)
-                                       : NULL;
+    lehr_problem *problem = lehr_tsp_read_as(call->operands[0], &reading, error);
+    if (!problem || !wants_path(call) || open_tour(call, problem, error) == LEHR_OK)
+        return problem;
+    lehr_problem_free(problem);
+    return NULL;
 }
 
 static lehr_problem *load_graph(cli_call *call, lehr_error *error) {
@@ -39,11 +57,10 @@ static lehr_status write_tour(cli_call *call, const lehr_result *result, json_t 
 
 static void describe_tour(const cli_call *call, const lehr_result *result, const json_t *document,
                           FILE *out) {
-    (void)call;
     (void)document;
     const size_t shown = 60;
     const lehr_field *names = lehr_result_field(result, "names");
-    fputs(result->feasible ? "tour: " : "closest tour: ", out);
+    fprintf(out, "%s%s: ", result->feasible ? "" : "closest ", wants_path(call) ? "path" : "tour");
     for (size_t i = 0; i < result->length && i < shown; i++)
         if (names)
             fprintf(out, "%s%s", i ? " -> " : "", names->texts[i]);
@@ -72,6 +89,9 @@ static const lehr_option_info tsp_flags[] = {
     {"columns", "ROLE=COLUMN,...",
      "A table's x, y, z, lat, lon, name and id, or from, to and cost"},
     CLI_TABLE_FLAGS,
+    {"open", NULL, "Find a path through the cities, without the way back"},
+    {"first", "CITY", "Begin such a path at the city of this name or number"},
+    {"last", "CITY", "End it at this one"},
     {"tour", "FILE", "Also write the tour in TSPLIB's format"},
     {0},
 };

@@ -105,6 +105,29 @@ static PyObject *fix_edges(PyObject *Py_UNUSED(module), PyObject *arguments) {
     return status ? py_raise(&error) : Py_NewRef(Py_None);
 }
 
+static PyObject *find_node(PyObject *Py_UNUSED(module), PyObject *arguments) {
+    py_problem *self;
+    const char *name;
+    if (!PyArg_ParseTuple(arguments, "O&s", py_problem_from, &self, &name))
+        return NULL;
+    lehr_error error;
+    int32_t number;
+    lehr_status status = lehr_tour_find(self->problem, name, &number, &error);
+    return status ? py_raise(&error) : PyLong_FromLong(number);
+}
+
+static PyObject *open_tour(PyObject *Py_UNUSED(module), PyObject *arguments) {
+    py_problem *self;
+    py_bytes first, last;
+    if (!PyArg_ParseTuple(arguments, "O&O&O&", py_problem_from, &self, py_bytes_from, &first,
+                          py_bytes_from, &last))
+        return NULL;
+    lehr_error error;
+    lehr_status status = lehr_tsp_open(self->problem, COUNT(first, int32_t) ? first.buf : NULL,
+                                       COUNT(last, int32_t) ? last.buf : NULL, &error);
+    return status ? py_raise(&error) : Py_NewRef(Py_None);
+}
+
 static PyObject *qap(PyObject *Py_UNUSED(module), PyObject *arguments) {
     py_bytes flow, distance;
     Py_ssize_t size;
@@ -145,6 +168,8 @@ PyMethodDef py_model_methods[] = {
     {"hamilton", hamilton, METH_VARARGS, NULL},
     {"read_tour", read_tour, METH_VARARGS, NULL},
     {"fix_edges", fix_edges, METH_VARARGS, NULL},
+    {"find_node", find_node, METH_VARARGS, NULL},
+    {"open_tour", open_tour, METH_VARARGS, NULL},
     {"qap", qap, METH_VARARGS, NULL},
     {"read_qap", read_qap, METH_VARARGS, NULL},
     {"queens", queens, METH_O, NULL},

@@ -51,6 +51,14 @@ def _solve_tour(named: Named, fixed_edges: Any, options: dict[str, Any]) -> Resu
     )
 
 
+def _end(named: Named, city: Any, what: str) -> Any:
+    """An end of a path, in an array that is empty if the end is free."""
+    problem, names = named
+    if isinstance(city, str) and names is None:  # a file's names stay with its problem
+        city = _core.find_node(problem, city)
+    return _places([] if city is None else [city], names, what)
+
+
 def _by_distances(distances: Matrix) -> _core.Problem:
     if _arrays.is_sparse(distances):
         stored = distances.tocoo().tocsr().tocoo()  # keeps zeros that are stored
@@ -181,6 +189,9 @@ def tsp(
     metric: str | None = None,
     weight: str | None = None,
     fixed_edges: Pairs | None = None,
+    open: bool = False,
+    first: Any = None,
+    last: Any = None,
     format: str | None = None,
     **options: Any,
 ) -> Result:
@@ -194,6 +205,9 @@ def tsp(
         metric: "euclidean", "manhattan", "maximum", "great-circle" or one of TSPLIB's.
         weight: The attribute or the column that holds the legs' costs.
         fixed_edges: Rows of two cities that the tour must join.
+        open: Find a path through the cities, without the way back.
+        first: The city at which such a path begins. It implies `open`.
+        last: The city at which it ends. It implies `open`.
         **options: Any of lehr.OPTIONS, and `progress`. For a file or a frame, also `columns`; and
             for a file `header`, `separator` and `encoding`, as the command takes them.
     """
@@ -204,30 +218,33 @@ def tsp(
         raise TypeError("give one of cities, coordinates, distances and edges")
     given = forms[0]
     reading = take_reading(options, format)
+    named: Named
     if is_path(cities):
         refuse("a file", metric=metric, weight=weight)
-        return _solve_tour(
-            (_core.read_tour(False, source(cities), reading), None), fixed_edges, options
-        )
-    if _frames.has_labels(given) and distances is None and edges is None:
-        return _solve_tour(_by_frame(given, metric, weight, reading), fixed_edges, options)
-    weight = reading.choice(edges, weight)
-    named: Named
-    if cities is not None:
-        named = _by_cities(np.asarray(given) if _frames.is_frame(given) else given, metric, weight)
-    elif coordinates is not None:
-        points = _named_points(given)
-        rows = given if points is None else list(points.values())
-        named = _by_coordinates(rows, metric), None if points is None else list(points)
+        named = _core.read_tour(False, source(cities), reading), None
+    elif _frames.has_labels(given) and distances is None and edges is None:
+        named = _by_frame(given, metric, weight, reading)
     else:
-        refuse("distances", metric=metric)
-        if _sources.is_graph(given) or by_label(given) is not None:
-            named = _by_legs(_sources.read(given, "distances", weight))
-        elif edges is not None:
-            named = _by_legs(_sources.from_rows(given, "edges", weight))
+        weight = reading.choice(edges, weight)
+        if cities is not None:
+            named = _by_cities(
+                np.asarray(given) if _frames.is_frame(given) else given, metric, weight
+            )
+        elif coordinates is not None:
+            points = _named_points(given)
+            rows = given if points is None else list(points.values())
+            named = _by_coordinates(rows, metric), None if points is None else list(points)
         else:
-            matrix, names = _square(given, "distances")
-            named = _by_distances(matrix), names
+            refuse("distances", metric=metric)
+            if _sources.is_graph(given) or by_label(given) is not None:
+                named = _by_legs(_sources.read(given, "distances", weight))
+            elif edges is not None:
+                named = _by_legs(_sources.from_rows(given, "edges", weight))
+            else:
+                matrix, names = _square(given, "distances")
+                named = _by_distances(matrix), names
+    if open or first is not None or last is not None:
+        _core.open_tour(named[0], _end(named, first, "first"), _end(named, last, "last"))
     return _solve_tour(named, fixed_edges, options)
 
 
