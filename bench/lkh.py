@@ -37,10 +37,12 @@ def tours(path: Path, seconds: float, seed: int = 1, **settings: object) -> list
     if re.search(r"TYPE *: *ATSP", text):  # for which LKH refuses POPMUSIC
         chosen["CANDIDATE_SET_TYPE"] = "ALPHA"
     parameters = "".join(f"{name} = {value}\n" for name, value in chosen.items())
-    log = subprocess.check_output([sys.executable, "-c", PROGRAM, parameters], input=text, text=True)
+    log = subprocess.check_output(
+        [sys.executable, "-c", PROGRAM, parameters], input=text, text=True
+    )
     set_up = float(re.findall(r"Preprocessing time = ([\d.]+)", log)[0])
     trials = re.findall(r"^\* \d+: Cost = (-?\d+),.* Time = ([\d.]+)", log, re.MULTILINE)
+    if not trials and "limit exceeded" not in log:  # the ascent has solved the problem
+        return [Tour(float(re.findall(r"Lower bound = (-?[\d.]+)", log)[0]), set_up)]
     found = [Tour(float(length), set_up + float(time)) for length, time in trials]
-    if not found:  # the set-up took all the time
-        return tours(path, 2 * set_up + seconds, seed, **settings | {"MAX_TRIALS": 1})
     return [tour for tour in found if tour.seconds <= seconds] or found[:1]

@@ -18,12 +18,12 @@ def uniform(draw: np.random.Generator, size: int) -> Array:
 def clustered(draw: np.random.Generator, size: int) -> Array:
     """Towns of a hundred cities each, as in the DIMACS challenge."""
     centres = draw.choice(uniform(draw, size // 100), size)
-    return centres + draw.normal(0, SIDE / size**0.5, (size, 2))
+    return draw.normal(centres, SIDE / size**0.5)
 
 
-def distances(points: Array) -> Array:
-    x, y = points.T
-    return np.hypot(x[:, None] - x, y[:, None] - y)
+def distances(origins: Array, goals: Array) -> Array:
+    lengths: Array = np.linalg.norm(origins[:, None] - goals, axis=2)
+    return lengths
 
 
 def random_costs(draw: np.random.Generator, size: int) -> Array:
@@ -32,20 +32,21 @@ def random_costs(draw: np.random.Generator, size: int) -> Array:
 
 def detours(draw: np.random.Generator, size: int) -> Array:
     """Each way between two points is up to 30% longer than the straight line."""
-    return distances(uniform(draw, size)) * draw.uniform(1, 1.3, (size, size))
+    points = uniform(draw, size)
+    return distances(points, points) * draw.uniform(1, 1.3, (size, size))
 
 
 def crane(draw: np.random.Generator, size: int) -> Array:
     """Each job carries a load a short way, and a cost is the empty trip to the next job."""
     starts = uniform(draw, size)
     ends = starts + draw.uniform(-SIDE, SIDE, (size, 2)) / size**0.5
-    return np.hypot(ends[:, None, 0] - starts[:, 0], ends[:, None, 1] - starts[:, 1])
+    return distances(ends, starts)
 
 
 def slope(draw: np.random.Generator, size: int) -> Array:
     """Going uphill costs more, and going downhill less."""
     points = uniform(draw, size)
-    return distances(points) + (points[:, 1] - points[:, 1, None]) / 2
+    return distances(points, points) + (points[:, 1] - points[:, 1, None]) / 2
 
 
 Maker = Callable[[np.random.Generator, int], Array]

@@ -1,20 +1,37 @@
-"""Tours and cycles: gaps to the optimum, and races against LKH (through elkai) and GSL's siman."""
+"""Tours: gaps to the optimum, and races against LKH (through elkai) and GSL's siman."""
 
 import json
+import math
 import os
-import random
 import statistics
 import subprocess
-import time
-from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from pathlib import Path
 
 import instances
+import lkh
+import tour_instances
 from against import command_row, compare
-from common import BUILD, LEHR, Bench, Skipped, best_known, data, lehr, main, scratch, spread
+from common import (
+    BUILD,
+    LEHR,
+    Bench,
+    best_known,
+    data,
+    geometric_mean,
+    lehr,
+    main,
+    scratch,
+    spread,
+)
 
 MEDIUM = ["d1291.tsp", "u1817.tsp", "pcb3038.tsp", "fl3795.tsp", "rl5934.tsp"]
 LARGE = {"usa13509.tsp": 10, "pla85900.tsp": 60}
+# Files from TSPLIB, and kinds of tour_instances with their sizes.
+RACES = ["pcb3038.tsp", "fl3795.tsp", "rl5934.tsp", "usa13509.tsp"]
+RACES += ["uniform-2000", "clustered-7000", "uniform-20000"]
+RACES += ["detours-500", "slope-500", "crane-1000", "random-1500", "detours-2000"]
 
 
 def optima() -> dict[str, float]:
@@ -42,16 +59,23 @@ def measured(*arguments: object) -> tuple[float, float, float]:
 
 def small(bench: Bench) -> None:
     table = bench.table(
-        "Up to 1,002 cities, 2 s, two threads", "instance", "optimal", "found at, s"
+        "Time to the optimum of up to 1,002 cities, two threads, 2 s at most",
+        *("instances", "runs", "optimal", "seconds"),
     )
     known = optima()
-    for name in bench.chosen(n for n in known if n not in [*MEDIUM, *LARGE]):
+    names = bench.chosen(n for n in known if n not in [*MEDIUM, *LARGE])
+    for label, suffix in ("symmetric", ".tsp"), ("asymmetric", ".atsp"):
+        chosen = [name for name in names if name.endswith(suffix)]
+        options = ("--time", 2, "--threads", 2)
         runs = [
-            lehr("tsp", path_of(name), "--time", 2, "--threads", 2, "--seed", seed)
+            lehr("tsp", path_of(name), *options, "--target", known[name], "--seed", seed)
+            for name in chosen
             for seed in bench.seeds(3)
         ]
-        optimal = sum(run["objective"] == known[name] for run in runs)
-        table.add(name, f"{optimal} of {len(runs)}", spread(run["best_seconds"] for run in runs))
+        if runs:
+            optimal = sum(run["stop"] in ("target", "solved") for run in runs)
+            seconds = spread(run["seconds"] for run in runs)
+            table.add(f"{len(chosen)} {label}", len(runs), optimal, seconds)
 
 
 def gaps(bench: Bench, budgets: dict[str, int]) -> None:
@@ -89,71 +113,50 @@ def million(bench: Bench) -> None:
         table.add(f"{seconds:.3f}", memory, gap(length, bound))
 
 
-def run_lkh(path: Path) -> tuple[float, float]:
-    """The length and seconds of one LKH run, with the parameters that elkai gives it."""
-    try:
-        from elkai import _elkai
-    except ImportError as error:
-        raise Skipped("elkai is not installed") from error
-    text = path.read_text()
-    began = time.process_time()
-    tour = _elkai.solve_problem("RUNS = 1\nPROBLEM_FILE = :stdin:\n", text)
-    seconds = time.process_time() - began
-    score = subprocess.check_output(
-        [LEHR, "score", "tsp", path, "-", "--json"], input=" ".join(map(str, tour)).encode()
-    )
-    return json.loads(score)["objective"], seconds
+@dataclass
+class Race:
+    """One seed's runs of both solvers."""
+
+    theirs: lkh.Tour
+    seconds: float  # until lehr had a tour as short; infinite if it never did
+    excess: float  # of lehr's tour over LKH's, in percent, when both have the whole time
 
 
-def lkh(bench: Bench) -> None:
+def race(path: Path, seconds: float, seed: int) -> Race:
+    theirs = lkh.tours(path, seconds, seed)[-1]
+    options = ("--time", seconds, "--threads", 1, "--pin", "off", "--seed", seed)
+    aimed = lehr("tsp", path, *options, "--target", theirs.length)
+    excess = gap(lehr("tsp", path, *options)["objective"], theirs.length)
+    return Race(theirs, aimed["seconds"] if aimed["stop"] == "target" else math.inf, excess)
+
+
+def tuned_lkh(bench: Bench) -> None:
+    """Two races run at a time, if there are two cores."""
+    seconds, ratios = bench.budgets(10)[0], []
     table = bench.table(
-        "Time to come within 0.1% of LKH's tour, one thread",
-        *("instance", "LKH, % over optimum", "LKH, s", "lehr, s", "ratio"),
+        f"Time to the tour that LKH finds in {seconds:g} s, one thread",
+        *("instance", "LKH, s", "lehr, s", "times sooner", f"% over LKH after {seconds:g} s"),
     )
-    for name in bench.chosen(["dsj1000.tsp", "pr1002.tsp", *MEDIUM[:-1]]):
-        length, seconds = run_lkh(path_of(name))
-        options = ("--target", 1.001 * length, "--time", 60, "--threads", 1)
-        runs = [lehr("tsp", path_of(name), *options, "--seed", seed) for seed in bench.seeds(3)]
-        ours = spread(run["seconds"] if run["stop"] == "target" else float("inf") for run in runs)
-        table.add(name, gap(length, optima()[name]), seconds, ours, seconds / ours.median)
-
-
-def write_matrix(name: str, size: int, distance: Callable[[int, int], float]) -> Path:
-    rows = [[round(distance(i, j)) * (i != j) for j in range(size)] for i in range(size)]
-    kind = "TSP" if rows == [list(column) for column in zip(*rows, strict=True)] else "ATSP"
-    header = f"TYPE: {kind}\nDIMENSION: {size}\nEDGE_WEIGHT_TYPE: EXPLICIT"
-    layout = "EDGE_WEIGHT_FORMAT: FULL_MATRIX\nEDGE_WEIGHT_SECTION"
-    lines = (" ".join(map(str, row)) for row in rows)
-    return instances.write_lines(scratch() / name, [header, layout, *lines, "EOF"])
-
-
-def generated() -> dict[str, Path]:
-    """Kinds of input that TSPLIB has few of."""
-    draw, size = random.Random(7), 500
-    spots = [complex(draw.uniform(0, 1e5), draw.uniform(0, 1e5)) for _ in range(size)]
-    towns = [
-        draw.choice(spots[:20]) + complex(draw.gauss(0, 500), draw.gauss(0, 500)) for _ in spots
-    ]
-    kinds: dict[str, Callable[[int, int], float]] = {
-        "clusters": lambda i, j: abs(towns[i] - towns[j]),
-        "detours": lambda i, j: abs(towns[i] - towns[j]) * draw.uniform(1, 1.3),
-        "random": lambda i, j: draw.uniform(0, 1e5),
-        "slope": lambda i, j: abs(spots[i] - spots[j]) + (spots[j] - spots[i]).imag / 2,
+    paths = {
+        name: path_of(name) if "." in name else tour_instances.write(scratch(), name, seed=1)
+        for name in bench.chosen(RACES)
     }
-    return {name: write_matrix(name, size, distance) for name, distance in kinds.items()}
-
-
-def matrices(bench: Bench) -> None:
-    table = bench.table(
-        "Matrices of 500 cities, default budget, one thread",
-        *("instance", "LKH, s", "lehr, s", "% over LKH's tour"),
-    )
-    paths = generated()
-    for name in bench.chosen(paths):
-        length, seconds = run_lkh(paths[name])
-        runs = [lehr("tsp", paths[name], "--threads", 1, "--seed", seed) for seed in bench.seeds(3)]
-        over = spread(gap(run["objective"], length) for run in runs)
-        table.add(name, seconds, statistics.median(run["seconds"] for run in runs), over)
+    with ThreadPoolExecutor(min(2, len(os.sched_getaffinity(0)))) as pool:
+        started = {
+            name: [pool.submit(race, path, seconds, seed) for seed in bench.seeds(5)]
+            for name, path in paths.items()
+        }
+        for name, futures in started.items():
+            races = [future.result() for future in futures]
+            ratio = spread(run.theirs.seconds / run.seconds for run in races)
+            theirs = statistics.median(run.theirs.seconds for run in races)
+            ours = statistics.median(run.seconds for run in races)
+            table.add(Path(name).stem, theirs, ours, ratio, spread(run.excess for run in races))
+            ratios.append(ratio.median)
+    reached = [ratio for ratio in ratios if ratio > 0]
+    if reached:
+        label = f"geometric mean of the {len(reached)} reached"
+        table.add(label, "", "", geometric_mean(reached), "")
 
 
 def run_siman(path: Path, steps: float, seed: int) -> tuple[float, float]:
@@ -177,21 +180,6 @@ def siman(bench: Bench) -> None:
         table.add(name, *cells)
 
 
-def cycles(bench: Bench) -> None:
-    table = bench.table(
-        "Hamiltonian cycles, two threads", "graph", "limit, s", "found", "seconds", "missing edges"
-    )
-    for name in bench.chosen(best_known("hcp")):
-        limit = 1 if name.startswith("alb") else 10
-        runs = [
-            lehr("hamilton", path_of(name), "--time", limit, "--threads", 2, "--seed", seed)
-            for seed in bench.seeds(3)
-        ]
-        found = f"{sum(run['feasible'] for run in runs)} of {len(runs)}"
-        missing = statistics.median(run["objective"] for run in runs)
-        table.add(name, limit, found, spread(run["seconds"] for run in runs), missing)
-
-
 def against(bench: Bench) -> None:
     known = optima()
     rows = [
@@ -203,5 +191,5 @@ def against(bench: Bench) -> None:
 
 
 if __name__ == "__main__":
-    parts = (small, medium, large, million, lkh, matrices, siman, cycles, against)
+    parts = (small, medium, large, million, tuned_lkh, siman, against)
     main({part.__name__: part for part in parts}, comparing=["against"])
