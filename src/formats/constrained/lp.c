@@ -37,6 +37,7 @@ static bool read_factor(lehr_lp *lp) {
     int32_t variable = lehr_lp_take_variable(lp);
     if (variable < 0)
         return false;
+    lp->mentions[variable].in_sum = true;
     double power = 1;
     if (lehr_lp_take(lp, '^') &&
         !(take_number(lp, &power) && power >= 1 && power <= HIGHEST_POWER && power == floor(power)))
@@ -280,6 +281,8 @@ void lehr_read_lp(lehr_model_reader *reader) {
     lehr_lp lp = {.reader = reader, .scanner = &reader->scanner};
     binaries list = {0};
     read_sections(&lp, &list);
+    lehr_lp_refuse_slips(&lp);
+    free(lp.mentions);
     for (size_t i = 0; i < list.count; i++) {
         int32_t variable = list.variables[i];
         reader->problem->lower[variable] = fmax(reader->problem->lower[variable], 0);

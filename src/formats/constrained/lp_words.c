@@ -1,6 +1,7 @@
 #include "formats/constrained/lp_words.h"
 
 #include "support/decimal.h"
+#include "support/memory.h"
 
 #include <math.h>
 #include <string.h>
@@ -154,17 +155,6 @@ size_t lehr_lp_name_length(const char *text) {
     }
 }
 
-/* The format lets a name hold almost anything, so a slip would silently make a new variable. */
-static const char *slip_in(const char *name, size_t length) {
-    if (is_among(name[length - 1], ",;"))
-        return "ends in a comma or a semicolon, which LP files do without";
-    if (memmem(name, length, "\u00A0", strlen("\u00A0")))
-        return "holds a no-break space";
-    if (memmem(name, length, "\u2212", strlen("\u2212")))
-        return "holds a typeset minus sign";
-    return NULL;
-}
-
 int32_t lehr_lp_take_variable(lehr_lp *lp) {
     size_t length = lehr_lp_goes_on(lp) ? lehr_lp_name_length(lp->scanner->at) : 0;
     if (length == 0) {
@@ -175,11 +165,14 @@ int32_t lehr_lp_take_variable(lehr_lp *lp) {
     lp->scanner->at += length;
     int32_t known = lp->reader->problem->variables;
     int32_t variable = lehr_reader_variable(lp->reader, name, length, false);
-    const char *slip = variable == known ? slip_in(name, length) : NULL;
-    if (!slip)
+    if (variable != known)
         return variable;
-    lehr_scan_fail(lp->scanner, "the name \"%.*s\" %s", (int)fmin(200, (double)length), name, slip);
-    return -1;
+    if (!LEHR_RESERVE(lp->mentions, lp->mention_capacity, (size_t)known + 1)) {
+        lehr_scan_out_of_memory(lp->scanner);
+        return -1;
+    }
+    lp->mentions[variable] = (lehr_lp_mention){.first_line = lp->scanner->line};
+    return variable;
 }
 
 const char *lehr_lp_value_end(const char *text, double *value) {

@@ -21,11 +21,18 @@ typedef struct lehr_lp_keyword {
     const char *features; /* that an unsupported section holds */
 } lehr_lp_keyword;
 
+typedef struct lehr_lp_mention {
+    int64_t first_line;
+    bool in_sum; /* of the objective or a row */
+} lehr_lp_mention;
+
 typedef struct lehr_lp {
     lehr_model_reader *reader;
     lehr_scanner *scanner;
     const lehr_lp_keyword *keyword; /* that the scanner stands before, if it does */
     bool begun;                     /* there has been a keyword */
+    lehr_lp_mention *mentions;      /* for each variable */
+    size_t mention_capacity;
 } lehr_lp;
 
 /* Skips blanks, and says whether the line has more than a comment. */
@@ -48,5 +55,8 @@ int32_t lehr_lp_take_variable(lehr_lp *lp);
 
 /* Where a number or infinity at `text` ends, with any sign; `text` if there is none. */
 const char *lehr_lp_value_end(const char *text, double *value);
+
+/* lp_slips.c: once all is read, fails at the first name that is likelier a slip than a variable. */
+void lehr_lp_refuse_slips(lehr_lp *lp);
 
 #endif

@@ -1,6 +1,7 @@
 library_sources += files(
   'clauses.c',
   'lp.c',
+  'lp_slips.c',
   'lp_words.c',
   'model_file.c',
   'mps.c',

@@ -92,6 +92,11 @@ TEST(lp_bounds_take_every_form) {
         "min 0; a [-inf,inf]; b {-1,2}; c [-inf,inf]; d [3,3]; e [0,4]; f [-inf,inf]; g {0,0}");
 }
 
+TEST(lp_names_that_only_resemble_slips_are_read) {
+    check_read("a.lp", "min x + 0 X + 2 a/1 + 3 free\nbin x X a/1 free generator x(1,2) b B\nend",
+               "min 0 +1 x +2 a/1 +3 free");
+}
+
 TEST(lp_names_may_hold_signs_and_look_like_keywords) {
     check_read(
         "a.lp",
@@ -117,6 +122,13 @@ TEST(lp_faults_name_their_line_and_cause) {
         {"min x + y\nbin x, y\nend", "a.lp:2: the name \"x,\" ends in a comma"},
         {"min 2\u00A0x\nend", "no-break space"},
         {"min x\u2212y\nend", "typeset minus"},
+        {"min x\u00B2 - x\nend", "typeset power"},
+        {"min x/2\nst\nx >= 1\nend", "a.lp:1: the name \"x/2\" looks like a division"},
+        {"min x + y\nbin x,y\nend", "a.lp:2: the name \"x,y\" looks like a list"},
+        {"min x + y\nbounds\nx,y <= 1\nend", "a.lp:3: the name \"x,y\" looks like a list"},
+        {"min x + y\ngen x\nBinarys\ny\nend", "a.lp:3: the name \"Binarys\" is in no row"},
+        {"min x1 + y\nbin X1\nend", "a.lp:2: the name \"X1\" is in no row"},
+        {"min Bus\nbounds bus <= 1\nend", "only in letter case"},
         {"min x^0.5\nend", "a power"},
         {"min 1e999 x\nend", "1e999 is too large"},
         {"min x\nst\nx <= y\nend", "a.lp:3: expected a number (variables go on the left)"},
