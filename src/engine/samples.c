@@ -147,7 +147,7 @@ lehr_status lehr_samples_collect(lehr_samples *samples, const lehr_ensemble *ens
     lehr_status status = LEHR_OK;
     for (int c = 0; c < ensemble->chains && samples->most && !status; c++) {
         status = offer_chain(samples, ensemble, c, true);
-        if (!status && lehr_better(ensemble->chain[c].best, ensemble->chain[c].now))
+        if (!status) /* even at the same score, it may be another state */
             status = offer_chain(samples, ensemble, c, false);
     }
     return status;

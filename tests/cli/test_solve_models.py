@@ -221,3 +221,8 @@ def test_the_manuals_roster(lehr, examples, monkeypatch):
     model.assignVarsVals(dict(zip(result["names"], result["solution"], strict=True)))
     assert model.valid()
     assert model.objective.value() == result["objective"]
+
+
+def test_samples_of_equal_objective_are_all_found(lehr):
+    samples = solve(lehr, "a.cnf", ["p cnf 4 2", "1 2 0", "-3 4 0"], "--samples", 20)[0]["samples"]
+    assert len({tuple(solution) for solution in samples["solutions"]}) == 3 * 3
