@@ -163,3 +163,17 @@ def test_a_damaged_network_is_refused(lehr, examples, change, message):
 def test_public_tables_are_learnt(lehr, data, name):
     result = lehr.json("train", data / f"tables/{name}.csv", *QUICK)
     assert result["held_out"]["accuracy"] >= 0.9
+
+
+def test_an_id_is_an_input_only_if_it_is_chosen(lehr):
+    table = "id,x,y\n1,5,2.5\n2,3,4\n3,8,6\n4,1,8\n"
+    for flags, inputs in ([], ["x"]), (["--columns=id,x,y"], ["id", "x"]):
+        result = lehr.json("train", "-", "--steps=100", *flags, stdin=table)
+        assert result["network"]["inputs"] == inputs
+
+
+@pytest.mark.parametrize("form", ["${}", "{}%", "-{} \u20ac"])
+def test_amounts_are_classes_only_if_told(lehr, form):
+    table = "x,y\n" + "".join(f"{x},{form.format(x / 2)}\n" for x in (1, 4, 2, 9))
+    assert "plain numbers" in lehr("train", "-", stdin=table, status=2).stderr
+    lehr("train", "-", "--task=classify", "--steps=100", stdin=table)

@@ -187,3 +187,9 @@ def test_a_wide_table_is_trained_and_predicted(lehr):
     flags = ("--hidden", 0, "--steps", 100, "--threads", 1, "--output", "net.json")
     assert lehr.json("train", "wide.csv", *flags)["network"]["inputs"] == rows[0][:-1]
     assert len(lehr("predict", "net.json", "wide.csv").stdout.split()) == 11
+
+
+@pytest.mark.parametrize("table", ["x,y\n1,2,5\n2,4,5\n3,6,5\n", "x y\n1 2 .1\n2 4 .1\n3 6 .2\n"])
+def test_a_column_that_counts_is_not_taken_for_row_names(lehr, table):
+    done = lehr("fit", "-", "y=a*x", "--var=a=0:9", stdin=table, status=2)
+    assert "header" in done.stderr

@@ -118,10 +118,11 @@ static lehr_status plan_categories(reading *read, size_t column, lehr_error *err
     return added ? LEHR_OK : lehr_out_of_memory(error);
 }
 
-/* In sorted rows, a network would learn the labels from their numbers. */
+/* In sorted rows, a network would learn the labels from their numbers. A column that the user
+ * chose is kept. */
 static bool numbers_rows(const lehr_table *table, size_t column) {
     static const char *const HEADINGS[] = {"id", "Unnamed: 0", NULL};
-    return table->column_count > 2 &&
+    return table->column_count > 2 && !table->roles &&
            lehr_likeness_to(lehr_table_name(table, column), HEADINGS) == LEHR_IS_WORD &&
            lehr_table_counts_rows(table, column);
 }
@@ -204,6 +205,26 @@ static bool has_codes(const reading *read) {
     return false;
 }
 
+/* Such as $2.50 or 15%. */
+static bool is_amount(const char *text) {
+    static const char *const SIGNS[] = {"$", "%", "\u20AC", "\u00A3", "\u00A5"};
+    static const char FIGURES[] = "0123456789.,+- ";
+    const char *sign = text + strspn(text, FIGURES);
+    for (size_t i = 0; i < sizeof SIGNS / sizeof *SIGNS; i++) {
+        size_t length = strlen(SIGNS[i]);
+        if (strncmp(sign, SIGNS[i], length) == 0)
+            return strpbrk(text, "0123456789") && !sign[length + strspn(sign + length, FIGURES)];
+    }
+    return false;
+}
+
+static bool has_amounts(const reading *read) {
+    for (size_t k = 0; k < read->row_count; k++)
+        if (!is_amount(cell_of(read, k, read->label)))
+            return false;
+    return true;
+}
+
 static lehr_status read_values(reading *read, lehr_error *error) {
     lehr_status status = LEHR_OK;
     for (size_t k = 0; !status && k < read->row_count; k++)
@@ -232,6 +253,11 @@ static lehr_status read_labels(reading *read, const char *task, lehr_error *erro
         read->texts[k] = cell_of(read, k, read->label);
     if (told_to_classify)
         return LEHR_OK;
+    if (has_amounts(read))
+        return lehr_table_fail(table, read->rows[0], read->label,
+                               "which would be a class: write amounts as plain numbers, or set the "
+                               "task to classify",
+                               error);
     enum { ROWS_PER_CLASS = 4 }; /* with fewer, a class of one row is nothing odd */
     lehr_names classes = {0};
     lehr_status status = collect_words(read, read->label, &classes, &read->lone, error);

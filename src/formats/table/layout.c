@@ -190,13 +190,14 @@ static void set_header(lehr_layout *layout, size_t record) {
     layout->start = record + 1;
 }
 
-/* R, and people who type a matrix, leave out the cell above the rows' labels. */
+/* R, and people who type a matrix, leave out the cell above the rows' labels. R quotes its 1, 2, 3;
+ * without quotes they may be data, in rows that have a decimal comma or a column with no name. */
 static bool lacks_corner(const lehr_records *records, size_t record, const body *rows) {
     const lehr_record *item = &records->items[record];
     if (item->comment || item->count + 1 != rows->width || record + 1 == records->count)
         return false;
     return labels_rows(records, record, 0) ||
-           (item->count >= 2 && item->line + 1 == item[1].line &&
+           (item->count >= 2 && item[1].quoted && item->line + 1 == item[1].line &&
             shape_of(records, record, rows).numbers == 0 &&
             strcmp(lehr_record_cell(records, record + 1, 0), "1") == 0 &&
             counts_down(records, record + 1));

@@ -171,7 +171,10 @@ static bool cut_lines(lehr_records *records, lehr_scanner *scanner, struct csv_p
                 continue;
             }
             line += comment;
-            cut.record = (lehr_record){cut.cell_count, 0, scanner->line, comment};
+            cut.record = (lehr_record){.first = cut.cell_count,
+                                       .line = scanner->line,
+                                       .quoted = *line == '"',
+                                       .comment = comment};
             cut.open = true;
         }
         size_t length = (size_t)(next - line);

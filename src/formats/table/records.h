@@ -7,6 +7,7 @@
 typedef struct lehr_record {
     size_t first, count; /* its cells, of which at least one is filled */
     int64_t line;
+    bool quoted;  /* its first cell is */
     bool comment; /* a comment just above the first record, where NumPy writes the header */
 } lehr_record;
 
