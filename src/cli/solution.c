@@ -55,9 +55,10 @@ static json_t *by_name(const json_t *document) {
     return values;
 }
 
-/* A result may list the same variables as the problem in another order. */
-static lehr_status reorder(const json_t *document, const lehr_problem *problem, double *values,
-                           size_t count, lehr_error *error) {
+/* A result may list the same variables as the problem in another order. One with other names goes
+ * by position, unless that would give a variable's value to another. */
+static lehr_status reorder(const json_t *document, const lehr_problem *problem, const char *path,
+                           double *values, size_t count, lehr_error *error) {
     const lehr_field *names = names_of(problem);
     if (!names || names->count != count ||
         json_array_size(json_object_get(document, "names")) != count)
@@ -65,12 +66,21 @@ static lehr_status reorder(const json_t *document, const lehr_problem *problem, 
     json_t *named = by_name(document);
     if (!named)
         return lehr_fail(error, LEHR_ERROR_MEMORY, "out of memory");
-    bool same = json_object_size(named) == count;
-    for (size_t i = 0; same && i < count; i++)
-        same = json_object_get(named, names->texts[i]) != NULL;
-    for (size_t i = 0; same && i < count; i++)
-        values[i] = json_number_value(json_object_get(named, names->texts[i]));
+    const char *absent = NULL;
+    bool moved = false, distinct = json_object_size(named) == count;
+    for (size_t i = 0; distinct && i < count; i++) {
+        const json_t *value = json_object_get(named, names->texts[i]);
+        if (!value) {
+            absent = names->texts[i];
+            continue;
+        }
+        moved |= json_number_value(value) != values[i];
+        values[i] = json_number_value(value);
+    }
     json_decref(named);
+    if (absent && moved)
+        return lehr_fail(error, LEHR_ERROR_INPUT, "%s: the result has no value for \"%.200s\"",
+                         path, absent);
     return LEHR_OK;
 }
 
@@ -90,7 +100,7 @@ static lehr_status solution_in(const json_t *document, const lehr_problem *probl
         (*values)[i] = json_number_value(json_array_get(solution, i));
     }
     if (!is_permutation(document))
-        return reorder(document, problem, *values, *count, error);
+        return reorder(document, problem, path, *values, *count, error);
     renumber(document, problem, *values, *count);
     return LEHR_OK;
 }

@@ -96,6 +96,10 @@ def test_a_result_is_matched_by_its_names(lehr):
     lehr("minimize", "(a-1)^2+(b-2)^2", "--var=a=0:5", "--var=b=0:5", "--output=out.json")
     turned = ("minimize", "a+10*b", "--var=b=0:5", "--var=a=0:5")
     assert lehr.json("score", *turned, "out.json")["objective"] == pytest.approx(21)
+    renamed = ("minimize", "a+10*c", "--var=a=0:5", "--var=c=0:5")
+    assert lehr.json("score", *renamed, "out.json")["objective"] == pytest.approx(21)
+    both = ("minimize", "a+10*c", "--var=c=0:5", "--var=a=0:5")
+    assert 'no value for "c"' in lehr("score", *both, "out.json", status=2).stderr
 
 
 def test_pythons_results_of_arrays_count_from_zero(lehr, tmp_path, build, monkeypatch):
