@@ -102,6 +102,14 @@ def test_a_constrained_quadratic_model(soft):
     assert samples.first.energy == pytest.approx(exact.energy)
 
 
+def test_samples_under_a_soft_constraint_are_distinct_and_ranked():
+    cqm, x, y = dimod.CQM(), dimod.Binary("x"), dimod.Binary("y")
+    cqm.set_objective(-5 * x - 9 * y)
+    cqm.add_constraint(x + y == 1, weight=0.5)
+    samples = lehr.solve(cqm, samples=5, seed=1).samples
+    assert samples.objectives.tolist() == [-13.5, -9, -5, 0.5][: len(samples.solutions)]
+
+
 def test_broken_rows_keep_their_labels():
     cqm = dimod.CQM()
     cqm.add_constraint(dimod.Binary("x") + dimod.Binary("y") >= 3, label=("too", "many"))

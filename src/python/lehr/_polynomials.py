@@ -52,9 +52,11 @@ class Model:
     rows: Names = dataclasses.field(default_factory=list)
     objective: Any = None
     soft: list[_Soft] = dataclasses.field(default_factory=list)
+    distinct: bool = False  # whether the samples must be, as finals need not
 
     def arrange(self, options: dict[str, Any]) -> None:
         """Turns the user's starts into the library's."""
+        self.distinct = bool(options.get("samples"))
         arrange_starts(options, self.names, math.nan)
         for key in ("start", "starts"):
             if options.get(key) is not None:
@@ -92,7 +94,14 @@ class Model:
         if "samples" in result:
             result.samples.solutions = self._own(result.samples.solutions)
             if self.soft:
-                result.samples.objectives = self._objectives(result.samples.solutions)
+                self._judge_samples(result.samples)
+
+    def _judge_samples(self, samples: Result) -> None:
+        """The library's samples may differ in their slack variables alone."""
+        if self.distinct:
+            distinct = np.unique(samples.solutions, axis=0)
+            samples.solutions = distinct[np.argsort(self._objectives(distinct), kind="stable")]
+        samples.objectives = self._objectives(samples.solutions)
 
 
 def from_polynomial(terms: Mapping[Any, float]) -> Model:
