@@ -124,28 +124,41 @@ def in_a_minute(run: Run, workers: int) -> float:
     return 100 * share * (1 - once / MINUTE)
 
 
+def miniature(name: str, workers: int, seconds: float) -> list[str]:
+    """A short run with the chains that a minute gets. Own moves are kept to a chain for each worker.
+
+    One round of merging would take the largest lattice a minute of a core, so it only sweeps.
+    """
+    large: dict[str, object] = {"time": 2.5 * seconds, "anneals": 1}
+    cases: dict[str, dict[str, object]] = {
+        "G81": {"chains": 64 * workers},
+        "lattice-1M": large | {"chains": 8 * workers},
+        "lattice-10M": large | {"chains": 2 * max(32, workers), "exchange": "none"},
+        "flowshop": {"chains": workers},
+    }
+    options = {"seed": 1, "threads": workers, "time": seconds} | cases.get(name, {})
+    return command_for(name, True, **options)
+
+
 def efficiency(bench: Bench) -> None:
-    """A minute's run of G81 has a pack for each worker, and so has this short one."""
+    """The lattices take long, and so have only the largest machine."""
     machines = [int(count) for count in bench.options.get("workers", "16,64,128").split(",")]
     table = bench.table(
-        "Projected per cent of the workers' time that is spent on steps, in a minute",
+        "Projected per cent of the workers' time that is spent on work, in a minute",
         *("problem", *(f"{workers} workers" for workers in machines)),
         *("set-up, s", "serial ms a round"),
     )
-    names = ("G35", "G81", "lattice-1M", "lattice-10M", "usa13509", "tai100a", "flowshop")
-    for name in bench.chosen(names):
-        seconds = bench.budgets(0.15)[0] * (3 if name == "lattice-10M" else 1)
-        counts = machines[-1:] if name == "lattice-10M" else machines
-        width = {"G81": 64, "flowshop": 1}.get(name)
-        runs = simulate(
-            command_for(
-                name, seed=1, threads=n, time=seconds, **({"chains": n * width} if width else {})
-            )
-            for n in reversed(counts)
-        )
-        shares = {n: in_a_minute(run, n) for n, run in zip(reversed(counts), runs, strict=True)}
-        serial = 1e3 * runs[0]["serial"] / runs[0]["steady_rounds"]
-        table.add(name, *(shares.get(n, "") for n in machines), runs[0]["set_up"], serial)
+    names = bench.chosen(
+        ("lattice-10M", "lattice-1M", "G81", "G35", "usa13509", "tai100a", "flowshop")
+    )
+    cells = [(name, n) for name in names for n in machines[-1 if "lattice" in name else 0 :]]
+    commands = (miniature(name, workers, bench.budgets(0.15)[0]) for name, workers in cells)
+    runs = dict(zip(cells, simulate(commands), strict=True))
+    for name in names:
+        shares = (in_a_minute(runs[name, n], n) if (name, n) in runs else "" for n in machines)
+        largest = runs[name, machines[-1]]
+        serial = 1e3 * largest["serial"] / largest["steady_rounds"]
+        table.add(name, *shares, largest["set_up"], serial)
 
 
 def target(bench: Bench) -> None:

@@ -33,8 +33,29 @@ static void list_passengers(const journey *trip, const lehr_plan *plan) {
     }
 }
 
+static void make_buffer(void *argument, int index) {
+    const journey *trip = argument;
+    lehr_transit *transit = trip->transit;
+    transit->pool[transit->pooled + (size_t)index] = lehr_state_new(trip->ensemble->instance);
+}
+
+/* By a buffer for each thread, since clearing large ones takes time. False if out of memory. */
+static bool grow_pool(journey *trip) {
+    lehr_transit *transit = trip->transit;
+    lehr_team *team = trip->ensemble->team;
+    size_t first = transit->pooled;
+    size_t end = (size_t)fmin((double)first + team->size, trip->ensemble->chains);
+    if (!LEHR_RESERVE(transit->pool, transit->capacity, end))
+        return false;
+    lehr_team_each(team, (int)(end - first), make_buffer, trip);
+    for (size_t i = first; i < end; i++)
+        if (transit->pool[i])
+            transit->pool[transit->pooled++] = transit->pool[i];
+    return transit->pooled == end;
+}
+
 /* Lends a buffer to each chain whose state this rank gives or takes. */
-static bool lend_buffers(const journey *trip) {
+static bool lend_buffers(journey *trip) {
     lehr_transit *transit = trip->transit;
     const lehr_ensemble *ensemble = trip->ensemble;
     size_t lent = 0;
@@ -44,14 +65,8 @@ static bool lend_buffers(const journey *trip) {
             continue;
         if (!lehr_pack_of(ensemble, c) && !lehr_pack_of(ensemble, giver))
             continue;
-        if (lent == transit->pooled) {
-            if (!LEHR_RESERVE(transit->pool, transit->capacity, lent + 1))
-                return false;
-            transit->pool[lent] = lehr_state_new(ensemble->instance);
-            if (!transit->pool[lent])
-                return false;
-            transit->pooled++;
-        }
+        if (lent == transit->pooled && !grow_pool(trip))
+            return false;
         transit->of_chain[giver].state = transit->pool[lent++];
     }
     return true;
