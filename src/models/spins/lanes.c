@@ -7,8 +7,9 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* With few threads each has several shares, so that a slow one holds nobody up. */
-enum { LEAST_SHARES = 16 };
+/* Each thread has several shares, so that a slow one holds nobody up; but a share needs
+ * some parts to repay the gathering of its counts. */
+enum { MOST_SHARES_A_THREAD = 8, PARTS_A_SHARE = 4 };
 enum { CACHE_LINE = 64 };
 
 typedef struct lane_counts {
@@ -92,6 +93,7 @@ static void *chains_new(const void *opaque, uint64_t seed, int first, int count,
     const lehr_lane_layout *layout = opaque;
     int width = layout->kernel->width;
     size_t parts = (size_t)layout->part_count, bundles = (size_t)((count + width - 1) / width);
+    size_t shares = LEHR_MOST_SWEEPERS + parts / PARTS_A_SHARE; /* or fewer */
     lanes *pack = lehr_alloc(1, sizeof *pack);
     if (!pack)
         return NULL;
@@ -103,7 +105,7 @@ static void *chains_new(const void *opaque, uint64_t seed, int first, int count,
                     .tiebreaks =
                         lehr_alloc(bundles * (parts - 1) * (size_t)width, sizeof *pack->tiebreaks),
                     .sums = lehr_alloc(parts, sizeof *pack->sums),
-                    .flips = lehr_alloc(parts > 1 ? LEHR_MOST_SWEEPERS : 0, sizeof *pack->flips)};
+                    .flips = lehr_alloc(parts > 1 ? shares : 0, sizeof *pack->flips)};
     bool sound = pack->bundles && pack->tiebreaks && pack->sums && pack->flips;
     for (int lane = 0; sound && lane < count; lane += width)
         sound = add_bundle(pack, seed, first + lane, count - lane, random + lane);
@@ -190,10 +192,11 @@ static void lend(void *chains, const lehr_crew *crew) {
 }
 
 static int count_shares(const lanes *pack) {
-    int threads = lehr_crew_threads(pack->crew);
-    if (threads == 1 || threads > LEAST_SHARES || pack->layout->tangled)
-        return threads < LEHR_MOST_SWEEPERS ? threads : LEHR_MOST_SWEEPERS;
-    return LEAST_SHARES / threads * threads;
+    int threads = (int)fmin(lehr_crew_threads(pack->crew), LEHR_MOST_SWEEPERS);
+    if (threads == 1 || pack->layout->tangled)
+        return threads;
+    int each = pack->layout->part_count / (PARTS_A_SHARE * threads);
+    return threads * (int)fmax(1, fmin(each, MOST_SHARES_A_THREAD));
 }
 
 /* One of the two sets of states is NULL. */
@@ -325,12 +328,12 @@ static void energies(void *chains, double *values) {
     lanes *pack = chains;
     const lehr_graph *graph = pack->layout->graph;
     lehr_crew_each(pack->crew, pack->layout->part_count, sum_part, pack);
-    for (int c = 0; c < pack->chains; c++) {
-        double sum = 0;
-        for (int p = 0; p < pack->layout->part_count; p++)
-            sum += pack->sums[p][c];
-        values[c] = graph->offset + graph->scale * (sum / 2);
-    }
+    double sums[LEHR_MOST_LANES] = {0};
+    for (int p = 0; p < pack->layout->part_count; p++)
+        for (int c = 0; c < pack->chains; c++)
+            sums[c] += pack->sums[p][c];
+    for (int c = 0; c < pack->chains; c++)
+        values[c] = graph->offset + graph->scale * (sums[c] / 2);
 }
 
 static void archive_lanes(void *chains, lehr_archive *archive) {
