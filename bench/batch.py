@@ -80,19 +80,5 @@ def ranks(bench: Bench) -> None:
         table.add(work[0], spread(ratios))
 
 
-def traffic(bench: Bench) -> None:
-    title = "What rank 0 receives in a round: Max-Cut on 5,000 vertices, 64 chains a rank"
-    table = bench.table(title, "exchange", "ranks", "kB", "messages and collectives")
-    graph = instances.graph(scratch() / "graph.txt", 5000, 10)
-    for exchange in ("none", "best", "population", "tempering"):
-        for count in (2, 4, 8):
-            flags = ("--sweeps=500", "--seed=1", f"--chains={64 * count}", f"--exchange={exchange}")
-            result = on_ranks(count, "maxcut", graph, *flags, "--interval=10", "--threads=1")
-            received, rounds = result["mpi"], result["rounds"]
-            table.add(
-                exchange, count, received["bytes"] / rounds / 1e3, received["messages"] / rounds
-            )
-
-
 if __name__ == "__main__":
-    main({section.__name__: section for section in (signals, overhead, ranks, traffic)})
+    main({section.__name__: section for section in (signals, overhead, ranks)})

@@ -56,9 +56,8 @@ FILES: dict[str, tuple[str, Callable[[], Path]]] = {
 }
 
 
-def command_for(name: str, simulated: bool = True, **options: object) -> list[str]:
-    if simulated:
-        options["pin"] = "off"
+def command_for(name: str, simulated: bool = True, /, **options: object) -> list[str]:
+    options["pin"] = "off" if simulated else "on"
     if name not in FILES:
         options["seeds"] = options.pop("seed")
         driver = (SIMULATED if simulated else BUILD / "bench/moves") / "moves"
@@ -119,13 +118,13 @@ def threads(bench: Bench) -> None:
 
 def in_a_minute(run: Run, workers: int) -> float:
     """The steady rounds fill the minute, and all else in the run counts as lost."""
-    once = run["seconds"] - run["steady"]
+    once: float = run["seconds"] - run["steady"]
     share: float = run["work"] / (workers * run["steady"])
     return 100 * share * (1 - once / MINUTE)
 
 
 def miniature(name: str, workers: int, seconds: float) -> list[str]:
-    """A short run with the chains that a minute gets. Own moves are kept to a chain for each worker.
+    """A short run with the chains that a minute gets; own moves have one for each worker.
 
     One round of merging would take the largest lattice a minute of a core, so it only sweeps.
     """
@@ -184,8 +183,8 @@ def target(bench: Bench) -> None:
 def answers(bench: Bench) -> None:
     """These end with one anneal that fills the time, so it is the answers that are compared."""
     table = bench.table(
-        "Projected objectives: 64 workers in s seconds, against 2 in as long and in 12 times as long",
-        *("problem", "s", "64 workers", "2 workers", "verdict", "2 workers, 12 s", "verdict"),
+        "Projected objectives: 64 workers in s seconds, against 2 in s and in 12 times s",
+        *("problem", "s", "64 workers", "2 workers", "verdict", "2 workers, 12 x s", "verdict"),
     )
     for name in bench.chosen(("usa13509", "tai100a", "flowshop", "bisection")):
         for seconds in bench.budgets(0.15):

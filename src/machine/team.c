@@ -153,7 +153,7 @@ typedef struct shift {
     lehr_job *job;
     lehr_overtime *overtime;
     void *argument;
-    _Alignas(64) atomic_int unbegun, unfinished;
+    atomic_int unbegun, unfinished;
 } shift;
 
 static void work_and_stay(void *argument, int item) {
