@@ -2,14 +2,13 @@
 
 import math
 import random
-from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 import instances
 from common import BUILD, Bench, scratch
-from constrained_instances import Model, count
+from constrained_instances import Model, Polynomial, Row
 
 SEED = 2718
 SIZES = ("tiny", "ordinary", "large")
@@ -23,15 +22,16 @@ class Workload:
     size: str  # one of SIZES, or "own"
 
 
-def auction(path: Path, bids: int) -> Path:
-    """Bids for bundles of two to six goods, each of which can be sold once, as an LP file."""
-    draw, model, bidders = random.Random(SEED), Model({}, maximize=True), defaultdict(list)
-    for bid in range(bids):
-        bundle = draw.sample(range(bids // 3), draw.randint(2, 6))
-        model.objective[f"bid{bid}",] = round(len(bundle) ** 1.2 * draw.uniform(50, 100))
-        for good in bundle:
-            bidders[good].append(f"bid{bid}")
-    model.rows = [count(names, upper=1) for names in bidders.values()]
+def projects(path: Path, count: int) -> Path:
+    """The best projects within three budgets, where some need an earlier one, as an LP file."""
+    draw, names = random.Random(SEED), [(f"project{k}",) for k in range(count)]
+    model = Model({name: draw.randint(-20, 100) for name in names}, maximize=True)
+    for _ in range(3):
+        costs: Polynomial = {name: draw.randint(1, 50) for name in names}
+        model.rows.append(Row(costs, upper=sum(costs.values()) // 3))
+    for later in range(1, count):
+        for earlier in draw.sample(range(later), min(later, draw.randint(0, 2))):
+            model.rows.append(Row({names[later]: 1, names[earlier]: -1}, upper=0))
     return model.write_lp(path.with_suffix(".lp"))
 
 
@@ -47,7 +47,7 @@ KINDS: dict[str, tuple[tuple[int, int, int], Callable[[Path, int], Path] | None]
     "minimize": ((2, 15, 150), None),
     "fit": ((20, 300, 3000), lambda path, n: instances.decay(path, n, SEED)),
     "train": ((100, 1000, 10000), lambda path, n: instances.shells(path, n, 6, SEED)),
-    "solve": ((30, 1500, 30000), auction),
+    "solve": ((30, 1500, 30000), projects),
     "constrained": ((2, 15, 60), None),
     "measure": ((16, 1024, 16384), lambda path, n: instances.torus(path, math.isqrt(n), SEED)),
 }
