@@ -37,13 +37,18 @@ bool lehr_cmaes_competes(const lehr_function_chain *chain) {
 }
 
 /* A run of CMA-ES shows its worth only at its end, and the more variables there are, the more of
- * the budget that takes. So the other moves' shares are cut by this factor, until its runs fail. */
+ * the budget that takes. So the other moves' shares are cut by this factor, until its runs fail. A
+ * budget that holds several runs needs no cut up to a few dozen variables. */
 static double fewness(const lehr_function_chain *chain) {
-    const double few = 10, least = 0.025, per_failure = 3;
+    const double few_if_tight = 10, few_if_ample = 30, tight_per_variable = 1500;
+    const double least = 0.025, per_failure = 3;
     if (!lehr_cmaes_competes(chain))
         return 1;
-    double ratio = few / (double)chain->probe.space->count,
-           factor = fmax(least, ratio * ratio * ratio);
+    double n = (double)chain->probe.space->count, few = few_if_ample;
+    if (chain->plan->budget > 0)
+        few = few_if_tight * chain->plan->budget / (tight_per_variable * n);
+    double ratio = lehr_clamp(few, few_if_tight, few_if_ample) / n;
+    double factor = fmax(least, ratio * ratio * ratio);
     for (uint32_t i = 0; i < chain->cmaes.failures && factor < 1; i++)
         factor *= per_failure;
     return fmin(1, factor);
