@@ -110,8 +110,10 @@ static void earn(lehr_function_chain *chain, uint32_t sweeps) {
     lehr_walk_anneal *anneal = &chain->anneal;
     double n = (double)chain->probe.space->count;
     double left = fmax(0, anneal->allowance - sweeps * n);
-    anneal->allowance = fmin(left + fmin(steps_per_leap, most_first_sweeps * n) * chain->walk.leaps,
-                             most_sweeps * n);
+    double each = most_first_sweeps * n;
+    if (chain->walk.leaps && fewness(chain) < 1)
+        each = fmin(each, steps_per_leap);
+    anneal->allowance = fmin(left + each * chain->walk.leaps, most_sweeps * n);
     if (anneal->index == 1)
         anneal->allowance = lehr_clamp(first_steps, 2 * n, most_first_sweeps * n);
     chain->walk.leaps = 0;
@@ -203,14 +205,13 @@ static bool cmaes_advance(lehr_function_chain *chain, lehr_lane *lane) {
     return !last;
 }
 
+/* A covariance is slow to learn in many variables. */
 static double cmaes_share(const lehr_function_chain *chain) {
-    const double usual = 1, cheap_up_to = 15, reward = 8;
-    double base = usual, least = fmin(1, cheap_up_to / (double)chain->probe.space->count);
-    if (!lehr_cmaes_competes(chain))
-        base = least;
-    else if (chain->cmaes.failures)
-        base = fmax(least, usual / (1.0 + chain->cmaes.failures));
-    return base * (1 + reward * credit(chain, LEHR_CMAES));
+    const double cheap_up_to = 15, reward = 8;
+    double base = 1;
+    if (fewness(chain) == 1)
+        base = fmin(1, cheap_up_to / (double)chain->probe.space->count);
+    return base * (1 + base * reward * credit(chain, LEHR_CMAES));
 }
 
 const lehr_move lehr_function_moves[LEHR_MOVE_KINDS] = {
