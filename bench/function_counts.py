@@ -339,7 +339,7 @@ def bbob_wide(bench: Bench) -> None:
             name: geometric_mean(
                 measured(bbob_gap, "CMA-ES", int(name[1:]), n, instance)
                 / bbob_gap("lehr", int(name[1:]), n, instance)
-                for instance in (BBOB_HELD_OUT + i for i in bench.seeds(2))
+                for instance in (BBOB_HELD_OUT + i for i in bench.seeds(3))
             )
             for name in bench.chosen(f"f{number}" for number in range(1, 25))
         }

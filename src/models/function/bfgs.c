@@ -131,30 +131,54 @@ static bool propose_trial(lehr_bfgs *bfgs, lehr_descent *descent, bool fan) {
     return true;
 }
 
-/* Begins a line search; false if no direction leads down. */
-static bool aim(lehr_bfgs *bfgs, lehr_descent *descent) {
+/* Sets the direction, from the steepest descent along the free axes, and the first length. */
+static void bend(lehr_bfgs *bfgs, const lehr_descent *descent, const double *free_descent) {
     const lehr_space *space = descent->space;
-    const double *point = descent->point, *slopes = bfgs->slopes;
     double *direction = bfgs->direction, longest = 0;
-    for (size_t k = 0; k < space->reals; k++)
-        direction[k] = lehr_axis_holds(&space->axes[k], point[k], slopes[k]) ? 0 : -slopes[k];
+    memcpy(direction, free_descent, space->reals * sizeof *direction);
     if (bfgs->curvature.pairs)
         lehr_curvature_apply(&bfgs->curvature, direction);
     for (size_t k = 0; k < space->reals; k++) {
-        const lehr_axis *axis = &space->axes[k];
-        if (lehr_axis_holds(axis, point[k], slopes[k]) ||
-            lehr_axis_holds(axis, point[k], -direction[k]))
+        bool held = free_descent[k] == 0 && bfgs->slopes[k] != 0;
+        if (held || lehr_axis_holds(&space->axes[k], descent->point[k], -direction[k]))
             direction[k] = 0;
         longest = fabs(direction[k]) > longest ? fabs(direction[k]) : longest;
     }
     bfgs->length =
         bfgs->curvature.pairs ? fmin(1, LONGEST_STEP / longest) : descent->goal.stride / longest;
+}
+
+/* In a narrow valley, a step that a bound cuts short may lead uphill. The axes that met a bound
+ * then rest for an iteration, which always leaves a way down (Bertsekas 1982). */
+static void choose_direction(lehr_bfgs *bfgs, lehr_descent *descent) {
+    enum { MOST_RETRIES = 3 };
+    const lehr_space *space = descent->space;
+    double *free_descent = bfgs->trial_slopes;
+    for (size_t k = 0; k < space->reals; k++) {
+        bool held = lehr_axis_holds(&space->axes[k], descent->point[k], bfgs->slopes[k]);
+        free_descent[k] = held ? 0 : -bfgs->slopes[k];
+    }
+    bend(bfgs, descent, free_descent);
+    for (int retry = 0; retry < MOST_RETRIES && bfgs->curvature.pairs; retry++) {
+        if (place_trial(bfgs, descent, bfgs->length) <= 0)
+            return;
+        for (size_t k = 0; k < space->reals; k++)
+            if (descent->trial[k] == space->axes[k].low || descent->trial[k] == space->axes[k].high)
+                free_descent[k] = 0;
+        bend(bfgs, descent, free_descent);
+    }
+}
+
+/* Begins a line search; false if no direction leads down. */
+static bool aim(lehr_bfgs *bfgs, lehr_descent *descent) {
+    choose_direction(bfgs, descent);
     bfgs->best_length = 0;
     bfgs->best_energy = descent->energy;
     bfgs->trials = 0;
     bfgs->gauge.slope = bfgs->foretold = NAN;
     bool fan = descent->leading && descent->workers > 1 && !exact(descent);
-    return lehr_dot(direction, slopes, space->reals) < 0 && propose_trial(bfgs, descent, fan);
+    return lehr_dot(bfgs->direction, bfgs->slopes, descent->space->reals) < 0 &&
+           propose_trial(bfgs, descent, fan);
 }
 
 /* ---- The descent. Each function returns whether it is over. ---- */
@@ -232,6 +256,12 @@ static double read_point(const lehr_descent *descent, const double *point, doubl
 }
 
 static bool read_slopes(lehr_bfgs *bfgs, lehr_descent *descent, size_t first) {
+    if (lehr_differences_notice_rounding(&bfgs->differences, descent->space, &descent->proposals,
+                                         first, descent->point)) {
+        bfgs->stepped = false;
+        propose_slopes(bfgs, descent);
+        return false;
+    }
     lehr_differences_read(&bfgs->differences, descent->space, &descent->proposals, first,
                           descent->point, descent->energy, bfgs->trial_slopes);
     return turn(bfgs, descent, bfgs->trial_slopes);

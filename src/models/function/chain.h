@@ -44,6 +44,7 @@ typedef struct lehr_function_chain {
     double clocks[LEHR_MOVE_KINDS]; /* points asked for, each over the move's share at the time */
     uint64_t records[LEHR_MOVE_KINDS]; /* when each move last set one */
     double polished;                   /* the record, when a polish last ended on it */
+    bool smooth;                       /* that polish met neither noise nor kinks */
     lehr_verdict verdict;
     double *spare; /* a point */
 } lehr_function_chain;

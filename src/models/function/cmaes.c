@@ -7,7 +7,7 @@
 /* A full covariance costs n^2 work an evaluation, and is slow to learn. Past the first size a run
  * learns only its diagonal, until it has lasted longer than one on round hills would. Past the
  * second it learns no more than that. */
-enum { MOST_ALWAYS_FULL = 64, MOST_EVER_FULL = 1000, DIAGONAL_GENERATIONS_PER_VARIABLE = 10 };
+enum { MOST_ALWAYS_FULL = 64, MOST_EVER_FULL = 1000, DIAGONAL_GENERATIONS_PER_VARIABLE = 8 };
 enum { MOST_MULTIPLE = 48, MOST_VALUES = 1 << 20 };
 
 /* A local run starts at the record and never widens, so that it sees the slope within one dimple
@@ -169,6 +169,10 @@ static void rank_samples(lehr_cmaes *cmaes, bool constrained) {
         cmaes->order[rank] = cmaes->ranks[rank].sample;
 }
 
+static bool is_ahead(const lehr_cmaes *cmaes) {
+    return lehr_improves(cmaes->lowest, cmaes->rival) || cmaes->rival == INFINITY;
+}
+
 /* As a share of an axis. On rough ground the step size drifts, and a large population would wander
  * for its whole budget, so its spread is annealed. It stays wide enough to follow a valley. */
 static double most_spread(const lehr_cmaes *cmaes) {
@@ -201,9 +205,8 @@ static bool confine(lehr_cmaes *cmaes, const lehr_space *space) {
         }
     }
     gaussian->sigma = fmin(gaussian->sigma, limit / sqrt(widest));
-    bool ahead = lehr_improves(cmaes->lowest, cmaes->rival) || cmaes->rival == INFINITY;
     return gaussian->sigma * sqrt(widest) >
-           (ahead ? least_spread : least_share_behind * plan_of(cmaes).sigma);
+           (is_ahead(cmaes) ? least_spread : least_share_behind * plan_of(cmaes).sigma);
 }
 
 /* A run ends when its values are alike beside their distance from the record, or stop falling. The
@@ -232,6 +235,12 @@ static bool promising(lehr_cmaes *cmaes, double record) {
     return cmaes->settled < SETTLED + SETTLED_PER_RATIO * ratio &&
            cmaes->idle < (plan_of(cmaes).local ? IDLE_IF_LOCAL : IDLE) + IDLE_PER_RATIO * ratio +
                              IDLE_PER_VARIABLE * (double)cmaes->gaussian.n;
+}
+
+bool lehr_cmaes_lags(const lehr_cmaes *cmaes) {
+    enum { GENERATIONS_PER_VARIABLE = 8 };
+    return cmaes->running && !is_ahead(cmaes) &&
+           cmaes->gaussian.generation > GENERATIONS_PER_VARIABLE * cmaes->gaussian.n;
 }
 
 const lehr_proposal *lehr_cmaes_learn(lehr_cmaes *cmaes, const lehr_probe *probe) {

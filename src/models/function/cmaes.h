@@ -36,6 +36,8 @@ void lehr_cmaes_lay_out(lehr_cmaes *cmaes, const lehr_space *space, lehr_arena *
 void lehr_cmaes_propose(lehr_cmaes *cmaes, const lehr_probe *probe, lehr_random *random);
 /* Learns from the evaluated generation. If the run ends with it, returns its best point. */
 const lehr_proposal *lehr_cmaes_learn(lehr_cmaes *cmaes, const lehr_probe *probe);
+/* Whether the run is still behind the record when on rugged ground it would have passed it. */
+bool lehr_cmaes_lags(const lehr_cmaes *cmaes);
 void lehr_cmaes_archive(lehr_cmaes *cmaes, const lehr_space *space, lehr_archive *archive);
 
 #endif

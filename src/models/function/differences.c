@@ -8,6 +8,8 @@ enum { MOST_REFINEMENTS = 12 };
 
 /* The least steps, relative to a coordinate's scale, and the widest, as a share of its axis. */
 static const double FORWARD = 1e-8, CENTRAL = 3e-8, WIDEST = 0.1;
+/* The step for rounded values, over the root of their last place. Its bend then just shows. */
+static const double ROUNDED_STEP = 3;
 /* A second difference should be between these multiples of the noise, and its span changes by these
  * factors if it is not. */
 static const double LEAST_BEND = 10, MOST_BEND = 1000, WIDENING = 30, NARROWING = 0.6;
@@ -22,6 +24,7 @@ void lehr_differences_lay_out(lehr_differences *self, const lehr_space *space, l
 void lehr_differences_archive(lehr_differences *self, const lehr_space *space,
                               lehr_archive *archive) {
     lehr_archive_flag(archive, &self->central);
+    lehr_archive_flag(archive, &self->digits_counted);
     LEHR_ARCHIVE(archive, self->refinements);
     LEHR_ARCHIVE(archive, self->noise);
     LEHR_ARCHIVE_ARRAY(archive, self->spans, space->reals);
@@ -66,6 +69,48 @@ void lehr_differences_propose(const lehr_differences *self, const lehr_space *sp
         if (self->central)
             lehr_propose_along(proposals, k, lehr_clamp(t - step, axis->low, axis->high));
     }
+}
+
+/* The last place of a value, as a share of it, if it has few decimal digits or is a float. Else 0.
+ */
+static double grain_of(double value) {
+    const double ten_digits = 1e9, blur = 1e-4;
+    double size = fabs(value);
+    if (!isnormal(size))
+        return 0;
+    double single = size < FLT_MAX && (float)size == size ? FLT_EPSILON : 0;
+    while (size < ten_digits)
+        size *= 10;
+    while (size >= 10 * ten_digits)
+        size /= 10;
+    if (fabs(size - rint(size)) > blur)
+        return single;
+    uint64_t digits = (uint64_t)rint(size);
+    while (digits % 10 == 0)
+        digits /= 10;
+    return fmax(single, 1 / (double)digits);
+}
+
+bool lehr_differences_notice_rounding(lehr_differences *self, const lehr_space *space,
+                                      const lehr_proposals *proposals, size_t first,
+                                      const double *point) {
+    const double plateau = 1e-3, coarsest = 1e-6;
+    if (self->digits_counted || proposals->by_change || proposals->derivatives)
+        return false;
+    double grain = 1;
+    for (size_t i = first; i < proposals->count; i++)
+        grain = fmin(grain, grain_of(proposals->items[i].score.energy));
+    /* At a round point, or on a plateau, an exact value may be round too. */
+    for (size_t k = 0; k < space->reals && grain < plateau && !self->digits_counted; k++)
+        self->digits_counted = point[k] != 0 && grain_of(point[k]) == 0;
+    if (!self->digits_counted || grain == 0)
+        return false;
+    grain = fmin(grain, coarsest);
+    self->central = true;
+    self->noise = grain * fabs(proposals->items[first].score.energy);
+    for (size_t k = 0; k < space->reals; k++)
+        self->spans[k] = ROUNDED_STEP * sqrt(grain) / CENTRAL;
+    return true;
 }
 
 /* One end of a difference. */

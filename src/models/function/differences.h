@@ -7,6 +7,7 @@
 
 typedef struct lehr_differences {
     bool central;
+    bool digits_counted;  /* the values were searched for signs of rounding */
     uint32_t refinements; /* in this descent */
     double noise;
     double *spans; /* of the central differences, as multiples of the least */
@@ -37,6 +38,11 @@ static inline size_t lehr_differences_count(const lehr_differences *self, const 
 /* Ends a batch with the neighbours of its latest base. */
 void lehr_differences_propose(const lehr_differences *self, const lehr_space *space,
                               lehr_proposals *proposals);
+/* Programs print few digits, which the least steps do not move. Looks for that in the first batch
+ * that can show it, from item `first` on, and returns whether the slopes must be measured again. */
+bool lehr_differences_notice_rounding(lehr_differences *self, const lehr_space *space,
+                                      const lehr_proposals *proposals, size_t first,
+                                      const double *point);
 /* Reads them, from item `first` on. `point` is their base, and has this energy. The slopes are per
  * axis width. */
 void lehr_differences_read(lehr_differences *self, const lehr_space *space,

@@ -37,12 +37,13 @@ bool lehr_cmaes_competes(const lehr_function_chain *chain) {
 }
 
 /* A run of CMA-ES shows its worth only at its end, and the more variables there are, the more of
- * the budget that takes. So the other moves' shares are cut by this factor, until its runs fail. A
- * budget that holds several runs needs no cut up to a few dozen variables. */
+ * the budget that takes. So the other moves' shares are cut by this factor, until its runs fail or
+ * lag behind a clean polish. A budget that holds several runs needs no cut up to a few dozen
+ * variables. */
 static double fewness(const lehr_function_chain *chain) {
     const double few_if_tight = 10, few_if_ample = 30, tight_per_variable = 1500;
     const double least = 0.025, per_failure = 3;
-    if (!lehr_cmaes_competes(chain))
+    if (!lehr_cmaes_competes(chain) || (chain->smooth && lehr_cmaes_lags(&chain->cmaes)))
         return 1;
     double n = (double)chain->probe.space->count, few = few_if_ample;
     if (chain->plan->budget > 0)

@@ -64,6 +64,10 @@ bool lehr_polish_advance(lehr_polish *polish) {
     return !polish->running;
 }
 
+bool lehr_polish_was_smooth(const lehr_polish *polish) {
+    return polish->method != LEHR_BY_BFGS || polish->bfgs.differences.refinements <= 1;
+}
+
 void lehr_polish_archive(lehr_polish *polish, lehr_archive *archive) {
     lehr_descent *descent = &polish->descent;
     const lehr_space *space = descent->space;

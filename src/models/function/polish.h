@@ -26,6 +26,8 @@ void lehr_polish_begin(lehr_polish *polish, const lehr_probe *probe, const doubl
 /* Reads its evaluated proposals and makes the next. Returns true instead if it has finished, with
  * the minimum in `descent`. */
 bool lehr_polish_advance(lehr_polish *polish);
+/* Whether it ended without having to widen or narrow its differences. */
+bool lehr_polish_was_smooth(const lehr_polish *polish);
 void lehr_polish_archive(lehr_polish *polish, lehr_archive *archive);
 
 #endif

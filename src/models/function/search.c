@@ -71,6 +71,7 @@ void lehr_function_search_archive(lehr_function_chain *chain, lehr_archive *arch
     LEHR_ARCHIVE_ARRAY(archive, chain->clocks, LEHR_MOVE_KINDS);
     LEHR_ARCHIVE_ARRAY(archive, chain->records, LEHR_MOVE_KINDS);
     LEHR_ARCHIVE(archive, chain->polished);
+    lehr_archive_flag(archive, &chain->smooth);
     lehr_verdict_archive(&chain->verdict, archive);
     if (lehr_archive_require(archive, chain->leader < chain->plan->lanes))
         lehr_archive_require(archive, slots_are_sound(chain));
@@ -131,8 +132,10 @@ static bool advance_polish(lehr_function_chain *chain, lehr_lane *lane) {
         descent->goal.record = fmin(descent->goal.record, lehr_valid_energy(chain->probe.record));
     if (!lehr_polish_advance(&lane->polish))
         return false;
-    if (!lehr_improves(lehr_valid_energy(chain->probe.record), descent->energy))
+    if (!lehr_improves(lehr_valid_energy(chain->probe.record), descent->energy)) {
         chain->polished = descent->energy;
+        chain->smooth = lehr_polish_was_smooth(&lane->polish);
+    }
     move_of(lane)->land(chain, lane);
     if (chain->plan->ends && lane->polish.method == LEHR_BY_MARQUARDT)
         judge_fit(chain, lane);

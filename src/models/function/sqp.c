@@ -254,6 +254,9 @@ static bool recover(lehr_sqp *sqp, lehr_descent *descent, bool stuck) {
 static bool turn(lehr_sqp *sqp, lehr_descent *descent, size_t first) {
     const lehr_proposals *proposals = &descent->proposals;
     const lehr_space *space = descent->space;
+    if (lehr_differences_notice_rounding(&sqp->differences, space, proposals, first,
+                                         descent->point))
+        return propose_slopes(sqp, descent);
     if (proposals->derivatives) {
         memcpy(sqp->model.slopes, proposals->slopes, space->reals * sizeof *proposals->slopes);
     } else {

@@ -91,6 +91,35 @@ static double product_on_sphere(const double *x, size_t n, double *values, size_
     return product;
 }
 
+static double printed(double value) {
+    char text[32];
+    snprintf(text, sizeof text, "%g", value);
+    return strtod(text, NULL);
+}
+
+static double printed_71(const double *x, size_t n, double *values, size_t m, void *user) {
+    double value = both_71(x, n, values, m, user);
+    for (size_t i = 0; i < m; i++)
+        values[i] = printed(values[i]);
+    return printed(value);
+}
+
+TEST(six_digits_cost_few_more_evaluations) {
+    lehr_function_spec spec = {.constrained = printed_71,
+                               .constraint_count = 2,
+                               .constraint_lower = (double[]){25, 40},
+                               .constraint_upper = (double[]){INFINITY, 40}};
+    lehr_problem *problem = box_problem(spec, 4, 1, 5);
+    int reached = 0;
+    for (int seed = 1; seed <= 10; seed++) {
+        lehr_result *result = solve_with(problem, "seed=%d steps=200", seed);
+        reached += result->feasible && result->objective < LEAST_71 + 0.02;
+        lehr_result_free(result);
+    }
+    assert_in_range(reached, 9, 10);
+    lehr_problem_free(problem);
+}
+
 TEST(the_polish_follows_a_curved_equality) {
     lehr_function_spec spec = {.constrained = product_on_sphere,
                                .constraint_count = 1,
@@ -302,6 +331,7 @@ TEST(random_programs_meet_the_optimality_conditions) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_way_to_give_them_finds_the_minimum),
+        cmocka_unit_test(six_digits_cost_few_more_evaluations),
         cmocka_unit_test(the_polish_follows_a_curved_equality),
         cmocka_unit_test(the_answer_does_not_lean_on_the_tolerance),
         cmocka_unit_test(a_stated_tolerance_is_the_one_that_counts),

@@ -75,6 +75,37 @@ TEST(the_polish_follows_a_valley) {
     check_reaches(box(rosenbrock, 8, -5, 10), 1e-12, "steps=6000 hot=10 cold=0.01");
 }
 
+enum { SLANTED = 10 };
+
+/* A quadratic with random axes of unlike steepness, whose bottom lies outside the box -5:5. */
+FUNCTION(slanted) {
+    lehr_random random;
+    lehr_random_seed(&random, *(const uint64_t *)user, 0);
+    double offsets[SLANTED], sum = 0;
+    for (size_t i = 0; i < n; i++)
+        offsets[i] = x[i] - 7 * (2 * lehr_random_uniform(&random) - 1);
+    for (size_t axis = 0; axis < n; axis++) {
+        double along = 0;
+        for (size_t i = 0; i < n; i++)
+            along += (2 * lehr_random_uniform(&random) - 1) * offsets[i];
+        sum = 2.5 * sum + square(along);
+    }
+    return sum;
+}
+
+TEST(the_polish_follows_a_valley_along_the_bounds) {
+    for (uint64_t instance = 1; instance <= 20; instance++) {
+        lehr_function_spec spec = {.value = slanted, .user = &instance};
+        lehr_problem *problem = box_problem(spec, SLANTED, -5, 5);
+        lehr_result *quick = solve_with(problem, "seed=1 steps=1500");
+        lehr_result *thorough = solve_with(problem, "seed=2 steps=8000");
+        assert_near(quick->objective, thorough->objective, 1e-5 * (1 + thorough->objective));
+        lehr_result_free(quick);
+        lehr_result_free(thorough);
+        lehr_problem_free(problem);
+    }
+}
+
 FUNCTION(rescaled) {
     const double *by = user;
     return by[0] * (rosenbrock(x, n, NULL) + rastrigin(x, n, NULL) + by[1]);
@@ -286,6 +317,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_walk_solves_a_separable_function),
         cmocka_unit_test(the_polish_follows_a_valley),
+        cmocka_unit_test(the_polish_follows_a_valley_along_the_bounds),
         cmocka_unit_test(scale_and_offset_do_not_matter),
         cmocka_unit_test(the_covariance_descends_plateaus),
         cmocka_unit_test(a_creeping_polish_does_not_take_the_whole_budget),
