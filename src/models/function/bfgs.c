@@ -96,6 +96,11 @@ static double place_trial(lehr_bfgs *bfgs, lehr_descent *descent, double length)
     return lehr_dot(step, bfgs->slopes, space->reals);
 }
 
+/* The differences leave no worker idle, so they are best taken at a point that is already known. */
+static bool fills_rounds(const lehr_bfgs *bfgs, const lehr_descent *descent) {
+    return lehr_differences_count(&bfgs->differences, descent->space) % descent->workers == 0;
+}
+
 /* Proposes the trial, after as many other lengths as there are idle workers. Its slopes are
  * measured with it if that saves a round, or once an earlier fan has chosen its length. */
 static void propose_fan(lehr_bfgs *bfgs, lehr_descent *descent) {
@@ -104,6 +109,8 @@ static void propose_fan(lehr_bfgs *bfgs, lehr_descent *descent) {
     if (bfgs->best_length == 0 && !lehr_descent_speculates(descent, differences))
         differences = 0;
     size_t idle = descent->workers - 1 - differences % descent->workers;
+    if (differences && fills_rounds(bfgs, descent))
+        idle = 0;
     for (size_t i = 0; i < idle && i < MOST_IN_FAN; i++) {
         place_trial(bfgs, descent, FAN_OF[i] * bfgs->length);
         lehr_propose(proposals, descent->space, descent->trial);
@@ -374,7 +381,7 @@ static bool read_fan(lehr_bfgs *bfgs, lehr_descent *descent) {
         bfgs->best_length = length;
         bfgs->best_energy = least;
         double factor = vertex(descent, least, place_trial(bfgs, descent, length));
-        bfgs->length = length * lehr_clamp(factor, 0.5, 2);
+        bfgs->length = fills_rounds(bfgs, descent) ? length : length * lehr_clamp(factor, 0.5, 2);
     } else if (bfgs->best_length > 0 || bfgs->estimated) {
         return end_search(bfgs, descent);
     } else {

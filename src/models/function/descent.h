@@ -35,9 +35,11 @@ static inline bool lehr_descent_sets_record(const lehr_descent *descent) {
 }
 
 /* Whether to measure a trial's slopes with it, in `differences` more evaluations, before it is
- * known to be good (Schnabel 1987). That saves a round if the slopes take no more than two. */
+ * known to be good (Schnabel 1987). That saves a round if the slopes leave room for the trial,
+ * and is worth the risk if they take no more than two. */
 static inline bool lehr_descent_speculates(const lehr_descent *descent, size_t differences) {
-    return descent->leading && descent->workers > 1 && differences < 2 * descent->workers;
+    return descent->leading && differences < 2 * descent->workers &&
+           differences % descent->workers != 0;
 }
 
 /* Notes an iteration that reached `energy`, and says whether another is worth making. */

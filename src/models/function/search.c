@@ -185,9 +185,12 @@ static double lateness(const lehr_function_chain *chain, size_t i) {
     return i == chain->leader && lane->polish.running ? -INFINITY : chain->clocks[lane->move];
 }
 
+/* A polish keeps the lead until it has learnt the curvature, or several would take it by turns. */
 static void note_author(lehr_function_chain *chain, size_t lane, lehr_score former) {
+    const lehr_polish *ahead = &chain->lanes[chain->leader].polish;
+    bool learning = ahead->running && ahead->descent.iterations < chain->probe.space->reals;
     chain->lanes[lane].cost++;
-    if (progresses(chain->probe.record, former))
+    if (!learning && progresses(chain->probe.record, former))
         chain->leader = (uint32_t)lane;
 }
 

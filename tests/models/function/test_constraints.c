@@ -109,15 +109,20 @@ TEST(six_digits_cost_few_more_evaluations) {
                                .constraint_count = 2,
                                .constraint_lower = (double[]){25, 40},
                                .constraint_upper = (double[]){INFINITY, 40}};
-    lehr_problem *problem = box_problem(spec, 4, 1, 5);
-    int reached = 0;
+    lehr_problem *rounded = box_problem(spec, 4, 1, 5);
+    spec.constrained = both_71;
+    lehr_problem *exact = box_problem(spec, 4, 1, 5);
+    int alike = 0;
     for (int seed = 1; seed <= 10; seed++) {
-        lehr_result *result = solve_with(problem, "seed=%d steps=200", seed);
-        reached += result->feasible && result->objective < LEAST_71 + 0.02;
+        lehr_result *expected = solve_with(exact, "seed=%d steps=100", seed);
+        lehr_result *result = solve_with(rounded, "seed=%d steps=200", seed);
+        alike += result->feasible && result->objective < expected->objective + 1e-3;
+        lehr_result_free(expected);
         lehr_result_free(result);
     }
-    assert_in_range(reached, 9, 10);
-    lehr_problem_free(problem);
+    assert_in_range(alike, 9, 10);
+    lehr_problem_free(rounded);
+    lehr_problem_free(exact);
 }
 
 TEST(the_polish_follows_a_curved_equality) {
