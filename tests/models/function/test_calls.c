@@ -98,7 +98,7 @@ TEST(a_pause_after_any_call_waits_for_no_other_and_loses_none) {
     for (form way = 0; way < FORMS; way++) {
         check_pausing(way, "", 1200, 1);
         check_pausing(way, "chains=3", 6000, 97);
-        check_pausing(way, "hot=5 cold=0.1", 700, 1);
+        check_pausing(way, "hot=5 cold=0.1", 1000, 1);
     }
 }
 
