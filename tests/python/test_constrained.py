@@ -110,6 +110,12 @@ def test_samples_under_a_soft_constraint_are_distinct_and_ranked():
     assert samples.objectives.tolist() == [-13.5, -9, -5, 0.5][: len(samples.solutions)]
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_a_vertex_is_not_overstepped(seed):
+    result = lehr.milp([-1, -1], constraints=([[1, 2], [3, 1]], -np.inf, [4, 5]), seed=seed)
+    assert result.x == pytest.approx([1.2, 1.4], abs=1e-12)
+
+
 def test_broken_rows_keep_their_labels():
     cqm = dimod.CQM()
     cqm.add_constraint(dimod.Binary("x") + dimod.Binary("y") >= 3, label=("too", "many"))

@@ -79,6 +79,10 @@ typedef struct lehr_form {
     lehr_lists factors;     /* per product: literals of variables */
     lehr_lists occurrences; /* per variable: literals of products */
 
+    /* In a linear model with reals, what passing a row's bound by one row_unit could gain at most;
+     * otherwise 0. */
+    double overstep_price;
+
     double size; /* entries of all kinds, with variables and rows */
 } lehr_form;
 

@@ -185,6 +185,16 @@ static void find_scales(lehr_mip_search *search) {
             search->first_weight[row] = search->cost_scale / form->row_unit[row];
 }
 
+/* A row's dual value is seldom more typical slopes than this. */
+static const double DEAREST_ROW = 100;
+
+static void price_oversteps(lehr_mip_search *search) {
+    const lehr_constrained *problem = search->form.problem;
+    for (int32_t v = 0; v < problem->variables && problem->products == 0; v++)
+        if (!problem->integer[v])
+            search->form.overstep_price = DEAREST_ROW * search->cost_scale;
+}
+
 bool lehr_mip_search_init(lehr_mip_search *search, const lehr_constrained *problem,
                           const lehr_setup *setup, double effort) {
     *search = (lehr_mip_search){.seed = setup->seed, .sampling = setup->sampling};
@@ -205,6 +215,7 @@ bool lehr_mip_search_init(lehr_mip_search *search, const lehr_constrained *probl
     if (form->store.failed || !relax(search, setup, effort))
         return false;
     find_scales(search);
+    price_oversteps(search);
     return !lehr_halted(setup->halt);
 }
 

@@ -162,12 +162,28 @@ lehr_score lehr_present_score(const lehr_mip_walker *walker) {
     return score;
 }
 
+/* The rows' tolerance is there for rounding. A walk would use it to creep past an optimal vertex,
+ * and answer 1.19999991 for 1.2. */
+static bool gains_by_overstepping(lehr_mip_walker *walker, double gain) {
+    const lehr_form *form = walker->form;
+    if (!(gain < form->overstep_price * LEHR_FEASIBILITY_TOLERANCE))
+        return false;
+    double oversteps = 0;
+    for (int32_t r = 0; r < form->rows; r++)
+        oversteps += lehr_excess(&walker->row[r], walker->row[r].sum) / form->row_unit[r];
+    walker->work += (uint64_t)form->rows;
+    return gain < form->overstep_price * oversteps;
+}
+
 void lehr_note_best(lehr_mip_walker *walker) {
     if (walker->violated.count > 0 && walker->best.violation == 0)
         return;
     lehr_score score = lehr_present_score(walker);
     walker->work += (uint64_t)walker->violated.count;
     if (!lehr_better(score, walker->best))
+        return;
+    if (walker->best.violation == 0 &&
+        gains_by_overstepping(walker, walker->best.energy - score.energy))
         return;
     walker->best = (lehr_score){.energy = score.energy, .violation = score.violation};
     for (int32_t i = 0; i < walker->strayed.count; i++)
