@@ -175,18 +175,19 @@ def test_no_state_outlives_the_run(broken):
 
 @pytest.mark.parametrize("method", ["copy", "perturb", "evaluate"])
 @pytest.mark.parametrize("calls", [70, 1501])
-def test_an_interrupt_leaves_a_sound_best_state(method, calls):
+@pytest.mark.parametrize("failure", [KeyboardInterrupt, ZeroDivisionError])
+def test_an_exception_leaves_a_sound_best_state(method, calls, failure):
     class Copying(InPlace):
         copy = list
 
     def interrupted(*arguments):
         if next(countdown) == 0:
-            raise KeyboardInterrupt
+            raise failure
         return getattr(Copying(), method)(*arguments)
 
     moves, countdown = Copying(), iter(range(calls, -(10**9), -1))
     setattr(moves, method, interrupted)
-    with pytest.raises(KeyboardInterrupt) as caught:
+    with pytest.raises(failure) as caught:
         lehr.anneal(moves, START, steps=20000, seed=1, hot=2, cold=0.1)
     best = caught.value.result
     assert sorted(best.x) == list(range(10))

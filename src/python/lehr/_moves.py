@@ -1,5 +1,6 @@
 """A problem of your own, described by a class."""
 
+import contextlib
 import copy
 from typing import Any
 
@@ -65,11 +66,8 @@ def _solve_moves(problem: Any, made: _core.Problem, options: dict[str, Any]) -> 
             raise
         # An incremental move may have been cut short on the best state itself, or a copy missed.
         vars(raised)["result"] = None
-        if (
-            isinstance(raised, KeyboardInterrupt)
-            and best.x is not None
-            and hasattr(problem, "perturb")
-        ):
-            best.fun = best.objective = problem.evaluate(best.x)
-            vars(raised)["result"] = best
+        if best.x is not None and hasattr(problem, "perturb"):
+            with contextlib.suppress(Exception):  # the first one is raised
+                best.fun = best.objective = problem.evaluate(best.x)
+                vars(raised)["result"] = best
         raise
