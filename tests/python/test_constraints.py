@@ -269,3 +269,9 @@ def test_an_optimizer_may_be_left_or_ended_early():
 def test_mistakes_are_named(keywords, error, message):
     with pytest.raises(error, match=message):
         lehr.minimize(**{"fun": plane, "bounds": BOX, **keywords}, **BRIEF)
+
+
+@pytest.mark.parametrize("fun", [lambda x: x[0] < 0, lambda x: [x[0] < 0, x[1] < 0]])
+def test_a_comparison_is_no_constraint(fun):
+    with pytest.raises(TypeError, match="return b - a"):
+        lehr.minimize(sum, [(-1, 1)] * 2, constraints={"type": "ineq", "fun": fun})

@@ -36,6 +36,7 @@ class _Block:
     upper: Any
     args: tuple[Any, ...] = ()
     count: int = 0
+    from_dict: bool = False
 
 
 def _from_dict(given: Mapping[str, Any]) -> _Block:
@@ -45,7 +46,9 @@ def _from_dict(given: Mapping[str, Any]) -> _Block:
     for key in given.keys() - {"type", "fun", "jac", "args"}:
         raise ValueError(f"a constraint's dict has the unknown key {key!r}")
     args = () if given.get("args") is None else tuple(given["args"])
-    return _Block(given["fun"], given.get("jac"), 0, 0 if kind == "eq" else np.inf, args)
+    return _Block(
+        given["fun"], given.get("jac"), 0, 0 if kind == "eq" else np.inf, args, from_dict=True
+    )
 
 
 def _linear_matrix(given: Any, n: int) -> Any:
@@ -106,6 +109,11 @@ class Constraints:
         found = block.fun(self.variables.decode(given), *block.args)
         if found is None:
             raise ValueError("a constraint's function returned None")
+        if block.from_dict and not isinstance(found, float) and np.asarray(found).dtype == bool:
+            raise TypeError(
+                "a constraint's function returned True or False, and False would count as met: "
+                "for a <= b, return b - a"
+            )
         return found
 
     def _values(self, block: _Block, x: Reals) -> Reals:

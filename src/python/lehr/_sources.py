@@ -25,7 +25,7 @@ flatten = itertools.chain.from_iterable
 
 
 def is_bqm(given: object) -> bool:
-    return hasattr(given, "to_numpy_vectors")
+    return hasattr(given, "to_numpy_vectors") and hasattr(given, "vartype")
 
 
 def is_graph(given: object) -> bool:
