@@ -319,6 +319,7 @@ int main(void) {
         cmocka_unit_test(lp_spellings_give_the_same_model),
         cmocka_unit_test(lp_brackets_are_halved_only_where_they_say_so),
         cmocka_unit_test(lp_bounds_take_every_form),
+        cmocka_unit_test(lp_names_that_only_resemble_slips_are_read),
         cmocka_unit_test(lp_names_may_hold_signs_and_look_like_keywords),
         cmocka_unit_test(lp_faults_name_their_line_and_cause),
         cmocka_unit_test(mps_has_senses_constants_and_other_objectives),
