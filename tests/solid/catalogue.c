@@ -47,6 +47,14 @@ static lehr_problem *atsp(lehr_error *error) {
     return lehr_tsp_matrix(scrambled(values, false), SIZE, error);
 }
 
+static lehr_problem *open_path(lehr_error *error) {
+    lehr_problem *problem = tsp(error);
+    if (!problem || lehr_tsp_open(problem, &(int32_t){1}, NULL, error) == LEHR_OK)
+        return problem;
+    lehr_problem_free(problem);
+    return NULL;
+}
+
 static lehr_problem *capitals(lehr_error *error) {
     return lehr_tsp_read(EXAMPLE("capitals.csv"), NULL, error);
 }
@@ -172,6 +180,7 @@ const catalogued CATALOGUE[] = {
     {"qubo", qubo, 5000},
     {"tsp", tsp, 100},
     {"atsp", atsp, 100},
+    {"path", open_path, 100},
     {"capitals", capitals, 50},
     {"hamilton", hamilton, 500},
     {"qap", qap, 5000},

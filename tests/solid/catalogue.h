@@ -10,7 +10,7 @@ typedef struct catalogued {
     double steps; /* enough for several rounds */
 } catalogued;
 
-enum { CATALOGUE_SIZE = 18 };
+enum { CATALOGUE_SIZE = 19 };
 extern const catalogued CATALOGUE[CATALOGUE_SIZE];
 
 #endif

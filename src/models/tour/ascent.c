@@ -217,6 +217,8 @@ bool lehr_ascend(lehr_map *map, int trees) {
                  self.lightest && map->space.potential;
     if (sound && climb(&self, map, trees))
         apply_shifts(&self, map);
+    else if (sound && map->space.matrix && !lehr_halted(map->setup.halt))
+        sound = lehr_trust_assignment(map);
     free(self.edges);
     free(self.links);
     free(self.vertices);

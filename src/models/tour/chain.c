@@ -1,19 +1,22 @@
 /* A chain's life: making, starting, saving and freeing it. */
 #include "models/tour/chain.h"
 
+#include "models/tour/parts.h"
 #include "support/memory.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-/* The least by which the lengths are blurred for a chain's first tour; the most is twice this. */
-static const double NOISE = 0.4;
+/* The least by which the lengths are blurred for a chain's first tour; the most is twice this.
+ * Where the assignment is nearly a tour, a first tour should keep most of it. */
+static const double NOISE = 0.4, TIGHT_NOISE = 0.03;
 
 void lehr_tour_chain_free(void *pack) {
     lehr_tour_chain *chain = pack;
     lehr_ring_free(&chain->ring);
     lehr_pieces_free(&chain->pieces);
     lehr_matching_free(chain->matching);
+    lehr_division_free(chain->division);
     free(chain->queue);
     free(chain->queued);
     free(chain->donor);
@@ -63,6 +66,8 @@ void lehr_tour_chain_put(void *pack, int index, const void *state, lehr_score sc
     chain->unvaried = false;
     lehr_matching_free(chain->matching);
     chain->matching = NULL;
+    lehr_division_free(chain->division);
+    chain->division = NULL;
     if (lehr_seeks_cycle(chain->map))
         lehr_enqueue_all(chain);
 }
@@ -77,6 +82,7 @@ void lehr_tour_chain_start(void *pack, uint64_t anneal, const void *state) {
     chain->unvaried = map->breeding && (!state || (chain->number > 0 && !map->setup.scheduled));
     chain->has_donor = false;
     chain->donors = 0;
+    chain->at_borders = false;
     chain->site = lehr_random_node(chain);
     if (anneal > 0)
         memset(chain->popularity, 0, map->space.size * sizeof *chain->popularity);
@@ -89,7 +95,7 @@ void lehr_tour_chain_start(void *pack, uint64_t anneal, const void *state) {
 lehr_outcome lehr_tour_chain_vary(lehr_tour_chain *chain, lehr_halt halt) {
     lehr_links *tour = chain->donor;
     lehr_random random = chain->random;
-    double noise = NOISE * (1 + lehr_random_uniform(&random));
+    double noise = (chain->map->tight ? TIGHT_NOISE : NOISE) * (1 + lehr_random_uniform(&random));
     uint64_t salt = lehr_random_bits(&random);
     if (!chain->matching)
         chain->matching = lehr_matching_new(chain->map, noise, salt, tour);
@@ -146,6 +152,7 @@ void lehr_tour_chain_archive(void *pack, lehr_archive *archive) {
     archive_ring(chain, archive);
     lehr_archive_flag(archive, &chain->unvaried);
     lehr_archive_flag(archive, &chain->descending);
+    lehr_archive_flag(archive, &chain->at_borders);
     archive_queue(chain, archive);
     archive_node(chain, &chain->site, archive);
     lehr_archive_flag(archive, &chain->has_donor);

@@ -27,8 +27,10 @@ typedef struct lehr_tour_chain {
     /* Nodes that wait for a move, first in first out. */
     int32_t *queue, head, waiting;
     bool *queued;
-    bool descending; /* its first descent is not over */
-    int32_t site;    /* where the last large step began */
+    bool descending;                /* its first descent is not over */
+    bool at_borders;                /* that descent has done all that it can within parts */
+    struct lehr_division *division; /* the work on parts, if a halt has cut into it */
+    int32_t site;                   /* where the last large step began */
 
     int32_t journal[LEHR_JOURNAL][4], flips; /* the flips that can still be undone */
 
@@ -142,6 +144,9 @@ bool lehr_plain_step(lehr_tour_chain *chain, double temperature);
 bool lehr_rotation_step(lehr_tour_chain *chain, double temperature);
 bool lehr_large_step(lehr_tour_chain *chain, double temperature);
 bool lehr_cross_over(lehr_tour_chain *chain, double temperature);
+
+/* Whichever of them, or of the first descent's searches, is due. */
+bool lehr_tour_move(lehr_tour_chain *chain, double temperature);
 
 /* Gives a chain of a population its own first tour. It fails only for want of memory. */
 lehr_outcome lehr_tour_chain_vary(lehr_tour_chain *chain, lehr_halt halt);

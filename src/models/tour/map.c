@@ -7,6 +7,16 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Makes the hub seem farther from every point than any other is, so that the greedy tour leaves it
+ * to the last, and searches do not all lead through it. False if out of memory. */
+static bool set_hub_apart(lehr_space *space) {
+    int32_t hub = space->size - 1;
+    space->potential = lehr_alloc(space->size, sizeof *space->potential);
+    for (int32_t a = 0; space->potential && a < hub; a++)
+        space->potential[hub] = fmin(space->potential[hub], -2 * lehr_true_distance(space, 0, a));
+    return space->potential != NULL;
+}
+
 /* Numbers the nodes in the order of a k-d tree's leaves, but leaves a hub last. `identity` lists
  * the nodes. */
 static bool sort_points(lehr_map *map, const int32_t *identity) {
@@ -22,17 +32,7 @@ static bool sort_points(lehr_map *map, const int32_t *identity) {
         map->city[a] = a < cities ? point->index : a;
     }
     lehr_tree_free(&tree);
-    return space->points != NULL;
-}
-
-/* Makes the hub seem farther from every point than any other is, so that the greedy tour leaves it
- * to the last, and searches do not all lead through it. False if out of memory. */
-static bool set_hub_apart(lehr_space *space) {
-    int32_t hub = space->size - 1;
-    space->potential = lehr_alloc(space->size, sizeof *space->potential);
-    for (int32_t a = 0; space->potential && a < hub; a++)
-        space->potential[hub] = fmin(space->potential[hub], -2 * lehr_true_distance(space, 0, a));
-    return space->potential != NULL;
+    return space->points && (!space->has_hub || set_hub_apart(space));
 }
 
 /* A path is likeliest to end at the points that are hardest to leave again. */
@@ -90,12 +90,23 @@ static bool find_candidates(lehr_map *map, const int32_t *identity) {
     lehr_neighbour_search search = {.space = &map->space,
                                     .nodes = identity,
                                     .count = map->space.size,
-                                    .surround = true,
+                                    .surround = !map->tight,
                                     .lists = map->near};
     bool sound = lehr_neighbours_begin(&search, map->setup.halt);
     if (sound)
         lehr_neighbours_advance(&search, map->setup.halt);
     lehr_neighbours_free(&search);
+    return sound;
+}
+
+/* Such a matrix has no clusters to keep connected, so all its candidates can be the nearest. */
+bool lehr_trust_assignment(lehr_map *map) {
+    int32_t *identity = lehr_alloc(map->space.size, sizeof *identity);
+    for (int32_t a = 0; identity && a < map->space.size; a++)
+        identity[a] = a;
+    map->tight = true;
+    bool sound = identity && find_candidates(map, identity);
+    free(identity);
     return sound;
 }
 
@@ -106,8 +117,6 @@ static bool survey(lehr_map *map, int32_t *identity) {
         map->city[a] = map->problem->asymmetric ? a / 2 : a;
     }
     if (map->space.points && !sort_points(map, identity))
-        return false;
-    if (map->space.has_hub && !set_hub_apart(&map->space))
         return false;
     for (int32_t a = size - 1; a >= 0; a--)
         map->node[map->city[a]] = a;

@@ -19,6 +19,8 @@ typedef struct lehr_map {
     lehr_links *first_tour; /* by greedy matching */
     double first_length;
     double bound;  /* no tour is shorter */
+    int32_t parts; /* in which its tours are improved side by side, or 0 */
+    bool tight;    /* the assignment problem's solution is nearly a tour */
     bool breeding; /* the chains are a population, which needs varied tours */
 } lehr_map;
 
@@ -42,6 +44,9 @@ static inline bool lehr_fixed(const lehr_map *map, int32_t a, int32_t b) {
 
 /* For a matrix, sets the potentials and the bound. False if out of memory. */
 bool lehr_find_potentials(lehr_map *map);
+
+/* For a matrix whose potentials the ascent could not improve. False if out of memory. */
+bool lehr_trust_assignment(lehr_map *map);
 
 /* Improves the potentials by this many spanning trees. False if out of memory. */
 bool lehr_ascend(lehr_map *map, int trees);

@@ -4,6 +4,7 @@ library_sources += files(
   'child.c',
   'crossover.c',
   'descent.c',
+  'division.c',
   'greedy.c',
   'large_step.c',
   'long_edges.c',
@@ -12,6 +13,7 @@ library_sources += files(
   'model.c',
   'neighbours.c',
   'obstacle.c',
+  'part.c',
   'path.c',
   'pieces.c',
   'plain.c',
@@ -22,6 +24,7 @@ library_sources += files(
   'solution.c',
   'space.c',
   'state.c',
+  'subtours.c',
   'traits.c',
   'tree.c',
 )

@@ -1,6 +1,7 @@
 /* Which move a chain makes next, and the tables that the engine sees. */
 #include "models/tour/chain.h"
 
+#include "models/tour/parts.h"
 #include "support/memory.h"
 
 #include <string.h>
@@ -21,7 +22,7 @@ static bool descend(lehr_tour_chain *chain) {
     return gain > 0;
 }
 
-static bool move(lehr_tour_chain *chain, double temperature) {
+bool lehr_tour_move(lehr_tour_chain *chain, double temperature) {
     const lehr_map *map = chain->map;
     if (chain->ring.size < 4) /* there is only one tour */
         return false;
@@ -46,26 +47,43 @@ static bool meets(const lehr_tour_chain *chain, double target) {
     return score.violation == 0 && score.energy <= target;
 }
 
-static lehr_outcome advance(void *pack, lehr_slice *slice) {
-    lehr_tour_chain *chain = pack;
-    slice->taken = 0;
-    lehr_outcome varied = chain->unvaried ? lehr_tour_chain_vary(chain, slice->halt) : LEHR_DONE;
-    if (varied == LEHR_FAILED)
-        lehr_out_of_memory(slice->error);
-    if (varied != LEHR_DONE)
-        return varied;
+static bool works_in_parts(const lehr_tour_chain *chain) {
+    return chain->map->parts > 0 && !chain->has_donor && !(chain->descending && chain->at_borders);
+}
+
+static lehr_outcome take_steps(lehr_tour_chain *chain, lehr_slice *slice) {
     while (slice->taken < slice->steps) {
         uint64_t before = slice->taken;
         if (before > 0 && lehr_halted(slice->halt))
             return LEHR_HALTED;
         chain->allowance = slice->limit - before - 1;
-        bool accepted = move(chain, slice->temperature[0]);
+        bool accepted;
+        if (works_in_parts(chain)) {
+            double length = chain->length;
+            lehr_outcome outcome = lehr_improve_parts(chain, slice);
+            if (outcome != LEHR_DONE)
+                return outcome;
+            accepted = chain->length != length;
+        } else {
+            accepted = lehr_tour_move(chain, slice->temperature[0]);
+        }
         slice->taken = slice->limit - chain->allowance;
         slice->accepted[0] += accepted ? slice->taken - before : 0;
         if (chain->length <= slice->target && meets(chain, slice->target))
             return LEHR_ARRIVED;
     }
     return LEHR_DONE;
+}
+
+static lehr_outcome advance(void *pack, lehr_slice *slice) {
+    lehr_tour_chain *chain = pack;
+    slice->taken = 0;
+    lehr_outcome outcome = chain->unvaried ? lehr_tour_chain_vary(chain, slice->halt) : LEHR_DONE;
+    if (outcome == LEHR_DONE)
+        outcome = take_steps(chain, slice);
+    if (outcome == LEHR_FAILED)
+        lehr_out_of_memory(slice->error);
+    return outcome;
 }
 
 static void measure(void *pack, lehr_score *now, lehr_score *best) {
@@ -105,7 +123,7 @@ const lehr_model lehr_tsp_model = {
     .get = get,
     .put = lehr_tour_chain_put,
     .archive_pack = lehr_tour_chain_archive,
-    .workings = 2, /* raise that of cycle/model.c with it */
+    .workings = 3, /* raise that of cycle/model.c with it */
     .score = lehr_tour_score,
     .encode = lehr_tour_encode,
     .decode = lehr_tour_decode,

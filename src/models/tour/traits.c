@@ -1,11 +1,12 @@
 /* What the planner should know of a tour. Lengths are in steps a node, and temperatures in units of
  * the map's spacing. The figures come from `./dev bench tours`. */
 #include "engine/headcount.h"
-#include "models/tour/map.h"
+#include "models/tour/parts.h"
 #include "support/memory.h"
 
 /* A chain's memory, and the map's beside its candidates. */
 static const double NODE_BYTES = 55, CHAIN_BYTES = 4e4, MAP_NODE_BYTES = 100;
+static const double DIVISION_NODE_BYTES = 17;
 
 /* Seconds for a step. Large steps are dearer outside the plane, or once the map leaves the cache.
  */
@@ -63,10 +64,22 @@ static void describe_large_steps(lehr_map *map, lehr_traits *traits) {
     int chains = setup->chains ? setup->chains : lehr_affordable_chains(setup, traits);
     map->breeding =
         setup->recombine && setup->exchange != LEHR_EXCHANGE_BEST && chains >= LEAST_POPULATION;
+    int32_t parts = lehr_count_parts(map);
+    /* Each worker would get a chain of its own, and might not have the time for it. */
+    double affordable = lehr_expected_steps(setup, traits) / (BREEDING_STEPS * size);
+    if (parts > 1 && !setup->chains && affordable < setup->workers)
+        map->breeding = false;
     scale_temperatures(map, map->breeding ? BREEDING : LARGE_STEPS, traits);
     if (!map->breeding) {
         traits->population.useful = 0;
         traits->anneal.round = size / 2 + 200; /* long enough for gains to be worth merging */
+        if (parts > 1) {
+            map->parts = traits->crew = parts;
+            traits->step_seconds = NEAR_SECONDS;
+            traits->population.least = 1;
+            traits->pack_bytes += DIVISION_NODE_BYTES * size;
+            traits->anneal.round = LEHR_DIVISION_STEPS * size;
+        }
         return;
     }
     traits->anneal.shortest = BREEDING_STEPS * size;
