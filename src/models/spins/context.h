@@ -25,6 +25,8 @@ typedef struct lehr_spin_context {
 /* -- traits.c -- */
 /* The bifurcation that suits this graph and these options, or NULL. False if out of memory. */
 bool lehr_choose_bifurcation(const lehr_spin_context *context, const lehr_bifurcation **chosen);
+/* Whether to call the sweeper's warm_hubs, once the bifurcation is chosen. */
+bool lehr_warms_hubs(const lehr_spin_context *context);
 void lehr_spin_traits(const lehr_spin_context *context, lehr_traits *traits);
 /* Under time alone, the threads that should share a pack, since one could not merge its chains in
  * time, or a target waits. It needs the locality, but no layout. */

@@ -123,56 +123,64 @@ static double exponent_of(const lehr_lane_layout *layout, int level, double temp
     return energy < 1e9 * temperature ? energy / temperature : 1e9;
 }
 
-static void fill_table(lehr_bundle *bundle) {
-    double energy = 2 * fabs(bundle->layout->graph->scale);
+static void fill_table(lehr_lane_table *table, const lehr_graph *graph, double temperature) {
+    double energy = 2 * fabs(graph->scale);
     for (int cost = 0; cost < 16; cost++) {
-        int chance = (int)lehr_flip_chance(cost * energy, bundle->temperature[0]);
+        int chance = (int)lehr_flip_chance(cost * energy, temperature);
         for (int copy = cost; copy < 64; copy += 16) {
-            bundle->table_high[copy] = (int8_t)(chance / 256 - 128);
-            bundle->table_low[copy] = (int8_t)(chance % 256 - 128);
+            table->high[copy] = (int8_t)(chance / 256 - 128);
+            table->low[copy] = (int8_t)(chance % 256 - 128);
         }
     }
 }
 
-/* See chance_above in the kernel. */
-static void fill_curves(lehr_bundle *bundle, int level) {
-    int error = bundle->layout->levels[level].error;
-    double cap = 0, rate = 0, shrink = 0;
-    for (int lane = 0; lane < bundle->count; lane++) {
-        double temperature = bundle->temperature[lane];
-        if (lane == 0 || temperature != bundle->temperature[lane - 1]) {
-            double exponent = exponent_of(bundle->layout, level, temperature);
-            shrink = temperature > 0 ? 65400 * lehr_exp(-2 * error * exponent) : 0;
-            exponent = fmin(exponent, 12);
-            cap = exponent * INT16_MAX > 10 ? ceil(10 / exponent) : INT16_MAX;
-            rate = 2048.0 * 65536 * exponent;
+/* For the lanes from `first` up to `end`, which share a temperature. See chance_above in the kernel.
+ */
+static void fill_curves(lehr_bundle *bundle, int level, int warmth, int first, int end) {
+    const lehr_lane_layout *layout = bundle->layout;
+    double temperature = layout->heats[warmth] * bundle->temperature[first];
+    double exponent = exponent_of(layout, level, temperature);
+    int error = layout->levels[level].error;
+    uint16_t shrink = (uint16_t)(temperature > 0 ? 65400 * lehr_exp(-2 * error * exponent) : 0);
+    exponent = fmin(exponent, 12);
+    int16_t cap = (int16_t)(exponent * INT16_MAX > 10 ? ceil(10 / exponent) : INT16_MAX);
+    uint32_t rate = (uint32_t)(2048.0 * 65536 * exponent);
+    for (int odd = 0; odd < 2; odd++) {
+        lehr_lane_curve *curve = &bundle->curves[level + warmth][odd];
+        for (int k = (first + 1 - odd) / 2; k < (end + 1 - odd) / 2; k++) {
+            curve->cap[k] = cap;
+            curve->whole[k] = (uint16_t)(rate >> 16);
+            curve->part[k] = (uint16_t)rate;
+            curve->shrink[k] = shrink;
+            curve->resting[k] = 63;
+            curve->over[k] = 2;
+            curve->under[k] = 16;
         }
-        lehr_lane_curve *curve = &bundle->curves[level][lane % 2];
-        curve->cap[lane / 2] = (int16_t)cap;
-        curve->whole[lane / 2] = (uint16_t)((uint32_t)rate >> 16);
-        curve->part[lane / 2] = (uint16_t)(uint32_t)rate;
-        curve->shrink[lane / 2] = (uint16_t)shrink;
-        curve->resting[lane / 2] = 63;
-        curve->over[lane / 2] = 2;
-        curve->under[lane / 2] = 16;
     }
 }
 
 static void set_bundle_temperatures(lehr_bundle *bundle, const double *temperatures) {
     const lehr_lane_layout *layout = bundle->layout;
+    memcpy(bundle->temperature, temperatures, (size_t)bundle->count * sizeof *temperatures);
     bool alike = true;
-    for (int lane = 0; lane < bundle->count; lane++) {
-        bundle->temperature[lane] = temperatures[lane];
-        alike &= temperatures[lane] == temperatures[0];
+    for (int first = 0, end = 1; first < bundle->count; first = end++) {
+        while (end < bundle->count && temperatures[end] == temperatures[first])
+            end++;
+        alike = first == 0;
+        for (int k = 0; k < LEHR_LEVELS; k++)
+            if (layout->levels[k].unit > 0)
+                fill_curves(bundle, k, 0, first, end);
+            else if (k > 0 && layout->heats[k] > 0)
+                fill_curves(bundle, 0, k, first, end);
     }
     bundle->quench = alike && temperatures[0] == 0;
-    /* When it is hotter, too many flips cost more than the table's last entry. */
-    bundle->tabled = alike && exponent_of(layout, 0, temperatures[0]) >= 0.25;
-    if (bundle->tabled)
-        fill_table(bundle);
-    for (int level = 0; level < LEHR_LEVELS; level++)
-        if (layout->levels[level].unit > 0)
-            fill_curves(bundle, level);
+    for (int warmth = 0; warmth < LEHR_LEVELS; warmth++) {
+        double heat = layout->heats[warmth], temperature = heat * temperatures[0];
+        /* When it is hotter, too many flips cost more than the table's last entry. */
+        bundle->tabled[warmth] = alike && heat > 0 && exponent_of(layout, 0, temperature) >= 0.25;
+        if (bundle->tabled[warmth])
+            fill_table(&bundle->tables[warmth], layout->graph, temperature);
+    }
 }
 
 static void set_temperatures(void *chains, const double *temperatures) {
@@ -365,4 +373,5 @@ const lehr_sweeper lehr_lane_sweeper = {
     .archive = archive_lanes,
     .useful_threads = useful_threads,
     .lend = lend,
+    .warm_hubs = lehr_lane_warm_hubs,
 };

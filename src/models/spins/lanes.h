@@ -20,7 +20,7 @@ typedef struct lehr_lane_edge {
 typedef struct lehr_lane_group {
     size_t first_edge;
     int32_t position, count, degree;
-    uint8_t level;
+    uint8_t level, warmth; /* one of the two is 0 */
     bool bytes;
 } lehr_lane_group;
 
@@ -54,6 +54,8 @@ typedef struct lehr_lane_layout {
      * cache lines that it also reads on other threads. These are NULL with one part. */
     int32_t *place_of, *site_at;
     lehr_level levels[LEHR_LEVELS];
+    /* For each warmth, its sites' share of the chain's temperature; 0 if no site has it. */
+    double heats[LEHR_LEVELS];
 } lehr_lane_layout;
 
 /* What bounds the chance of a flip at one level, for the even lanes or the odd ones. */
@@ -72,14 +74,18 @@ typedef struct lehr_lane_dice {
     lehr_random *tiebreak;
 } lehr_lane_dice;
 
+/* At one temperature for all lanes, the bytes of the chance for costs 0 to 15, less 128. */
+typedef struct lehr_lane_table {
+    _Alignas(64) int8_t high[64];
+    int8_t low[64];
+} lehr_lane_table;
+
 /* The lanes of one vector. */
 typedef struct lehr_bundle {
-    /* At one temperature for all, the bytes of the chance for costs 0 to 15, less 128. */
-    _Alignas(64) int8_t table_high[64];
-    int8_t table_low[64];
-    lehr_lane_curve curves[LEHR_LEVELS][2];
+    lehr_lane_table tables[LEHR_LEVELS];    /* by warmth */
+    lehr_lane_curve curves[LEHR_LEVELS][2]; /* by level plus warmth */
     double temperature[LEHR_MOST_LANES];
-    bool tabled, quench;
+    bool tabled[LEHR_LEVELS], quench;
 
     const lehr_lane_layout *layout;
     int8_t *spins;
@@ -105,6 +111,8 @@ LEHR_DECLARE_KERNEL(const lehr_lane_kernel, lehr_lane_kernel);
 
 lehr_lane_layout *lehr_lane_layout_new(const lehr_graph *graph, const lehr_lane_kernel *kernel,
                                        int threads, lehr_halt halt);
+/* As in lehr_sweeper. */
+void lehr_lane_warm_hubs(void *layout);
 void lehr_lane_layout_free(void *layout);
 
 #endif

@@ -24,10 +24,10 @@ typedef struct verdict {
 
 typedef enum method { BY_TABLE, BY_CURVE, BY_DESCENT } method;
 
-INLINE verdict by_table(const lehr_bundle *bundle, vi8 cost, draws draw) {
+INLINE verdict by_table(const lehr_lane_table *table, vi8 cost, draws draw) {
     vi8 index = table_index(cost);
-    vi8 high = look_up(*(const vi8 *)bundle->table_high, index);
-    vi8 low = look_up(*(const vi8 *)bundle->table_low, index);
+    vi8 high = look_up(*(const vi8 *)table->high, index);
+    vi8 low = look_up(*(const vi8 *)table->low, index);
     site_spins tied = equal(draw.high, high);
     site_spins flip = less(draw.high, high) | (tied & less(draw.low, low));
     return (verdict){flip, as_bits((tied & equal(draw.low, low)) | (flip & less(index, cost)))};
@@ -96,8 +96,8 @@ static __attribute__((noinline)) vi8 settle(const lehr_bundle *bundle, lehr_rand
             change = -2 * scale * sums.part[lane % 8][lane / 8];
         else
             change = -2 * scale * lane_site_sum(bundle, site_number(bundle, site), lane);
-        bool flips = lehr_flips(change, bundle->temperature[lane], (uint16_t)lane_of(draw, lane),
-                                &tiebreak[lane]);
+        double temperature = bundle->layout->heats[group->warmth] * bundle->temperature[lane];
+        bool flips = lehr_flips(change, temperature, (uint16_t)lane_of(draw, lane), &tiebreak[lane]);
         flip[lane] = (int8_t)-flips;
     }
     return flip;
@@ -107,7 +107,8 @@ static __attribute__((noinline)) vi8 settle(const lehr_bundle *bundle, lehr_rand
 INLINE vu8 visit(const lehr_bundle *bundle, lehr_lane_dice *dice, const lehr_lane_group *group,
                  const lehr_lane_edge *site, int32_t count, bool bytes, method how) {
     int8_t *spins = bundle->spins;
-    const lehr_lane_curve *curves = bundle->curves[group->level];
+    const lehr_lane_curve *curves = bundle->curves[group->level + group->warmth];
+    const lehr_lane_table *table = &bundle->tables[group->warmth];
     int16_t error = (int16_t)(bytes ? 0 : bundle->layout->levels[group->level].error);
     int32_t degree = group->degree;
     uint64_t in_use = UINT64_MAX >> (64 - bundle->count);
@@ -119,7 +120,7 @@ INLINE vu8 visit(const lehr_bundle *bundle, lehr_lane_dice *dice, const lehr_lan
         draw.low = (vi8)draw_bits(&random);
         verdict says;
         if (how == BY_TABLE) {
-            says = by_table(bundle, byte_cost(spins, site, degree), draw);
+            says = by_table(table, byte_cost(spins, site, degree), draw);
         } else {
             words cost = cost_in_words(spins, site, degree, bytes);
             says = how == BY_CURVE ? by_curve(curves, cost, error, whole_draws(draw, bytes))
@@ -148,7 +149,7 @@ static vu8 visit_group(const lehr_bundle *bundle, lehr_lane_dice *dice,
         return visit(bundle, dice, group, site, count, group->bytes, BY_DESCENT);
     if (!group->bytes)
         return visit(bundle, dice, group, site, count, false, BY_CURVE);
-    if (bundle->tabled && FAST_LOOK_UP)
+    if (bundle->tabled[group->warmth] && FAST_LOOK_UP)
         return visit(bundle, dice, group, site, count, true, BY_TABLE);
     return visit(bundle, dice, group, site, count, true, BY_CURVE);
 }

@@ -64,6 +64,8 @@ static bool lay_out_bifurcation(lehr_spin_context *context) {
     if (!context->bifurcation_layout)
         return lehr_halted(setup->halt);
     context->bifurcation = chosen;
+    if (lehr_warms_hubs(context))
+        context->sweeper->warm_hubs(context->layout);
     if (chosen->cycles)
         context->cycles = chosen->cycles(context->graph);
     return true;

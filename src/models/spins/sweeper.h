@@ -42,6 +42,10 @@ typedef struct lehr_sweeper {
      * from now on. No result depends on it. */
     int (*useful_threads)(const void *layout);
     void (*lend)(void *chains, const lehr_crew *crew);
+
+    /* Optional: from now on, sites with more edges run hotter than the chain, and those with fewer
+     * colder. That gives up detailed balance. */
+    void (*warm_hubs)(void *layout);
 } lehr_sweeper;
 
 extern const lehr_sweeper lehr_lane_sweeper, lehr_row_sweeper;

@@ -42,8 +42,8 @@ static const double ROW_SELECTION = 0.4;
 /* Flips solve a smaller glass about as soon as bifurcation does. In a larger graph the positions
  * outgrow the caches, and a pack's threads would stand idle. */
 enum { LEAST_BIFURCATING_SITES = 900, MOST_BIFURCATING_SITES = 250000 };
-/* Stronger fields, as in most QUBOs, make a dense problem easy for flips. */
-static const double BREEDING_FIELD_SHARE = 0.1;
+/* Stronger fields, as in most QUBOs, decide much by themselves, and make flips enough. */
+static const double WEAK_FIELD_SHARE = 0.1;
 /* In sweeps of the chain, which its 16 trajectories share. Past `ample` more of them pay better
  * than slower ones. */
 static const double BREEDING_SHORTEST = 3500, BREEDING_AMPLE_A_SITE = 7, BREEDING_ROUND = 128;
@@ -89,10 +89,16 @@ bool lehr_choose_bifurcation(const lehr_spin_context *context, const lehr_bifurc
     }
     /* It will take every anneal, so the graph must be of the kind on which it is known to win. */
     bool random = false;
-    if (lehr_field_share(graph) < BREEDING_FIELD_SHARE && !lehr_looks_random(graph, &random))
+    if (lehr_field_share(graph) < WEAK_FIELD_SHARE && !lehr_looks_random(graph, &random))
         return false;
     *chosen = random ? &lehr_dense_bifurcation : NULL;
     return true;
+}
+
+/* It suits the graphs that sparse bifurcation does, unless fields decide their hubs. */
+bool lehr_warms_hubs(const lehr_spin_context *context) {
+    return context->bifurcation == &lehr_sparse_bifurcation && lehr_has_hubs(context->graph) &&
+           lehr_field_share(context->graph) < WEAK_FIELD_SHARE;
 }
 
 static double merging_worth(const lehr_spin_context *context) {
