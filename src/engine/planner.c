@@ -61,6 +61,22 @@ static bool learns_chains(const lehr_planner *planner) {
            !setup->chains && setup->sweeps == 0 && !config->finals;
 }
 
+/* A target is met soonest by the fewest chains that fill the machine, until their anneals are long
+ * enough for more to pay. */
+static void plan_opening(lehr_planner *planner) {
+    const lehr_setup *setup = &planner->config->setup;
+    lehr_traits traits = *planner->traits;
+    planner->opening = traits.population.opening;
+    if (!setup->has_target || traits.population.grows_after == 0)
+        return;
+    traits.population.useful = 0;
+    planner->opening = traits.population.least;
+    if (setup->workers)
+        planner->opening = lehr_count_chains(planner->config, &traits, false);
+    double growth = traits.population.grows_after / traits.anneal.shortest;
+    planner->opening_anneals = fmax(0, ceil(lehr_log(growth) / lehr_log(GROWTH_FOR_A_TARGET)));
+}
+
 lehr_status lehr_planner_init(lehr_planner *planner, const lehr_config *config,
                               const lehr_traits *traits, int saved_chains, lehr_error *error) {
     const lehr_setup *setup = &config->setup;
@@ -77,6 +93,7 @@ lehr_status lehr_planner_init(lehr_planner *planner, const lehr_config *config,
         planner->exchange = LEHR_EXCHANGE_RECOMBINATION;
     planner->chains = lehr_count_chains(config, traits, tempers(planner));
     planner->most_chains = planner->chains;
+    plan_opening(planner);
     if (learns_chains(planner))
         planner->most_chains = lehr_room_for_chains(config, traits, planner->chains);
     if (saved_chains) {
@@ -126,15 +143,16 @@ static bool freezes_abruptly(const lehr_planner *planner) {
 
 /* The most chains that the anneal of this index may have, where their number grows. */
 static double opened_chains(const lehr_planner *planner, uint64_t anneal) {
-    int opening = planner->traits->population.opening;
-    if (!opening || planner->config->setup.chains)
+    if (!planner->opening || planner->config->setup.chains)
         return INFINITY;
-    return ldexp(opening, (int)fmin((double)anneal, 32));
+    double doublings = fmax(0, (double)anneal - planner->opening_anneals);
+    return ldexp(planner->opening, (int)fmin(doublings, 32));
 }
 
 /* The length of the anneal after the one of this index and these steps. */
 static double grown(const lehr_planner *planner, uint64_t anneal, double steps) {
-    if (opened_chains(planner, anneal) < planner->chains)
+    if (opened_chains(planner, anneal) < opened_chains(planner, anneal + 1) &&
+        opened_chains(planner, anneal) < planner->chains)
         return steps * GROWTH_BESIDE_CHAINS;
     double ample = planner->traits->anneal.ample;
     if (steps >= ample)

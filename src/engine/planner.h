@@ -11,10 +11,12 @@ typedef struct lehr_planner {
     const lehr_traits *traits;
     lehr_exchange exchange; /* the one that really runs */
     bool recombines;
-    int chains;         /* that take part in an anneal, unless pilots show that more would pay, */
-    int most_chains;    /* up to this */
-    double hot, cold;   /* as given or calibrated */
-    double least_steps; /* of an anneal in a series, where a large machine makes rounds dear */
+    int chains;      /* that take part in an anneal, unless pilots show that more would pay, */
+    int most_chains; /* up to this */
+    int opening;     /* chains in the first of a series, or 0 for all; */
+    double opening_anneals; /* they double in each anneal after this many more */
+    double hot, cold;       /* as given or calibrated */
+    double least_steps;     /* of an anneal in a series, where a large machine makes rounds dear */
 
     uint64_t anneals;     /* begun so far, pilots apart */
     uint64_t pilot_steps; /* of all chains, with the pilot under way */

@@ -86,6 +86,7 @@ typedef struct lehr_population_traits {
     double steps_each;      /* as long as each gets this many steps */
     int opening;            /* with a target, the first anneal has only this many, and each later
                                one twice as many as the last, until all take part */
+    double grows_after;     /* or they start from the least, and double past anneals this long */
     int most;               /* not even idle threads are worth more than this; 0 for no limit */
     lehr_exchange exchange; /* what "auto" means [none] */
     double selection;       /* resampling weighs by exp(-selection dBeta E) [1] */

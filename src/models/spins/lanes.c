@@ -134,7 +134,8 @@ static void fill_table(lehr_lane_table *table, const lehr_graph *graph, double t
     }
 }
 
-/* For the lanes from `first` up to `end`, which share a temperature. See chance_above in the kernel.
+/* For the lanes from `first` up to `end`, which share a temperature. See chance_above in the
+ * kernel.
  */
 static void fill_curves(lehr_bundle *bundle, int level, int warmth, int first, int end) {
     const lehr_lane_layout *layout = bundle->layout;

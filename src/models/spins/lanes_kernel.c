@@ -97,7 +97,8 @@ static __attribute__((noinline)) vi8 settle(const lehr_bundle *bundle, lehr_rand
         else
             change = -2 * scale * lane_site_sum(bundle, site_number(bundle, site), lane);
         double temperature = bundle->layout->heats[group->warmth] * bundle->temperature[lane];
-        bool flips = lehr_flips(change, temperature, (uint16_t)lane_of(draw, lane), &tiebreak[lane]);
+        bool flips =
+            lehr_flips(change, temperature, (uint16_t)lane_of(draw, lane), &tiebreak[lane]);
         flip[lane] = (int8_t)-flips;
     }
     return flip;

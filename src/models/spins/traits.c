@@ -134,13 +134,15 @@ static void describe_population(const lehr_spin_context *context, lehr_traits *t
 
     bool cooperate =
         setup->exchange != LEHR_EXCHANGE_TEMPERING && setup->exchange != LEHR_EXCHANGE_NONE;
-    /* With a target the budget is only a limit, and the smallest population gets there first. */
-    if (cooperate && setup->sweeps == 0 && !setup->has_target)
+    if (cooperate && setup->sweeps == 0)
         population->useful = USEFUL_CHAINS;
     population->steps_each = sites * fmax(POPULATION_SWEEPS, POPULATION_SWEEPS_A_SITE * sites);
-    if (planar(context))
-        population->steps_each =
-            setup->seconds > 0 ? PLANAR_MERGES * traits->recombination.cost : PLANAR_SWEEPS * sites;
+    population->grows_after = population->steps_each;
+    if (!planar(context))
+        return;
+    population->grows_after = PLANAR_SWEEPS * sites;
+    population->steps_each =
+        setup->seconds > 0 ? PLANAR_MERGES * traits->recombination.cost : PLANAR_SWEEPS * sites;
 }
 
 static void describe_anneals(const lehr_spin_context *context, lehr_traits *traits) {

@@ -165,6 +165,48 @@ TEST(merging_beats_independent_chains_on_a_long_range_chain) {
     test_free(terms);
 }
 
+TEST(a_population_grows_while_its_target_is_not_met) {
+    lehr_problem *problem = random_problem(LEHR_ISING, (recipe){100, 400, SIGNS, .seed = 10});
+    lehr_result *missed = solve_with(problem, "seed=1 steps=3e8 target=-1e9");
+    lehr_result *met = solve_with(problem, "seed=1 steps=3e8 target=%g", missed->objective);
+    assert_true(missed->chains >= 256);
+    assert_int_equal(met->chains, 64);
+    lehr_result_free(missed);
+    lehr_result_free(met);
+    lehr_problem_free(problem);
+}
+
+/* Grown by preferential attachment. Naming the exchange keeps all sites at one temperature. */
+static lehr_problem *glass_with_hubs(int32_t sites) {
+    enum { LINKS = 5 };
+    size_t count = (size_t)LINKS * (size_t)(sites - 1);
+    lehr_term *terms = test_calloc(count, sizeof *terms);
+    lehr_random random = {{1, 2, 3, 4}};
+    for (size_t t = 0; t < count; t++) {
+        uint32_t earlier = (uint32_t)(t - t % LINKS);
+        lehr_term copied = terms[earlier ? lehr_random_below(&random, earlier) : 0];
+        int32_t other = lehr_random_below(&random, 4) ? copied.j : copied.i;
+        terms[t] = (lehr_term){(int32_t)(1 + t / LINKS), earlier ? other : 0,
+                               random_weight(SIGNS, &random)};
+    }
+    lehr_problem *problem = problem_from_terms(LEHR_ISING, sites, terms, count);
+    test_free(terms);
+    return problem;
+}
+
+TEST(warm_hubs_beat_one_temperature_on_every_target) {
+    lehr_problem *problem = glass_with_hubs(3000);
+    const char *options = "seed=1 anneals=1 steps=8e7";
+    lehr_result *warm = solve_with(problem, "%s", options);
+    lehr_result *baseline = solve_with(problem, "%s simd=baseline", options);
+    lehr_result *even = solve_with(problem, "%s exchange=population", options);
+    assert_true(warm->objective < even->objective - 20);
+    check_same_run(baseline, warm, "on the widest target");
+    lehr_result_free(baseline);
+    lehr_result_free(even);
+    lehr_problem_free(problem);
+}
+
 TEST(samples_are_the_lowest_distinct_states) {
     enum { SITES = 8, WANTED = 5 };
     size_t count;
@@ -230,6 +272,8 @@ int main(void) {
         cmocka_unit_test(merging_beats_independent_chains_on_a_lattice),
         cmocka_unit_test(a_small_population_merges_on_two_threads_on_every_target),
         cmocka_unit_test(merging_beats_independent_chains_on_a_long_range_chain),
+        cmocka_unit_test(a_population_grows_while_its_target_is_not_met),
+        cmocka_unit_test(warm_hubs_beat_one_temperature_on_every_target),
         cmocka_unit_test(samples_are_the_lowest_distinct_states),
         cmocka_unit_test(bad_arrays_are_named),
         cmocka_unit_test(bad_solutions_are_named),
