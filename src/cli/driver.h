@@ -74,11 +74,14 @@ lehr_status cli_read_solution(cli_call *call, const lehr_problem *problem, const
 
 /* saved.c: passes blanks and a byte order mark, counting lines, and shows the byte that is next. */
 int cli_skip_blanks(FILE *file, int *line);
-/* As cli_read_result, from an open file that is at this line. */
-json_t *cli_load_result(FILE *file, const char *name, int line, lehr_error *error);
+/* As cli_read_result, from an open file that is at this line. Of the results of several files,
+ * it gives that of `input`. */
+json_t *cli_load_result(FILE *file, const char *name, int line, const char *input,
+                        lehr_error *error);
 
 /* paths.c: refuses an output that cannot be written, or that would replace a file in use. */
 lehr_status cli_check_paths(const cli_call *call, cli_mode mode, lehr_error *error);
+bool cli_is_same_file(const char *a, const char *b);
 bool cli_is_standard_output(const char *path);
 /* Whether a solving command was given any file to write. */
 bool cli_writes_files(const cli_call *call);

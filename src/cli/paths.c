@@ -18,15 +18,19 @@ static bool same_inode(const struct stat *a, const struct stat *b) {
     return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
 }
 
-/* With `planned`, the two need not exist yet. */
-static bool same_file(const char *a, const char *b, bool planned) {
+bool cli_is_same_file(const char *a, const char *b) {
     struct stat first, second;
-    if (!b)
-        return false;
-    if (stat(a, &first) == 0 && stat(b, &second) == 0)
-        return S_ISREG(first.st_mode) && same_inode(&first, &second);
+    return b && stat(a, &first) == 0 && stat(b, &second) == 0 && S_ISREG(first.st_mode) &&
+           same_inode(&first, &second);
+}
+
+/* Two outputs need not exist yet. */
+static bool is_same_output(const char *a, const char *b) {
+    if (!b || (access(a, F_OK) == 0 && access(b, F_OK) == 0))
+        return cli_is_same_file(a, b);
+    struct stat first, second;
     const char *first_name = locate(a, &first), *second_name = locate(b, &second);
-    return planned && first_name && second_name && same_inode(&first, &second) &&
+    return first_name && second_name && same_inode(&first, &second) &&
            strcmp(first_name, second_name) == 0;
 }
 
@@ -63,7 +67,7 @@ static bool is_template(const cli_call *call, const char *path) {
     for (int i = 0; (given = cli_flag_at(call, "template", i)); i++) {
         char file[PATH_MAX];
         snprintf(file, sizeof file, "%.*s", (int)strcspn(given, ":"), given);
-        if (same_file(path, file, false))
+        if (cli_is_same_file(path, file))
             return true;
     }
     return false;
@@ -78,15 +82,15 @@ lehr_status cli_check_paths(const cli_call *call, cli_mode mode, lehr_error *err
             continue;
         /* A result may replace the one that it started from, unless a resumption needs that. */
         bool replaces = (own || strcmp(flag->name, "output") == 0) && !cli_flag(call, "checkpoint");
-        bool taken = same_file(path, cli_flag(call, "starts"), false) ||
-                     same_file(path, cli_flag(call, "coordinates"), false) ||
-                     same_file(path, cli_flag(call, "command"), false) || is_template(call, path) ||
-                     (!replaces && same_file(path, cli_flag(call, "start"), false));
+        bool taken = cli_is_same_file(path, cli_flag(call, "starts")) ||
+                     cli_is_same_file(path, cli_flag(call, "coordinates")) ||
+                     cli_is_same_file(path, cli_flag(call, "command")) || is_template(call, path) ||
+                     (!replaces && cli_is_same_file(path, cli_flag(call, "start")));
         for (size_t j = 0; j < i && (other = cli_flag_info(call->command, mode, j, &own)); j++)
-            taken |= same_file(path, output_of(call, other), true);
+            taken |= is_same_output(path, output_of(call, other));
         for (int j = 0; j < call->operand_count; j++) {
             const char *operand = call->operands[j];
-            taken |= same_file(path, strcmp(operand, "-") == 0 ? "/dev/stdin" : operand, false);
+            taken |= cli_is_same_file(path, strcmp(operand, "-") == 0 ? "/dev/stdin" : operand);
         }
         if (taken)
             return lehr_fail(error, LEHR_ERROR_USAGE,

@@ -28,10 +28,19 @@ int cli_skip_blanks(FILE *file, int *line) {
     return ungetc(byte, file);
 }
 
-json_t *cli_load_result(FILE *file, const char *name, int line, lehr_error *error) {
+/* A job of several files writes a line for each, and one for their average. */
+static bool is_for_another(const json_t *trial, const char *input) {
+    const char *file = json_string_value(json_object_get(trial, "file"));
+    if (!file)
+        return json_object_get(trial, "problems") != NULL;
+    return !input || (strcmp(file, input) != 0 && !cli_is_same_file(file, input));
+}
+
+json_t *cli_load_result(FILE *file, const char *name, int line, const char *input,
+                        lehr_error *error) {
     source from = {file, line};
     json_t *best = NULL;
-    do {
+    for (bool first = true, more = true; more; first = false) {
         json_error_t cause;
         line = from.line;
         json_t *trial = json_load_callback(
@@ -42,12 +51,18 @@ json_t *cli_load_result(FILE *file, const char *name, int line, lehr_error *erro
                       line + cause.line - 1, cause.text);
             return NULL;
         }
+        more = cli_skip_blanks(file, &from.line) != EOF;
+        bool alone = first && !more;
         bool better =
-            !best || cli_ranks_before(cli_saved_standing(trial), cli_saved_standing(best));
+            (alone || !is_for_another(trial, input)) &&
+            (!best || cli_ranks_before(cli_saved_standing(trial), cli_saved_standing(best)));
         json_decref(better ? best : trial);
         if (better)
             best = trial;
-    } while (cli_skip_blanks(file, &from.line) != EOF);
+    }
+    if (!best)
+        lehr_fail(error, LEHR_ERROR_INPUT,
+                  "%s holds the results of other files: give only the line that you want", name);
     return best;
 }
 
@@ -59,7 +74,7 @@ json_t *cli_read_result(const char *path, lehr_error *error) {
     }
     int line = 1;
     cli_skip_blanks(file, &line);
-    json_t *result = cli_load_result(file, path, line, error);
+    json_t *result = cli_load_result(file, path, line, NULL, error);
     if (file != stdin)
         fclose(file);
     return result;

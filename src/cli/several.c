@@ -109,6 +109,16 @@ static void print_readably(const session *run) {
         cli_print_ladder(run->average);
 }
 
+static void print_warnings(const session *run) {
+    for (size_t i = 0; i < run->count; i++) {
+        const lehr_result *result = run->results[i];
+        const lehr_field *warning = result ? lehr_result_field(result, "warning") : NULL;
+        if (warning)
+            fprintf(stderr, "%s: %s: warning: %s\n", run->host->name, run->call->operands[i],
+                    warning->texts[0]);
+    }
+}
+
 /* If --output cannot be written, the results go to standard output. */
 static void publish(session *run) {
     const char *path = cli_flag(run->call, "output");
@@ -123,6 +133,7 @@ static void publish(session *run) {
             write_lines(run, lehr_output_stream(output));
         print_json |= !output || lehr_output_close(output, first_error(run));
     }
+    print_warnings(run);
     if (!cli_flag(run->call, "json"))
         print_readably(run);
     if (print_json)

@@ -113,7 +113,8 @@ static lehr_status read_copy(cli_call *call, const lehr_problem *problem, FILE *
         return call->command->read_solution
                    ? call->command->read_solution(call, problem, path, values, count, error)
                    : lehr_read_numbers(path, values, count, error);
-    json_t *document = cli_load_result(file, name, line, error);
+    const char *input = call->operand_count ? call->operands[0] : NULL;
+    json_t *document = cli_load_result(file, name, line, input, error);
     if (!document)
         return error->status;
     lehr_status status = solution_in(document, problem, name, values, count, error);

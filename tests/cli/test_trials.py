@@ -118,3 +118,21 @@ def test_pythons_results_of_arrays_count_from_zero(lehr, tmp_path, build, monkey
     ):
         result.save(tmp_path / "saved.json")
         assert lehr.json("score", *problem, "saved.json")["objective"] == pytest.approx(result.fun)
+
+
+def test_each_of_several_files_gets_its_own_result(lehr, build, monkeypatch):
+    for name, objective in ("a", "x - y"), ("b", "5 y - 5 x"), ("c", "x + y"):
+        (lehr.folder / f"{name}.lp").write_text(f"min {objective}\nbin x y\nend\n")
+    lehr("solve", "a.lp", "b.lp", "--output=both.json")
+    assert lehr.json("score", "solve", "./a.lp", "both.json")["objective"] == -1
+    assert "other files" in lehr("score", "solve", "c.lp", "both.json", status=2).stderr
+    monkeypatch.syspath_prepend(build / "src/python")
+    package = pytest.importorskip("lehr")
+    assert package.load(lehr.folder / "both.json", file="a.lp").fun == -1
+    with pytest.raises(ValueError, match="choose one with file="):
+        package.load(lehr.folder / "both.json")
+
+
+def test_several_files_give_their_warnings(lehr):
+    (lehr.folder / "a.lp").write_text("max x\nend\n")
+    assert "a.lp: warning: x has reached" in lehr("solve", "a.lp", "a.lp").stderr

@@ -5,6 +5,7 @@ import math
 import os
 import pathlib
 import re
+import reprlib
 from collections.abc import Mapping
 from typing import Any
 
@@ -154,6 +155,16 @@ def load_trials(path: Path) -> list[Result]:
     return trials
 
 
-def load(path: Path) -> Result:
-    """Reads a result that the command or Result.save wrote. Of several trials, gives the best."""
-    return min(load_trials(path), key=rank)
+def load(path: Path, *, file: Path | None = None) -> Result:
+    """Reads a result that the command or Result.save wrote. Of several trials, gives the best.
+
+    If the command was given several files, `file` says which one's result to read.
+    """
+    trials = load_trials(path)
+    files = list(dict.fromkeys(trial.get("file") for trial in trials))
+    if file is None and len(files) == 1:
+        return min(trials, key=rank)
+    for trial in trials:
+        if file is not None and trial.get("file") == os.fsdecode(file):
+            return trial
+    raise ValueError(f"{path} holds results for {reprlib.repr(files)}: choose one with file=")
