@@ -1,22 +1,26 @@
 """Max-Cut, Ising and QUBO against dwave-samplers, OpenJij and the best known values."""
 
+import math
 import os
 import re
 import subprocess
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from statistics import mean, median
+from statistics import median
 from typing import Any
 
 import instances
 import spins_instances as families
 from against import Row, command_row, compare
+from builds import TREE, Build
 from common import (
     LEHR,
     Bench,
+    Skipped,
     best_known,
     data,
     geometric_mean,
@@ -28,8 +32,9 @@ from common import (
 )
 from spins_peers import PEERS, Model, anneal, dwave_rate, sweep_seconds, within
 
-GSET = [f"G{n}.txt" for n in (1, 6, 11, 14, 18, 22, 27, 32, 35, 39, 43, 48, 51, 55, 57, 58, 60)]
-GSET += ["G65.txt", "G70.txt", "G81.txt"]
+GSET = [f"G{n}.txt" for n in (1, 6, 11, 14, 18, 22, 23, 27, 32, 35, 39, 43, 48, 51, 55, 57, 58)]
+GSET += [f"G{n}.txt" for n in (59, 60, 63, 65, 70, 81)]
+EASY_SHARE = 0.1  # of the budget; a record that every seed reaches sooner is not listed by itself
 K2000 = "K2000.txt.gz"
 SWEEPS = 2000  # in an anneal whose speed is measured
 # These copies have the OR-Library's sign, so their listed value is minus their maximum.
@@ -60,6 +65,26 @@ FRESH: dict[str, Callable[[Path], Path]] = {
     "qubo independent": partial(families.independent_set, nodes=3000, degree=10),
     "qubo salesman": partial(families.salesman, cities=20),
 }
+
+# Complete graphs, by weights and size, and the most seconds that a run may take.
+DENSE = {
+    f"{kind}-{n}": s for n, s in ((1000, 1), (2000, 3), (4000, 5)) for kind in ("signs", "gauss")
+}
+
+
+@dataclass(frozen=True)
+class Hits:
+    hits: int
+    runs: int
+    seconds: float  # of all the runs
+
+    @property
+    def mean(self) -> float:
+        """The time for each hit. Without any, it is more than this."""
+        return self.seconds / max(1, self.hits)
+
+    def __str__(self) -> str:
+        return f"{'' if self.hits else 'over '}{self.mean:.3g} ({self.hits} of {self.runs})"
 
 
 def solve(path: Path, *flags: object) -> dict[str, Any]:
@@ -143,24 +168,61 @@ def race(bench: Bench) -> None:
 
 
 def gset(bench: Bench) -> None:
-    table = bench.table("Gset, 10 s on two threads", "graph", "best known", "lehr", "gap, %")
-    best, gaps = best_known("maxcut"), []
+    """Only the graphs whose records take a while are also run without a target."""
+    best, seconds, easy = best_known("maxcut"), bench.budgets(20)[0], []
+    table = bench.table(
+        f"Gset, {seconds:g} s on two threads",
+        *("graph", "best known", "with it as the target", "after, s", "with no target", "gap, %"),
+    )
     for name in bench.chosen(GSET):
-        flags = ("--time", 10, "--threads", 2)
-        cuts = spread(
-            solve(data(f"maxcut/{name}"), *flags, "--seed", seed)["objective"]
-            for seed in bench.seeds(3)
-        )
-        gaps.append(100 * (1 - cuts.median / best[name]))
-        table.add(name, best[name], cuts, gaps[-1])
-    table.add("mean", "", "", mean(gaps))
+        path, flags = data(f"maxcut/{name}"), ("--time", seconds, "--threads", 2)
+        aimed = [solve(path, *flags, "--seed", s, "--target", best[name]) for s in bench.seeds(5)]
+        times = [run["seconds"] if run["stop"] == "target" else math.inf for run in aimed]
+        if max(times) < EASY_SHARE * seconds:
+            easy.append(median(times))
+            continue
+        free = spread(solve(path, *flags, "--seed", s)["objective"] for s in bench.seeds(5))
+        cuts = spread(run["objective"] for run in aimed)
+        gap = 100 * (1 - min(cuts.median, free.median) / best[name])
+        table.add(Path(name).stem, best[name], cuts, median(times), free, gap)
+    if easy:
+        table.add(f"{len(easy)} others", "", "all reached", f"{max(easy):.2g} at most", "", 0)
 
 
-def k2000(bench: Bench) -> None:
-    table = bench.table("K2000, 20 s on two threads", "seed", "cut", "reached, s")
-    for seed in bench.seeds(10):
-        result = solve(data(f"maxcut/{K2000}"), "--time", 20, "--threads", 2, "--seed", seed)
-        table.add(seed, result["objective"], result["best_seconds"])
+def mean_time(build: Build, path: Path, target: float, seconds: float, seeds: range) -> Hits:
+    flags = ("--threads=2", f"--time={seconds}", f"--target={target!r}")
+    runs = [build.call(lehr, "maxcut", path, *flags, f"--seed={seed}") for seed in seeds]
+    return Hits(
+        sum(r["stop"] == "target" for r in runs), len(runs), sum(r["seconds"] for r in runs)
+    )
+
+
+def dense(bench: Bench) -> None:
+    """A fresh graph's target is the better of one run by each build, on a seed of their own."""
+    if not bench.against:
+        raise Skipped("needs --against")
+    sides, ratios = (TREE, bench.against), []
+    table = bench.table(
+        "Mean seconds to the best cut of a complete graph, on two threads (and the hits)",
+        *("graph", "cut", "lehr", bench.against.name, "times sooner"),
+    )
+    for name in bench.chosen([K2000, *DENSE]):
+        if name == K2000:
+            path, target = data(f"maxcut/{name}"), best_known("maxcut")[name]
+            seconds, seeds = bench.budgets(10)[0], bench.seeds(10)
+        else:
+            kind, size = name.split("-")
+            path = families.large_complete(scratch() / "dense", int(size), kind == "signs")
+            seconds, seeds = (
+                bench.budgets(DENSE[name])[0],
+                bench.seeds(5 if int(size) < 4000 else 3),
+            )
+            scout = ("maxcut", path, "--threads=2", f"--time={seconds / 2}", "--seed=1000")
+            target = round(max(side.call(lehr, *scout)["objective"] for side in sides) - 1e-6, 6)
+        ours, theirs = (mean_time(side, path, target, seconds, seeds) for side in sides)
+        ratios.append(theirs.mean / ours.mean)
+        table.add(name.split(".")[0], float(round(target)), ours, theirs, ratios[-1])
+    table.add("geometric mean", "", "", "", geometric_mean(ratios))
 
 
 def others(bench: Bench) -> None:
@@ -241,5 +303,5 @@ def against(bench: Bench) -> None:
 
 
 if __name__ == "__main__":
-    sections = (rates, race, gset, k2000, others, fresh, lattice, sweeps, against)
-    main({section.__name__: section for section in sections}, comparing=["against"])
+    sections = (rates, race, gset, dense, others, fresh, lattice, sweeps, against)
+    main({section.__name__: section for section in sections}, comparing=["against", "dense"])

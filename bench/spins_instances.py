@@ -61,6 +61,18 @@ def complete(path: Path, nodes: int, seed: int = 1) -> Path:
     return write_graph(path, nodes, {p: draw.gauss(0, 1) for p in combinations(range(nodes), 2)})
 
 
+def large_complete(path: Path, nodes: int, signs: bool, seed: int = 17) -> Path:
+    """The same with weights of three decimals, or of 1 and -1, written a row at a time."""
+    draw = random.Random(seed)
+    weights = ["1", "-1"] if signs else [f"{draw.gauss(0, 1):.3f}" for _ in range(100000)]
+    with path.open("w") as file:
+        file.write(f"{nodes} {nodes * (nodes - 1) // 2}\n")
+        for node in range(1, nodes):
+            row = draw.choices(weights, k=nodes - node)
+            file.write("".join(map(f"{node} {{}} {{}}\n".format, range(node + 1, nodes + 1), row)))
+    return path
+
+
 def beasley(path: Path, variables: int, seed: int = 1) -> Path:
     """A QUBO with a tenth of its entries between -100 and 100."""
     draw = random.Random(seed)
