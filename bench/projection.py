@@ -88,7 +88,7 @@ def simulate(commands: Iterable[list[str]]) -> list[Run]:
 def threads(bench: Bench) -> None:
     """The check of the method, and the speed of two threads on one pack."""
     cases: dict[str, tuple[str, dict[str, object]]] = {
-        "lattice-1M": ("one pack", {"chains": 32, "sweeps": 500, "exchange": "none"}),
+        "lattice-1M": ("one pack", {"chains": 32, "sweeps": 1200, "exchange": "none"}),
         "rows-100k": ("one pack", {"steps": 5e4}),
         "G35": ("a pack each", {"chains": 128, "sweeps": 2e4}),
         "usa13509": ("packs", {"chains": 16, "steps": 1e6}),
@@ -133,6 +133,7 @@ def miniature(name: str, workers: int, seconds: float) -> list[str]:
         "G81": {"chains": 64 * workers},
         "lattice-1M": large | {"chains": 8 * workers},
         "lattice-10M": large | {"chains": 2 * max(32, workers), "exchange": "none"},
+        "usa13509": large | {"chains": 512},
         "flowshop": {"chains": workers},
     }
     options = {"seed": 1, "threads": workers, "time": seconds} | cases.get(name, {})
@@ -140,17 +141,16 @@ def miniature(name: str, workers: int, seconds: float) -> list[str]:
 
 
 def efficiency(bench: Bench) -> None:
-    """The lattices take long, and so have only the largest machine."""
+    """The large problems take long, and so have only the largest machine."""
     machines = [int(count) for count in bench.options.get("workers", "16,64,128").split(",")]
     table = bench.table(
         "Projected per cent of the workers' time that is spent on work, in a minute",
         *("problem", *(f"{workers} workers" for workers in machines)),
         *("set-up, s", "serial ms a round"),
     )
-    names = bench.chosen(
-        ("lattice-10M", "lattice-1M", "G81", "G35", "usa13509", "tai100a", "flowshop")
-    )
-    cells = [(name, n) for name in names for n in machines[-1 if "lattice" in name else 0 :]]
+    large = ("lattice-10M", "lattice-1M", "usa13509")
+    names = bench.chosen((*large, "G81", "G35", "tai100a", "flowshop"))
+    cells = [(name, n) for name in names for n in machines[-1 if name in large else 0 :]]
     commands = (miniature(name, workers, bench.budgets(0.15)[0]) for name, workers in cells)
     runs = dict(zip(cells, simulate(commands), strict=True))
     for name in names:

@@ -23,8 +23,8 @@ static const double LONGEST_ROUND = 1; /* seconds, so that reports and stops sta
 /* Every rank hears of every chain, so the rounds of a large job last this many times as long
  * as that takes, even if it leaves an anneal only a few. */
 static const double MEETINGS_IN_A_ROUND = 30, FEWEST_ROUNDS = 10;
-/* A ladder lives on its swaps, and so gives them more of the time. */
-static const double MEETINGS_IN_A_LADDERS_ROUND = 10;
+/* A ladder swaps and takes its samples in its meetings, and so gives them more of the time. */
+static const double MEETINGS_IN_A_LADDERS_ROUND = 2;
 static const double LOGARITHMIC_SPAN = 1000;
 static const double NEARLY_DONE = 0.999;
 
