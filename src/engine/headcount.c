@@ -21,6 +21,8 @@ static const double MEMORY_SHARE = 0.5;
 static const double NODE_CORES = 128, NODE_WORK_SECONDS = 1800;
 /* The share of its threads that a rank should keep busy. */
 static const double GOOD_OCCUPANCY = 0.9;
+/* So many packs may be added to even out the workers' turns, without starving the others. */
+static const double FEW_EXTRA_PACKS = 3, SMALL_EXTRA_SHARE = 0.1;
 
 double lehr_expected_steps(const lehr_setup *setup, const lehr_traits *traits) {
     if (setup->seconds > 0 && traits->step_seconds > 0)
@@ -76,6 +78,17 @@ static double fill_rank(double threads, double crew, double least) {
     return packs < threads ? packs : ceil(packs / threads) * threads;
 }
 
+/* A population that the time only just affords must not be doubled to give the workers whole turns,
+ * or none of its chains would get anywhere. It is cut to whole turns instead. */
+static double cut_to_turns(const lehr_setup *setup, const lehr_traits *traits, double chains) {
+    double packs = ceil(chains / traits->width), workers = setup->workers;
+    double fewer = floor(packs / workers) * workers, extra = fewer + workers - packs;
+    if (fewer * traits->width < traits->population.least ||
+        extra <= fmax(FEW_EXTRA_PACKS, SMALL_EXTRA_SHARE * packs))
+        return chains;
+    return fmin(chains, fewer * traits->width);
+}
+
 /* Work for every worker, as far as memory allows. */
 static double fill_workers(const lehr_config *config, const lehr_traits *traits, double chains) {
     double ranks = config->ranks, packs = ceil(chains / traits->width);
@@ -99,6 +112,8 @@ int lehr_count_chains(const lehr_config *config, const lehr_traits *traits, bool
     double chains = lehr_affordable_chains(setup, traits);
     if (ladder)
         chains = lehr_least_steady_chains(setup, traits, chains);
+    else if (setup->workers)
+        chains = cut_to_turns(setup, traits, chains);
     if (setup->workers)
         chains = fill_workers(config, traits, chains);
     else if (!ladder)

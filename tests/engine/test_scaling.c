@@ -239,6 +239,27 @@ TEST(packs_with_crews_fill_any_machine) {
     }
 }
 
+static int chains_on(int threads, int affordable) {
+    lehr_config config = by_the_clock(1, threads);
+    lehr_traits traits = {.state_size = 1,
+                          .pack_bytes = 1,
+                          .width = 1,
+                          .lanes = 1,
+                          .crew = 1,
+                          .sweep = 1,
+                          .step_seconds = 1,
+                          .population = {.least = 2, .useful = affordable, .steps_each = 1}};
+    return lehr_count_chains(&config, &traits, false);
+}
+
+TEST(whole_turns_never_starve_a_population) {
+    assert_int_equal(chains_on(64, 74), 64);
+    assert_int_equal(chains_on(64, 120), 128);
+    assert_int_equal(chains_on(64, 128), 128);
+    assert_int_equal(chains_on(64, 10), 64);
+    assert_int_equal(chains_on(4, 5), 8);
+}
+
 TEST(a_budget_of_minutes_keeps_its_chains) {
     lehr_traits traits = large_graph(1);
     lehr_config config = by_steps(&traits, 180);
@@ -352,6 +373,7 @@ int main(void) {
         cmocka_unit_test(and_so_do_anneals),
         cmocka_unit_test(every_model_fills_a_node),
         cmocka_unit_test(packs_with_crews_fill_any_machine),
+        cmocka_unit_test(whole_turns_never_starve_a_population),
         cmocka_unit_test(a_budget_of_minutes_keeps_its_chains),
         cmocka_unit_test(memory_limits_the_packs_that_only_fill_threads),
         cmocka_unit_test(steps_that_are_only_a_limit_add_no_chains_at_first),
