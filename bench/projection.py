@@ -88,7 +88,7 @@ def simulate(commands: Iterable[list[str]]) -> list[Run]:
 def threads(bench: Bench) -> None:
     """The check of the method, and the speed of two threads on one pack."""
     cases: dict[str, tuple[str, dict[str, object]]] = {
-        "lattice-1M": ("one pack", {"chains": 32, "sweeps": 1200, "exchange": "none"}),
+        "lattice-1M": ("one pack", {"chains": 32, "sweeps": 800, "exchange": "none"}),
         "rows-100k": ("one pack", {"steps": 5e4}),
         "G35": ("a pack each", {"chains": 128, "sweeps": 2e4}),
         "usa13509": ("packs", {"chains": 16, "steps": 1e6}),
@@ -151,7 +151,7 @@ def efficiency(bench: Bench) -> None:
     large = ("lattice-10M", "lattice-1M", "usa13509")
     names = bench.chosen((*large, "G81", "G35", "tai100a", "flowshop"))
     cells = [(name, n) for name in names for n in machines[-1 if name in large else 0 :]]
-    commands = (miniature(name, workers, bench.budgets(0.15)[0]) for name, workers in cells)
+    commands = (miniature(name, workers, bench.budgets(0.13)[0]) for name, workers in cells)
     runs = dict(zip(cells, simulate(commands), strict=True))
     for name in names:
         shares = (in_a_minute(runs[name, n], n) if (name, n) in runs else "" for n in machines)
@@ -187,7 +187,7 @@ def answers(bench: Bench) -> None:
         *("problem", "s", "64 workers", "2 workers", "verdict", "2 workers, 12 x s", "verdict"),
     )
     for name in bench.chosen(("usa13509", "tai100a", "flowshop", "bisection")):
-        for seconds in bench.budgets(0.15):
+        for seconds in bench.budgets(0.12):
             sides, seeds = ((64, seconds), (2, seconds), (2, 12 * seconds)), bench.seeds(3)
             runs = simulate(
                 command_for(name, seed=seed, threads=workers, time=limit)
@@ -207,7 +207,7 @@ def tempering(bench: Bench) -> None:
         "--measure": {"measure": True},
         "--exchange tempering": {"exchange": "tempering"},
     }
-    machines, seconds = (2, 16, 128), bench.budgets(0.2)[0]
+    machines, seconds = (2, 16, 128), bench.budgets(0.15)[0]
     runs = iter(
         simulate(
             command_for("ferromagnet", seed=1, threads=n, time=seconds, hot=3.5, cold=2, **options)
