@@ -119,7 +119,7 @@ def threads(bench: Bench) -> None:
 def in_a_minute(run: Run, workers: int) -> float:
     """The steady rounds fill the minute, and all else in the run counts as lost."""
     once: float = run["seconds"] - run["steady"]
-    share: float = run["work"] / (workers * run["steady"])
+    share: float = run["work"] / (workers * run["steady"] or math.nan)
     return 100 * share * (1 - once / MINUTE)
 
 
@@ -156,7 +156,7 @@ def efficiency(bench: Bench) -> None:
     for name in names:
         shares = (in_a_minute(runs[name, n], n) if (name, n) in runs else "" for n in machines)
         largest = runs[name, machines[-1]]
-        serial = 1e3 * largest["serial"] / largest["steady_rounds"]
+        serial = 1e3 * largest["serial"] / (largest["steady_rounds"] or math.nan)
         table.add(name, *shares, largest["set_up"], serial)
 
 
@@ -235,15 +235,19 @@ def bytes_a_round(file: Path) -> float:
 
 
 def save_cost(file: Path) -> tuple[float, float]:
-    """The bytes and seconds of a checkpoint for each chain, on 8 ranks."""
-    chains, times = 32768, []
+    """The bytes and seconds of a checkpoint for each chain, on 8 ranks: the median of three."""
+    chains, checkpoint = 32768, fresh_checkpoint()
     work = ("maxcut", file, "--seed=1", "--sweeps=1", "--exchange=none", f"--chains={chains}")
-    checkpoint = fresh_checkpoint()
-    for flags in ((), (f"--checkpoint={checkpoint}",)):
+
+    def seconds(*flags: str) -> float:
+        checkpoint.unlink(missing_ok=True)
         began = time.perf_counter()
         on_ranks(8, *work, "--threads=1", *flags)
-        times.append(time.perf_counter() - began)
-    return checkpoint.stat().st_size / chains, max(0, times[1] - times[0]) / chains
+        return time.perf_counter() - began
+
+    pairs = [(seconds(), seconds(f"--checkpoint={checkpoint}")) for _ in range(3)]
+    cost = spread(saving - plain for plain, saving in pairs).median
+    return checkpoint.stat().st_size / chains, max(0, cost) / chains
 
 
 def ranks(bench: Bench) -> None:
