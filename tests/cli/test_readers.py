@@ -193,3 +193,8 @@ def test_a_wide_table_is_trained_and_predicted(lehr):
 def test_a_column_that_counts_is_not_taken_for_row_names(lehr, table):
     done = lehr("fit", "-", "y=a*x", "--var=a=0:9", stdin=table, status=2)
     assert "header" in done.stderr
+
+
+def test_a_numbered_list_that_happens_to_be_square_is_no_matrix(lehr):
+    entries = "id,i,j,q\n1,1,1,-5\n2,1,2,7\n3,2,2,-3\n4,3,3,-1\n"
+    assert lehr.json("qubo", "-", stdin=entries)["objective"] == -6

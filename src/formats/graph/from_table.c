@@ -98,9 +98,8 @@ static bool is_matrix(const lehr_graph_reader *reader, const lehr_table *table) 
         return true;
     if (lehr_table_heads_links(table) || lehr_table_heads_weight(table))
         return false;
-    /* A column without a heading is pandas' index, which is no column of a matrix. */
-    if (table->named && !*lehr_table_name(table, 0) &&
-        table->column_count == lehr_table_rows(table))
+    /* An index is no column of a matrix. */
+    if (lehr_table_heads_counter(table, 0) && table->column_count == lehr_table_rows(table))
         return false;
     if (squareness == LEHR_NOT_SQUARE) /* so wide a table of numbers is a matrix gone wrong */
         return table->column_count > 2 * (size_t)LEHR_CLEAR_MATRIX &&

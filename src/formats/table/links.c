@@ -63,8 +63,7 @@ static lehr_status take_choices(const lehr_choices *choices, lehr_link_columns *
                      "here --columns takes FROM,TO,WEIGHT, or FROM,TO, or WEIGHT alone");
 }
 
-/* pandas' unnamed index, or a column that numbers the edges. */
-static bool is_counter(const lehr_table *table, size_t column) {
+bool lehr_table_heads_counter(const lehr_table *table, size_t column) {
     const char *name = lehr_table_name(table, column);
     return table->named && table->column_count > 2 &&
            (!*name || lehr_likeness_to(name, COUNTER_WORDS) == LEHR_IS_WORD);
@@ -79,7 +78,7 @@ static bool find_first_two(const lehr_table *table, bool text, lehr_link_columns
     size_t *ends[] = {&columns->from, &columns->to}, found = 0;
     for (size_t c = 0; c < table->column_count && found < 2; c++) {
         bool numeric = lehr_table_is_numeric(table, c);
-        if (c != columns->weight && !is_counter(table, c) &&
+        if (c != columns->weight && !lehr_table_heads_counter(table, c) &&
             !(numeric && (text || (table->column_count > 2 && heads_weight(table, c)))))
             *ends[found++] = c;
     }
@@ -102,7 +101,8 @@ static lehr_status find_weight(const lehr_table *table, lehr_weight_need need,
     size_t rival, count = 0, called = lehr_table_headed(table, THE_WORD, &rival);
     for (size_t c = 0; c < table->column_count; c++) {
         bool numbers = !table->named || lehr_table_is_numeric(table, c) || heads_weight(table, c);
-        if (c != columns->from && c != columns->to && numbers && !is_counter(table, c)) {
+        if (c != columns->from && c != columns->to && numbers &&
+            !lehr_table_heads_counter(table, c)) {
             columns->weight = c;
             count++;
         }

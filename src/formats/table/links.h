@@ -18,6 +18,8 @@ typedef enum lehr_weight_need {
 bool lehr_table_heads_links(const lehr_table *table);
 /* Whether a heading says "weight" or "value". */
 bool lehr_table_heads_weight(const lehr_table *table);
+/* Whether a column is pandas' unnamed index, or is headed as one that numbers the rows. */
+bool lehr_table_heads_counter(const lehr_table *table, size_t column);
 /* Whether a role of --columns is one of a link's. */
 bool lehr_is_link_role(const char *role);
 
