@@ -226,3 +226,11 @@ def test_the_manuals_roster(lehr, examples, monkeypatch):
 def test_samples_of_equal_objective_are_all_found(lehr):
     samples = solve(lehr, "a.cnf", ["p cnf 4 2", "1 2 0", "-3 4 0"], "--samples", 20)[0]["samples"]
     assert len({tuple(solution) for solution in samples["solutions"]}) == 3 * 3
+
+
+@pytest.mark.parametrize("rows", [[], ["st", "a + b + c >= 1", "a + b <= 1"]])
+def test_the_sense_may_be_reversed(lehr, rows):
+    lines = ["1 + a + 2 b + 4 c", *rows, "bin a b c", "end"]
+    most = solve(lehr, "a.lp", ["min", *lines], "--maximize")[0]
+    least = solve(lehr, "a.lp", ["max", *lines], "--minimize")[0]
+    assert (least["objective"], most["objective"]) == ((2, 7) if rows else (1, 8))

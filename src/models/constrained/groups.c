@@ -17,7 +17,7 @@ bool lehr_row_counts(const lehr_constrained *problem, int32_t row, lehr_counting
             return false;
         negated += problem->coefficient[entry] < 0;
     }
-    double give = LEHR_FEASIBILITY_TOLERANCE / 2;
+    double give = LEHR_ROW_TOLERANCE;
     double lower = ceil((problem->row_lower[row] - give) / size) + negated;
     double upper = floor((problem->row_upper[row] + give) / size) + negated;
     *counting = (lehr_counting_row){lower > 0 ? lower : -INFINITY,

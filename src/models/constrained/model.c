@@ -9,6 +9,7 @@
 
 typedef struct context {
     const lehr_constrained *problem;
+    lehr_constrained oriented; /* a view of the problem, with the sense of this run */
     lehr_presolved *presolved;
     lehr_mip_search search;
     lehr_lineup lineup;
@@ -102,8 +103,10 @@ static void *prepare(const lehr_problem *base, const lehr_setup *setup, lehr_tra
     context *self = lehr_alloc(1, sizeof *self);
     if (self) {
         self->problem = (const lehr_constrained *)base;
+        self->oriented = *self->problem;
+        self->oriented.base.maximize = setup->sign < 0;
         bool keep_all = setup->sampling || setup->plain || setup->has_start;
-        self->presolved = lehr_presolve(self->problem, keep_all, setup->halt);
+        self->presolved = lehr_presolve(&self->oriented, keep_all, setup->halt);
         if (self->presolved && init_search(self, setup)) {
             describe(self, setup, traits);
             return self;
@@ -298,6 +301,7 @@ const lehr_model lehr_constrained_model = {
     .put = put,
     .archive_pack = archive_pack,
     .workings = 3,
+    .either_sense = true,
     .open_starts = true,
     .score = score,
     .encode = encode,

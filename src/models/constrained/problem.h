@@ -13,6 +13,9 @@
 
 #include <lehr/constrained.h>
 
+/* What a search allows a row: half of what the user is promised, which leaves room for rounding. */
+#define LEHR_ROW_TOLERANCE (LEHR_FEASIBILITY_TOLERANCE / 2)
+
 typedef struct lehr_constrained {
     lehr_problem base; /* base.maximize is the sense; coefficients are in that sense */
 

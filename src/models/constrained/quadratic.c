@@ -109,7 +109,6 @@ lehr_status lehr_hand_over_if_qubo(lehr_constrained *problem, lehr_error *error)
     const lehr_model *general = problem->base.model;
     *self = (hand_over){*qubo->model, qubo};
     self->table.name = general->name;
-    self->table.either_sense = general->either_sense;
     self->table.open_starts = true;
     self->table.fingerprint = general->fingerprint;
     self->table.score = general->score;

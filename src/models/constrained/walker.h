@@ -14,9 +14,6 @@
 
 enum { LEHR_MOST_CHANGES = 260, LEHR_NOT_BINARY = 2 };
 
-/* Half of what the user is promised, which leaves room for rounding. */
-#define LEHR_ROW_TOLERANCE (LEHR_FEASIBILITY_TOLERANCE / 2)
-
 typedef struct lehr_row {
     double sum, lower, upper, weight;
     int32_t holders; /* of a cached row: the exclusive or of its true literals */

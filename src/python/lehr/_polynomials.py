@@ -56,6 +56,8 @@ class Model:
 
     def arrange(self, options: dict[str, Any]) -> None:
         """Turns the user's starts into the library's."""
+        if self.soft and options.get("maximize"):
+            raise ValueError("a soft constraint's cost is minimised, so negate the objective")
         self.distinct = bool(options.get("samples"))
         arrange_starts(options, self.names, math.nan)
         for key in ("start", "starts"):

@@ -22,8 +22,6 @@ enum {
 };
 /* The first temperature, as a share of that size. */
 static const double HOT_SHARE = 0.3;
-/* Half of what a solution is allowed, since postsolve may rescale a row. */
-static const double ROW_TOLERANCE = LEHR_FEASIBILITY_TOLERANCE / 2;
 
 struct lehr_polisher {
     lehr_store store;
@@ -117,8 +115,8 @@ void lehr_polisher_free(lehr_polisher *self) {
 /* ---- The anneal. ---- */
 
 static bool is_outside(const lehr_constrained *problem, int32_t row, double sum) {
-    return !(sum >= problem->row_lower[row] - ROW_TOLERANCE &&
-             sum <= problem->row_upper[row] + ROW_TOLERANCE);
+    return !(sum >= problem->row_lower[row] - LEHR_ROW_TOLERANCE &&
+             sum <= problem->row_upper[row] + LEHR_ROW_TOLERANCE);
 }
 
 static bool is_broken(const lehr_program *program, int32_t row) {
