@@ -14,6 +14,7 @@ typedef struct lehr_goal {
      * middle of the box, with this energy per squared share of an axis, and is then let go. */
     double spring;
     double record; /* below this energy it is carried on to the end */
+    bool scouting; /* a fit may be left while it creeps and is plainly wrong; hops will be back */
 } lehr_goal;
 
 typedef struct lehr_descent {

@@ -2,7 +2,7 @@
 
 #include <float.h>
 
-enum { MOST_REPEATS = 3 };
+enum { MOST_REPEATS = 6 };
 
 /* A step's share of its span: at first the root of the rounding error, and then for noise. */
 static const double FIRST_SHARE = 1.5e-8, WIDENING = 200, WIDEST_SHARE = 1e-3;
@@ -88,7 +88,7 @@ static void learn_reaches(lehr_jacobian *self, const lehr_space *space, const do
     for (size_t k = 0; k < n; k++)
         if (self->lengths[k] > 0)
             self->reaches[k] = typical / self->lengths[k];
-        else if (first && self->repeats == 0)
+        else if (first)
             self->reaches[k] = self->spans[k] / FIRST_SHARE;
 }
 

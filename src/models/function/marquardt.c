@@ -256,6 +256,23 @@ static bool adopt(lehr_marquardt *fit, lehr_descent *descent) {
     return propose_columns(fit, descent);
 }
 
+double lehr_durbin_watson(const double *residuals, size_t m) {
+    double jumps = 0;
+    for (size_t i = 1; i < m; i++)
+        jumps += (residuals[i] - residuals[i - 1]) * (residuals[i] - residuals[i - 1]);
+    return jumps / lehr_dot(residuals, residuals, m);
+}
+
+/* The residuals still run in long waves, and the iterations gain little for what they cost. */
+static bool creeps_astray(const lehr_descent *descent) {
+    enum { LEAST_ITERATIONS = 6, LEAST_VARIABLES = 6 };
+    const double least_gain_per_variable = 2e-4, wavy = 1;
+    size_t n = descent->space->reals;
+    return n >= LEAST_VARIABLES && descent->iterations >= LEAST_ITERATIONS &&
+           descent->gain < least_gain_per_variable * (double)n * descent->energy &&
+           lehr_durbin_watson(descent->proposals.vectors, descent->proposals.width) < wavy;
+}
+
 static bool read_trial(lehr_marquardt *fit, lehr_descent *descent) {
     const double fair = 0.75, fastest_easing = 0.1;
     const lehr_proposals *proposals = &descent->proposals;
@@ -275,7 +292,9 @@ static bool read_trial(lehr_marquardt *fit, lehr_descent *descent) {
     double bias = 2 * agreement - 1;
     fit->damping = fmax(LEAST_DAMPING, fit->damping * fmax(fastest_easing, 1 - bias * bias * bias));
     memcpy(descent->point, descent->trial, descent->space->reals * sizeof *descent->point);
-    return !lehr_descent_pays(descent, energy) || adopt(fit, descent);
+    if (!lehr_descent_pays(descent, energy) || (descent->goal.scouting && creeps_astray(descent)))
+        return true;
+    return adopt(fit, descent);
 }
 
 bool lehr_marquardt_advance(lehr_marquardt *fit, lehr_descent *descent) {

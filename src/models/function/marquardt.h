@@ -39,4 +39,7 @@ void lehr_marquardt_archive(lehr_marquardt *fit, const lehr_descent *descent,
 /* After a descent: whether some parameter has no effect, or is held by a bound. */
 bool lehr_marquardt_holds_any(const lehr_marquardt *fit, const lehr_descent *descent);
 
+/* Near 2 for independent residuals, and near 0 for ones that follow their neighbours. */
+double lehr_durbin_watson(const double *residuals, size_t m);
+
 #endif

@@ -140,7 +140,15 @@ static bool walk_advance(lehr_function_chain *chain, lehr_lane *lane) {
     if (chain->walk.moves == anneal->former_moves && chain->polished < INFINITY)
         return true;
     lehr_polish_from(chain, lane, chain->walk.point, chain->walk.score);
+    lane->polish.descent.goal.scouting = anneal->index == 1 && chain->plan->moves[LEHR_HOP];
     return false;
+}
+
+/* A fit's hops find new basins sooner, unless there are integers or unknown orders of magnitude. */
+static bool scans_suffice(const lehr_function_chain *chain) {
+    const lehr_space *space = chain->probe.space;
+    return chain->lanes[0].polish.method == LEHR_BY_MARQUARDT && chain->polished < INFINITY &&
+           space->reals == space->count && !space->unbounded;
 }
 
 /* It gets most while it holds the record and still finds better basins along single axes. */
@@ -149,6 +157,7 @@ static double walk_share(const lehr_function_chain *chain) {
     bool abreast = chain->walk.proposals.most_items || holds_record(chain, chain->walk.score);
     bool earned = chain->anneal.allowance > 0 && chain->anneal.temperature == 0;
     bool leaps = chain->anneal.index <= 1 || (earned && abreast);
+    leaps = leaps && !scans_suffice(chain);
     return (leaps ? leaping : usual * fewness(chain)) * (1 + reward * credit(chain, LEHR_WALK));
 }
 

@@ -87,6 +87,7 @@ void lehr_polish_archive(lehr_polish *polish, lehr_archive *archive) {
     LEHR_ARCHIVE(archive, descent->goal.patience);
     LEHR_ARCHIVE(archive, descent->goal.spring);
     LEHR_ARCHIVE(archive, descent->goal.record);
+    lehr_archive_flag(archive, &descent->goal.scouting);
     LEHR_ARCHIVE(archive, descent->energy);
     LEHR_ARCHIVE(archive, descent->gain);
     LEHR_ARCHIVE(archive, descent->iterations);

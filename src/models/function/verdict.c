@@ -19,16 +19,14 @@ static lehr_doubt doubt_of(const lehr_polish *polish) {
         return LEHR_GRAVE_DOUBT;
     const double *residuals = polish->marquardt.residuals;
     size_t m = polish->descent.space->spec->residual_count;
-    double squares = lehr_dot(residuals, residuals, m), jumps = 0, kurtosis = 0;
+    double squares = lehr_dot(residuals, residuals, m), kurtosis = 0;
     for (size_t i = 0; i < m; i++) {
-        double jump = i ? residuals[i] - residuals[i - 1] : 0;
         double share = residuals[i] * residuals[i] / squares;
-        jumps += jump * jump / squares;
         kurtosis += (double)m * share * share;
     }
     if (kurtosis > spiky_kurtosis)
         return LEHR_GRAVE_DOUBT;
-    bool correlated = jumps < 2 - deviations * 2 / sqrt((double)m);
+    bool correlated = lehr_durbin_watson(residuals, m) < 2 - deviations * 2 / sqrt((double)m);
     return correlated || kurtosis > odd_kurtosis ? LEHR_SOME_DOUBT : LEHR_NO_DOUBT;
 }
 

@@ -91,6 +91,11 @@ TEST(a_pulse_in_any_units_and_in_unix_time) {
     }
 }
 
+TEST(a_bound_is_reached_down_many_decades) {
+    for (int seed = 1; seed <= 12; seed++)
+        assert_near(fit_pulse(1e18, 1, 0, 0, seed).sides[3], -1, 0);
+}
+
 static void decay(const double *b, size_t n, double *residuals, size_t m, void *user) {
     (void)n;
     const data *rows = user;
@@ -171,6 +176,7 @@ TEST(a_narrow_peak_is_not_missed) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_pulse_in_any_units_and_in_unix_time),
+        cmocka_unit_test(a_bound_is_reached_down_many_decades),
         cmocka_unit_test(a_decay_far_inside_bounds_that_stay_as_they_are),
         cmocka_unit_test(a_line_against_unix_time),
         cmocka_unit_test(a_narrow_peak_is_not_missed),
