@@ -20,7 +20,7 @@ static bool relink(lehr_child *child, int32_t a, int32_t was, int32_t now) {
     return true;
 }
 
-static bool swap_edges(lehr_child *child, const int32_t *cycle, int size) {
+bool lehr_add_cycle(lehr_child *child, const int32_t *cycle, int size) {
     for (int i = 0; i < size; i += 2) {
         int32_t a = cycle[i], b = cycle[i + 1];
         if (!relink(child, a, b, cycle[i ? i - 1 : size - 1]) ||
@@ -118,7 +118,7 @@ static int32_t follow_subtour(lehr_child *child, int first) {
     return size;
 }
 
-/* A 2-opt move between two subtours, as a cycle for swap_edges. */
+/* A 2-opt move between two subtours, as a cycle for lehr_add_cycle. */
 typedef struct bridge {
     int32_t cycle[4];
     double delta;
@@ -181,15 +181,42 @@ static bridge find_bridge(lehr_tour_chain *chain, int32_t start, int32_t size, d
     return best;
 }
 
-/* Merges the smallest subtour into another until one is left. */
-static bool merge_subtours(lehr_child *child, double limit) {
-    lehr_tour_chain *chain = child->chain;
-    int32_t sizes[LEHR_LONGEST_CYCLE / 2];
-    int count = 0;
+static int smallest_subtour(const lehr_child *child) {
+    int smallest = -1;
+    for (int i = 0; i < child->piece_count; i++)
+        if (child->sizes[i] > 0 && (smallest < 0 || child->sizes[i] < child->sizes[smallest]))
+            smallest = i;
+    return smallest;
+}
+
+static int subtour_at(const lehr_child *child, int32_t a) {
+    return child->pieces[find_piece(child, lehr_ring_rank(&child->chain->ring, a))].subtour;
+}
+
+int lehr_find_subtours(lehr_child *child) {
+    cut_pieces(child);
+    child->subtour_count = 0;
     for (int i = 0; i < child->piece_count; i++) {
-        sizes[i] = child->pieces[i].subtour < 0 ? follow_subtour(child, i) : 0;
-        count += sizes[i] > 0;
+        child->sizes[i] = child->pieces[i].subtour < 0 ? follow_subtour(child, i) : 0;
+        child->subtour_count += child->sizes[i] > 0;
     }
+    child->smallest = smallest_subtour(child);
+    return child->subtour_count;
+}
+
+bool lehr_opens_subtour(const lehr_child *child, const int32_t *cycle, int size) {
+    bool inside = subtour_at(child, cycle[0]) == child->smallest;
+    for (int i = 2; i < size; i += 2)
+        if ((subtour_at(child, cycle[i]) == child->smallest) != inside)
+            return true;
+    return false;
+}
+
+/* The smallest subtour goes into another, until one is left. */
+bool lehr_merge_child(lehr_child *child, double limit) {
+    lehr_tour_chain *chain = child->chain;
+    int32_t *sizes = child->sizes;
+    int count = child->subtour_count;
     if (count > 1) /* a tie is not worth the search */
         limit = fmin(limit, -1e-9 * chain->map->spacing);
     bool mendable = chain->map->breeding && count > 1 && count <= MENDED_SUBTOURS &&
@@ -200,17 +227,13 @@ static bool merge_subtours(lehr_child *child, double limit) {
     for (; count > 1; count--) {
         if (child->delta >= limit)
             return false;
-        int small = -1;
-        for (int i = 0; i < child->piece_count; i++)
-            if (sizes[i] > 0 && (small < 0 || sizes[i] < sizes[small]))
-                small = i;
+        int small = smallest_subtour(child);
         bridge best =
             find_bridge(chain, child->pieces[small].end[0], sizes[small], limit - child->delta);
-        if (best.cycle[0] == LEHR_NO_NODE || !swap_edges(child, best.cycle, 4))
+        if (best.cycle[0] == LEHR_NO_NODE || !lehr_add_cycle(child, best.cycle, 4))
             return false;
         child->delta += best.delta;
-        int into =
-            child->pieces[find_piece(child, lehr_ring_rank(&chain->ring, best.cycle[3]))].subtour;
+        int into = subtour_at(child, best.cycle[3]);
         for (int i = 0; i < child->piece_count; i++)
             if (child->pieces[i].subtour == small)
                 child->pieces[i].subtour = into;
@@ -221,16 +244,8 @@ static bool merge_subtours(lehr_child *child, double limit) {
     return true;
 }
 
-bool lehr_make_child(lehr_child *child, const int32_t *cycle, int size, double limit) {
-    child->edit_count = 0;
-    if (!swap_edges(child, cycle, size))
-        return false;
-    cut_pieces(child);
-    return merge_subtours(child, limit);
-}
-
-void lehr_discard_child(lehr_child *child) {
-    while (child->edit_count > 0) {
+void lehr_undo_edits(lehr_child *child, int kept) {
+    while (child->edit_count > kept) {
         const lehr_edit *edit = &child->edits[--child->edit_count];
         child->chain->ring.nodes[edit->node].links.to[edit->side] = edit->was;
     }
@@ -248,7 +263,7 @@ void lehr_adopt_child(lehr_child *child) {
     lehr_ring *ring = &child->chain->ring;
     cut_pieces(child);
     follow_subtour(child, 0);
-    lehr_discard_child(child);
+    lehr_undo_edits(child, 0);
     int32_t placed = child->route[0][1], next = lehr_ring_next(ring, placed);
     for (int i = 1; i < child->piece_count; i++) {
         int32_t entry = child->route[i][0], last = child->route[i][1];

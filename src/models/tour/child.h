@@ -34,18 +34,27 @@ typedef struct lehr_child {
     lehr_tour_chain *chain;
     double delta;   /* its length less the parent's */
     bool tentative; /* it is too long as yet, but a descent may well mend its bridges */
-    int edit_count, piece_count;
+    int edit_count, piece_count, subtour_count;
+    int smallest;                          /* subtour, which is named for its first piece */
+    int32_t sizes[LEHR_LONGEST_CYCLE / 2]; /* of the subtours, by name; otherwise 0 */
     lehr_edit edits[LEHR_MOST_EDITS];
     lehr_piece pieces[LEHR_MOST_PIECES]; /* by rank */
     int32_t route[LEHR_MOST_PIECES]
                  [2]; /* where a walk enters and leaves each piece that it meets */
 } lehr_child;
 
-/* Makes the child of a cycle of nodes whose edges are, in turn, cut and joined. Gives up, and
- * returns false, if the tour no longer fits the cycle or delta would reach `limit` by more than
- * a tentative child may. Either way the child must then be discarded or adopted. */
-bool lehr_make_child(lehr_child *child, const int32_t *cycle, int size, double limit);
-void lehr_discard_child(lehr_child *child);
+/* Swaps in one more cycle of nodes, whose edges are in turn cut and joined; the caller keeps delta.
+ * False if the tour no longer fits the cycle. The child must in the end be discarded or adopted. */
+bool lehr_add_cycle(lehr_child *child, const int32_t *cycle, int size);
+/* Finds the subtours of the edits so far, and returns their number. */
+int lehr_find_subtours(lehr_child *child);
+/* Whether the cycle would cut edges both of the smallest of them and of another. */
+bool lehr_opens_subtour(const lehr_child *child, const int32_t *cycle, int size);
+/* Merges them. Gives up, and returns false, if delta would reach `limit` by more than a tentative
+ * child's may. */
+bool lehr_merge_child(lehr_child *child, double limit);
+/* Takes back all but the first `kept` edits. */
+void lehr_undo_edits(lehr_child *child, int kept);
 /* The caller adds delta to the length. A tentative child's flips go into the journal. */
 void lehr_adopt_child(lehr_child *child);
 

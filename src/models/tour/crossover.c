@@ -38,11 +38,23 @@ static const double ROUNDING = 1e-9;
 enum { COMPARED_A_STEP = 64 };
 static const double LONGEST_CROSSOVER = 1.5;
 
+/* A block begins with a cycle that shortens the tour. It is given up after this many cycles, or
+ * once they lengthen it by this many spacings; and it is merged if it has this few subtours. */
+enum { BLOCK_CYCLES = 8, BLOCK_SUBTOURS = 3 };
+static const double BLOCK_EXCESS = 1;
+
+/* Looking up a node's subtour is quicker than editing it. */
+enum { LOOKED_UP_A_STEP = 4 * LEHR_NODES_A_STEP };
+
+typedef enum outcome { TAKEN, TOO_LONG, DISCARDED } outcome;
+
 typedef struct crossing {
     lehr_tour_chain *chain;
     double temperature;
-    double least;  /* the smallest gain that is more than rounding */
-    int32_t *kept; /* the promising cycles, each after its size, up to the end of chain->trail */
+    double least;        /* the smallest gain that is more than rounding */
+    int32_t *kept, *end; /* the cycles, each after its size, up to the end of chain->trail */
+    int32_t kept_nodes;
+    uint64_t spared; /* of the chain's allowance, for later */
 } crossing;
 
 /* What it costs in entropy, give or take a constant, for one more chain to use an edge. */
@@ -147,7 +159,7 @@ static inline int32_t walk_edge(lehr_tour_chain *chain, bool donors, int32_t a, 
     return b;
 }
 
-/* Walks the two tours' edges in turn, and keeps each shortening cycle as the trail closes it. */
+/* Walks the two tours' edges in turn, and keeps each cycle as the trail closes it. */
 static void walk_from(crossing *cross, int32_t start) {
     lehr_tour_chain *chain = cross->chain;
     int32_t *trail = chain->trail;
@@ -166,11 +178,11 @@ static void walk_from(crossing *cross, int32_t start) {
             chain->marks[trail[begin]] &= ~(ON_TRAIL << (begin & 1));
         const int32_t *cycle = trail + begin + (begin & 1);
         int32_t size = end - begin;
-        if (size <= LEHR_LONGEST_CYCLE &&
-            cycle_delta(&chain->map->space, cycle, size) < cross->least) {
+        if (size <= LEHR_LONGEST_CYCLE) {
             cross->kept -= size + 1;
             memmove(cross->kept + 1, cycle, size * sizeof *cycle);
             cross->kept[0] = size;
+            cross->kept_nodes += size;
         }
         end = begin;
     }
@@ -201,44 +213,108 @@ static double mend_child(lehr_child *child, int cycle_size) {
     return lehr_descend_from_queue(child->chain, child->delta);
 }
 
-/* Takes the cycle's child, if it is short enough. */
-static bool try_cycle(const crossing *cross, lehr_child *child, const int32_t *cycle, int size) {
-    lehr_tour_chain *chain = cross->chain;
-    double limit = cycle_limit(cross, cycle, size);
-    child->delta = cycle_delta(&chain->map->space, cycle, size);
-    if (child->delta >= limit)
-        return false;
-    lehr_charge(chain, 1 + size / LEHR_NODES_A_STEP);
-    if (!lehr_make_child(child, cycle, size, limit)) {
-        lehr_discard_child(child);
-        return false;
+/* Merges the child's subtours, and takes it if it is short enough. If not, leaves it as it was. */
+static outcome finish_child(const crossing *cross, lehr_child *child, double limit) {
+    int edits = child->edit_count;
+    double delta = child->delta;
+    if (!lehr_merge_child(child, limit)) {
+        lehr_undo_edits(child, edits);
+        child->delta = delta;
+        return TOO_LONG;
     }
     if (!child->tentative) {
         lehr_adopt_child(child);
-    } else if ((child->delta = mend_child(child, size)) >= fmin(limit, -cross->least)) {
-        lehr_undo_flips(chain, 0);
-        return false;
+    } else if ((child->delta = mend_child(child, edits)) >= fmin(limit, -cross->least)) {
+        lehr_undo_flips(cross->chain, 0);
+        return DISCARDED;
     }
-    chain->length += child->delta;
-    return true;
+    cross->chain->length += child->delta;
+    return TAKEN;
+}
+
+/* Takes the child of one cycle, if it is short enough. */
+static bool try_cycle(const crossing *cross, lehr_child *child, const int32_t *cycle, int size) {
+    child->delta = cycle_delta(&cross->chain->map->space, cycle, size);
+    if (child->delta >= cross->least)
+        return false;
+    double limit = cycle_limit(cross, cycle, size);
+    if (child->delta >= limit)
+        return false;
+    lehr_charge(cross->chain, 1 + size / LEHR_NODES_A_STEP);
+    bool taken = lehr_add_cycle(child, cycle, size) && lehr_find_subtours(child) &&
+                 finish_child(cross, child, limit) == TAKEN;
+    lehr_undo_edits(child, 0);
+    return taken;
+}
+
+/* The cheapest cycle that the child lacks and that opens its smallest subtour, or NULL. */
+static const int32_t *find_opener(const crossing *cross, const lehr_child *child) {
+    const int32_t *best = NULL;
+    double least = INFINITY;
+    lehr_charge(cross->chain, cross->kept_nodes / LOOKED_UP_A_STEP);
+    for (const int32_t *at = cross->kept; at < cross->end; at += *at + 1) {
+        if (!lehr_linked(cross->chain->ring.nodes[at[1]].links, at[2]) ||
+            child->edit_count + *at > LEHR_LONGEST_CYCLE || !lehr_opens_subtour(child, at + 1, *at))
+            continue;
+        double delta = cycle_delta(&cross->chain->map->space, at + 1, *at);
+        if (delta < least) {
+            least = delta;
+            best = at;
+        }
+    }
+    return best;
+}
+
+/* The donor is a tour, so its other cycles can mend the subtours that one of them leaves. A block
+ * grows by such cycles, much as in Nagata's block strategy, and is tried when few are left. */
+static bool try_block(const crossing *cross, lehr_child *child, const int32_t *first) {
+    const lehr_map *map = cross->chain->map;
+    double limit = 0;
+    child->delta = 0;
+    outcome result = TOO_LONG;
+    const int32_t *at = first;
+    for (int cycles = 1; at && cycles <= BLOCK_CYCLES && result == TOO_LONG; cycles++) {
+        child->delta += cycle_delta(&map->space, at + 1, *at);
+        double excess = cycles > 1 ? BLOCK_EXCESS * map->spacing : 0;
+        if (child->delta >= excess || !lehr_add_cycle(child, at + 1, *at))
+            break;
+        limit += fmin(cycle_limit(cross, at + 1, *at), -cross->least);
+        lehr_charge(cross->chain, 1 + child->edit_count / LEHR_NODES_A_STEP);
+        int subtours = lehr_find_subtours(child);
+        at = subtours > 1 ? find_opener(cross, child) : NULL;
+        if (cycles > 1 && subtours <= BLOCK_SUBTOURS && child->delta < limit)
+            result = finish_child(cross, child, limit);
+    }
+    lehr_undo_edits(child, 0);
+    return result == TAKEN;
+}
+
+static bool may_go_on(const crossing *cross, const int32_t *at) {
+    return at < cross->end && cross->chain->allowance > cross->spared;
 }
 
 bool lehr_cross_over(lehr_tour_chain *chain, double temperature) {
     const lehr_map *map = chain->map;
     int32_t *end = chain->trail + lehr_trail_size(map);
-    crossing cross = {chain, temperature, ROUNDING * map->spacing, end};
+    crossing cross = {chain, temperature, ROUNDING * map->spacing, .kept = end, .end = end};
     lehr_settle_ring(chain);
     find_cycles(&cross);
-    uint64_t spared = 0;
     if (map->breeding) {
         lehr_charge(chain, chain->ring.size / COMPARED_A_STEP);
         uint64_t most = (uint64_t)(LONGEST_CROSSOVER * lehr_generation_steps(map));
-        spared = chain->allowance > most ? chain->allowance - most : 0;
+        cross.spared = chain->allowance > most ? chain->allowance - most : 0;
     }
+    double length = chain->length;
     bool changed = false;
     lehr_child child;
     child.chain = chain;
-    for (const int32_t *at = cross.kept; at < end && chain->allowance > spared; at += *at + 1)
+    child.edit_count = 0;
+    for (const int32_t *at = cross.kept; may_go_on(&cross, at); at += *at + 1)
         changed |= try_cycle(&cross, &child, at + 1, *at);
+    /* Blocks cost more, so they wait until single cycles gain nothing. */
+    if (!map->breeding || chain->length < length - cross.least)
+        return changed;
+    for (const int32_t *at = cross.kept; may_go_on(&cross, at); at += *at + 1)
+        changed |= try_block(&cross, &child, at);
     return changed;
 }
