@@ -61,6 +61,7 @@ static int list_cuts(const lehr_child *child, ranked_edit *sorted) {
         starts[(cuts[i].rank * scale >> 32) + 1]++;
     for (int i = 1; i < count; i++)
         starts[i] += starts[i - 1];
+    memcpy(sorted, cuts, count * sizeof *cuts); /* so that clang's analyzer sees them all set */
     for (int i = 0; i < count; i++)
         sorted[starts[cuts[i].rank * scale >> 32]++] = cuts[i];
     return count;
