@@ -61,7 +61,7 @@ def complete(path: Path, nodes: int, seed: int = 1) -> Path:
     return write_graph(path, nodes, {p: draw.gauss(0, 1) for p in combinations(range(nodes), 2)})
 
 
-def large_complete(path: Path, nodes: int, signs: bool, seed: int = 17) -> Path:
+def large_complete(path: Path, nodes: int, signs: bool, seed: int = 18) -> Path:
     """The same with weights of three decimals, or of 1 and -1, written a row at a time."""
     draw = random.Random(seed)
     weights = ["1", "-1"] if signs else [f"{draw.gauss(0, 1):.3f}" for _ in range(100000)]

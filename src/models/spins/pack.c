@@ -11,11 +11,16 @@
 /* What each thread sweeps between looks at the alarm: about a millisecond. */
 static const double STRETCH_CYCLES = 3e6;
 
-/* Bifurcation ends this far into an anneal, and cold flips then mend what its rounding left. */
-static const double BIFURCATION_SHARE = 0.9;
-enum { POLISHING_SWEEPS = 2 }; /* of a state that ripens before then */
+/* Once bifurcation has found a deep valley, the chain searches its floor by thermal cycling
+ * (Moebius et al., 1997): again and again it warms its state to a share of the freezing
+ * temperature, and cools it quickly. Quick cooling finds narrow minima that slow cooling would pass
+ * by. */
+enum { CYCLE_SWEEPS = 150, QUENCH_SWEEPS = 2 };
+static const double CYCLE_WARMTH = 0.32;
+/* It goes back to its best state if it ends this many freezing temperatures higher. */
+static const double CYCLE_LEASH = 1.5;
 
-typedef enum spin_phase { UNDECIDED, BIFURCATING, FLIPPING } spin_phase;
+typedef enum spin_phase { UNDECIDED, BIFURCATING, CYCLING, FLIPPING } spin_phase;
 
 typedef struct spin_pack {
     const lehr_spin_context *context;
@@ -34,11 +39,14 @@ typedef struct spin_pack {
     lehr_random *random;
 
     void *trajectories; /* the bifurcation's; NULL if the context has none */
-    uint64_t *spare;    /* with those, a state */
     uint8_t phase;
     bool first_anneal;
-    bool offered; /* the chain holds the best state that has ripened in this anneal */
     bool lagging; /* the states should show where the trajectories are */
+
+    /* A lone chain's best state in this anneal, once one has ripened; until then, infinity. */
+    uint64_t *kept;
+    double kept_energy;
+    int32_t cycled; /* sweeps of the cycle under way */
 } spin_pack;
 
 static uint64_t *state_of(const spin_pack *pack, int chain) {
@@ -91,8 +99,8 @@ void *lehr_spin_pack_new(const void *opaque, int first, int count) {
     if (sound && context->bifurcation) {
         pack->trajectories = context->bifurcation->trajectories_new(context->bifurcation_layout,
                                                                     count, pack->random);
-        pack->spare = lehr_alloc(pack->words, sizeof *pack->spare);
-        sound = pack->trajectories && pack->spare;
+        pack->kept = lehr_alloc(pack->words, sizeof *pack->kept);
+        sound = pack->trajectories && pack->kept;
     }
     if (sound)
         return pack;
@@ -106,7 +114,7 @@ void lehr_spin_pack_free(void *opaque) {
         pack->sweeper->chains_free(pack->chains);
     if (pack->trajectories)
         pack->context->bifurcation->trajectories_free(pack->trajectories);
-    free(pack->spare);
+    free(pack->kept);
     for (int i = 0; i < pack->count; i++)
         lehr_merger_free(pack->mergers[i]);
     free(pack->states);
@@ -131,7 +139,9 @@ void lehr_spin_start(void *opaque, uint64_t anneal, const void *start) {
     pack->position = 0;
     pack->phase = pack->trajectories ? UNDECIDED : FLIPPING;
     pack->first_anneal = anneal == 0;
-    pack->offered = pack->lagging = false;
+    pack->lagging = false;
+    pack->kept_energy = INFINITY;
+    pack->cycled = 0;
     states_replaced(pack);
 }
 
@@ -225,58 +235,91 @@ static void catch_up(spin_pack *pack) {
     pack->lagging = false;
 }
 
-/* A lone chain quenches the state on offer by the exact weights, and keeps it if it is better. */
-static void weigh_offer(spin_pack *pack) {
-    const double quench = 0;
-    uint64_t flips = 0;
-    if (pack->offered)
-        measure(pack);
-    store(pack);
-    double before = pack->offered ? pack->chain[0].energy : INFINITY;
-    memcpy(pack->spare, pack->states, pack->words * sizeof *pack->spare);
-    take_offer(pack);
-    prepare_to_sweep(pack, &quench);
-    pack->sweeper->sweep(pack->chains, 0, POLISHING_SWEEPS * pack->context->graph->sites, &flips);
-    measure(pack);
-    if (pack->chain[0].energy > before)
-        put(pack, 0, pack->spare, before);
-    pack->offered = true;
+static bool has_kept(const spin_pack *pack) {
+    return pack->kept_energy < INFINITY;
 }
 
+static void keep_if_better(spin_pack *pack) {
+    measure(pack);
+    if (pack->chain[0].energy > pack->kept_energy)
+        return;
+    store(pack);
+    memcpy(pack->kept, pack->states, pack->words * sizeof *pack->kept);
+    pack->kept_energy = pack->chain[0].energy;
+}
+
+static int32_t flip(spin_pack *pack, uint64_t *accepted, int32_t steps) {
+    pack->sweeper->sweep(pack->chains, pack->position, steps, accepted);
+    pack->position = (pack->position + steps) % pack->context->graph->sites;
+    return steps;
+}
+
+/* Ripe states are quenched and judged by the exact weights. */
 static int32_t bifurcate(spin_pack *pack, const lehr_slice *slice, int32_t steps) {
-    bool ripe = false;
-    steps = pack->context->bifurcation->advance(pack->trajectories,
-                                                slice->fraction / BIFURCATION_SHARE, steps, &ripe);
+    const lehr_bifurcation *bifurcation = pack->context->bifurcation;
+    steps = bifurcation->advance(pack->trajectories, slice->fraction / bifurcation->share, steps);
     for (int c = 0; c < pack->count; c++)
         slice->accepted[c] += (uint64_t)steps; /* it refuses nothing */
-    if (ripe)
-        weigh_offer(pack);
+    while (bifurcation->harvest && bifurcation->harvest(pack->trajectories, pack->states)) {
+        uint64_t flips = 0;
+        states_replaced(pack);
+        prepare_to_sweep(pack, &(double){0});
+        flip(pack, &flips, QUENCH_SWEEPS * pack->context->graph->sites);
+        keep_if_better(pack);
+    }
+    return steps;
+}
+
+/* Goes no further than the end of a sweep. */
+static int32_t cycle(spin_pack *pack, const lehr_slice *slice, int32_t steps) {
+    const lehr_spin_context *context = pack->context;
+    double freezing = context->bifurcation->freezing_temperature(context->bifurcation_layout);
+    double warmest = CYCLE_WARMTH * freezing;
+    double temperature =
+        warmest * fmax(0, 1 - (double)pack->cycled / (CYCLE_SWEEPS - QUENCH_SWEEPS));
+    prepare_to_sweep(pack, &temperature);
+    int32_t rest = context->graph->sites - pack->position;
+    steps = flip(pack, slice->accepted, steps < rest ? steps : rest);
+    if (pack->position == 0 && ++pack->cycled == CYCLE_SWEEPS) {
+        keep_if_better(pack);
+        pack->cycled = 0;
+        if (pack->chain[0].energy > pack->kept_energy + CYCLE_LEASH * freezing)
+            put(pack, 0, pack->kept, pack->kept_energy);
+    }
     return steps;
 }
 
 /* A pack that joins an anneal under way has been given states, and goes on from those. */
 static void choose_phase(spin_pack *pack, const lehr_slice *slice) {
-    const lehr_spin_context *context = pack->context;
+    const lehr_bifurcation *bifurcation = pack->context->bifurcation;
+    bool quench = slice->temperature[0] == 0;
     if (pack->phase == UNDECIDED) {
-        double sweeps = (double)slice->anneal_steps / context->graph->sites;
-        bool suits = slice->fraction == 0 && sweeps > 0 && sweeps <= context->bifurcation->longest;
+        double steps = (double)slice->anneal_steps;
+        bool suits = slice->fraction == 0 && steps > 0 &&
+                     steps <= bifurcation->longest * pack->context->graph->sites;
         pack->phase = suits ? BIFURCATING : FLIPPING;
         if (suits)
-            context->bifurcation->start(pack->trajectories,
-                                        BIFURCATION_SHARE * (double)slice->anneal_steps);
+            bifurcation->start(pack->trajectories, bifurcation->share * steps);
     }
-    if (pack->phase == BIFURCATING &&
-        (slice->fraction >= BIFURCATION_SHARE || slice->temperature[0] == 0)) {
-        pack->phase = FLIPPING;
-        if (!pack->offered)
+    if (pack->phase == BIFURCATING && (slice->fraction >= bifurcation->share || quench)) {
+        pack->phase = has_kept(pack) ? CYCLING : FLIPPING;
+        if (has_kept(pack))
+            put(pack, 0, pack->kept, pack->kept_energy);
+        else
             take_offer(pack);
+    }
+    if (pack->phase == CYCLING && quench) {
+        pack->phase = FLIPPING;
+        put(pack, 0, pack->kept, pack->kept_energy);
     }
 }
 
-static int32_t flip(spin_pack *pack, const lehr_slice *slice, int32_t steps) {
-    pack->sweeper->sweep(pack->chains, pack->position, steps, slice->accepted);
-    pack->position = (pack->position + steps) % pack->context->graph->sites;
-    return steps;
+static int32_t take_steps(spin_pack *pack, const lehr_slice *slice, int32_t steps) {
+    if (pack->phase == BIFURCATING)
+        return bifurcate(pack, slice, steps);
+    if (pack->phase == CYCLING)
+        return cycle(pack, slice, steps);
+    return flip(pack, slice->accepted, steps);
 }
 
 lehr_outcome lehr_spin_advance(void *opaque, lehr_slice *slice) {
@@ -297,11 +340,10 @@ lehr_outcome lehr_spin_advance(void *opaque, lehr_slice *slice) {
     do {
         uint64_t left = slice->steps - slice->taken;
         int32_t steps = (int32_t)(left < stretch ? left : stretch);
-        slice->taken +=
-            (uint64_t)(flipping ? flip(pack, slice, steps) : bifurcate(pack, slice, steps));
+        slice->taken += (uint64_t)take_steps(pack, slice, steps);
     } while (slice->taken < slice->steps && !lehr_halted(slice->halt));
     /* Until the run has an answer, one that is cut short should not end with a random state. */
-    pack->lagging = !flipping && pack->first_anneal && !pack->offered;
+    pack->lagging = !flipping && pack->first_anneal && !has_kept(pack);
     return slice->taken < slice->steps ? LEHR_HALTED : LEHR_DONE;
 }
 
@@ -311,14 +353,19 @@ void lehr_spin_measure(void *opaque, lehr_score *now, lehr_score *best) {
     measure(pack);
     for (int c = 0; c < pack->count; c++)
         now[c] = best[c] = (lehr_score){.energy = pack->chain[c].energy};
+    best[0].energy = fmin(best[0].energy, pack->kept_energy);
 }
 
 void lehr_spin_get(void *opaque, int chain, bool best, void *state) {
-    (void)best;
     spin_pack *pack = opaque;
     catch_up(pack);
     store(pack);
-    memcpy(state, state_of(pack, chain), pack->words * sizeof *pack->states);
+    const uint64_t *own = state_of(pack, chain);
+    if (best && has_kept(pack)) {
+        measure(pack);
+        own = pack->kept_energy < pack->chain[0].energy ? pack->kept : own;
+    }
+    memcpy(state, own, pack->words * sizeof *own);
 }
 
 /* While trajectories run, the chains' states only stand in for them, and are not worth copying. */
@@ -349,7 +396,13 @@ void lehr_spin_archive_state(const void *opaque, void *state, lehr_archive *arch
 static void archive_bifurcation(spin_pack *pack, lehr_archive *archive) {
     LEHR_ARCHIVE(archive, pack->phase);
     lehr_archive_flag(archive, &pack->first_anneal);
-    lehr_archive_flag(archive, &pack->offered);
+    LEHR_ARCHIVE(archive, pack->cycled);
+    LEHR_ARCHIVE(archive, pack->kept_energy);
+    lehr_archive_require(archive, pack->cycled >= 0 && pack->cycled < CYCLE_SWEEPS);
+    bool may_keep = pack->context->bifurcation->harvest && isfinite(pack->kept_energy);
+    if (lehr_archive_require(archive, may_keep || pack->kept_energy == INFINITY) && may_keep)
+        lehr_spin_archive_state(pack->context, pack->kept, archive);
+    lehr_archive_require(archive, pack->phase != CYCLING || may_keep);
     if (lehr_archive_require(archive, pack->phase <= FLIPPING) && pack->phase == BIFURCATING)
         pack->context->bifurcation->archive(pack->trajectories, archive);
 }

@@ -46,7 +46,7 @@ enum { LEAST_BIFURCATING_SITES = 900, MOST_BIFURCATING_SITES = 250000 };
 static const double WEAK_FIELD_SHARE = 0.1;
 /* In sweeps of the chain, which its 16 trajectories share. Past `ample` more of them pay better
  * than slower ones. */
-static const double BREEDING_SHORTEST = 3500, BREEDING_AMPLE_A_SITE = 7, BREEDING_ROUND = 128;
+static const double BREEDING_SHORTEST = 4000, BREEDING_AMPLE_A_SITE = 8, BREEDING_ROUND = 128;
 
 static bool in_rows(const lehr_spin_context *context) {
     return context->sweeper == &lehr_row_sweeper;

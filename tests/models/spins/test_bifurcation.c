@@ -48,11 +48,11 @@ TEST(promises_hold_on_a_sparse_glass) {
     lehr_problem_free(problem);
 }
 
-/* The budget holds a first generation and a second. */
+/* The budget holds a first generation, a second, and some thermal cycles. */
 TEST(promises_hold_on_a_dense_glass) {
     lehr_problem *problem = dense_glass(GAUSSIAN, 0);
     assert_true(bifurcates(problem, "steps=1e4"));
-    check_promises(problem, 2.2e6, "chains=2");
+    check_promises(problem, 3e6, "chains=2");
     lehr_problem_free(problem);
 }
 

@@ -1,4 +1,4 @@
-/* Simulated bifurcation, which stands in for all but the cold end of an anneal on a random glass.
+/* Simulated bifurcation, which stands in for the warmer part of an anneal on a random glass.
  *
  * Each spin becomes a position x between walls at -1 and 1, and a sweep sets
  *
@@ -21,6 +21,7 @@
  * for each of the pack's chains, and `states` their states, one after another. */
 typedef struct lehr_bifurcation {
     double longest; /* anneal, in sweeps, in which it does better than flips */
+    double share;   /* of such an anneal that it takes; flips then mend what its rounding left */
     /* As in lehr_sweeper. Without the first, a step costs about what one of flips does. */
     double (*cycles)(const lehr_graph *graph);
     double (*bytes)(const lehr_graph *graph, int width);
@@ -33,10 +34,15 @@ typedef struct lehr_bifurcation {
     void (*trajectories_free)(void *trajectories);
     /* For about this many steps of each chain. */
     void (*start)(void *trajectories, double steps);
-    /* Does the work of up to `steps` steps of each chain, and returns how many. It stops early, and
-     * sets `ripe`, if it has a finished state to offer. `progress` goes from 0 to 1. */
-    int32_t (*advance)(void *trajectories, double progress, int32_t steps, bool *ripe);
-    /* Gives the state that is ripe, or else the best that it has for each chain. */
+    /* Does the work of up to `steps` steps of each chain, and returns how many. It stops early if
+     * states have ripened. `progress` goes from 0 to 1. */
+    int32_t (*advance)(void *trajectories, double progress, int32_t steps);
+    /* Optional, for a lone chain after each `advance`: gives the next ripe state, if there is one.
+     */
+    bool (*harvest)(void *trajectories, uint64_t *state);
+    /* With that, the temperature at which the glass freezes. */
+    double (*freezing_temperature)(const void *layout);
+    /* Where the trajectories are now, rounded to a state for each chain. */
     void (*offer)(const void *trajectories, uint64_t *states);
     void (*archive)(void *trajectories, lehr_archive *archive);
 } lehr_bifurcation;

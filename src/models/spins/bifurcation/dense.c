@@ -12,7 +12,6 @@
 enum {
     BLOCK_STEPS = LEHR_BLOCK * LEHR_TRAJECTORIES, /* a step is one site of one trajectory */
     DESCENTS = 2, /* sweeps at the end of a generation, before one that only measures */
-    NOBODY = -1,
 };
 
 /* The first generation takes this share of an anneal's sweeps, and each later one this share of the
@@ -32,6 +31,9 @@ static const double STIFFNESS_FALLS[] = {0.95, 0.6};
  * the same on any target, and mislead one trajectory. */
 static const double SAFE_DEVIATIONS = 6.5;
 
+/* Where two states differ at half of N sites, rounding shifts their merits apart by about 0.6 N
+ * times the square of the wall. Near rivals are shifted less, but their quench may gain more. */
+static const double DOUBT_A_SITE = 1.5;
 static const double PRODUCTS_A_CYCLE = 128;
 
 typedef struct dense_layout {
@@ -42,6 +44,8 @@ typedef struct dense_layout {
     int32_t sites; /* rounded up to whole blocks */
     int32_t run;
     double typical_field; /* of the rounded weights, at spins of 1 and -1 */
+    double doubt;         /* a state whose merit is this much lower may truly be the better */
+    double freezing;
 } dense_layout;
 
 typedef struct dense_trajectories {
@@ -54,8 +58,8 @@ typedef struct dense_trajectories {
     double swept_merits[LEHR_TRAJECTORIES]; /* of the last whole one */
     int32_t credit;                         /* steps towards the next block */
     int32_t site, sweep, first_sweeps;
-    bool bred;    /* a generation has ended */
-    int newcomer; /* the trajectory whose state is ripe */
+    bool bred;     /* a generation has ended */
+    uint32_t ripe; /* a bit for each trajectory whose state is still to be harvested */
 } dense_trajectories;
 
 static double cycles(const lehr_graph *graph) {
@@ -148,7 +152,15 @@ static void *layout_new(const lehr_graph *graph, lehr_simd simd, lehr_halt halt)
     }
     layout->run = longest_run(mean, squares, layout->sites / LEHR_QUAD);
     layout->typical_field = sqrt(graph->sites * (squares - mean * mean));
+    layout->freezing = fabs(graph->scale / factor) * layout->typical_field;
+    if (fabs(factor) != 1 || !graph->integral)
+        layout->doubt = DOUBT_A_SITE * LEHR_WALL * LEHR_WALL * graph->sites;
     return layout;
+}
+
+static double freezing_temperature(const void *opaque) {
+    const dense_layout *layout = opaque;
+    return layout->freezing;
 }
 
 /* ---- Generations. ---- */
@@ -196,7 +208,7 @@ static void breed(dense_trajectories *self) {
     const uint64_t *leader = elite_of(self, highest(self->elite_merits));
     for (int t = 0; t < LEHR_TRAJECTORIES; t++)
         if (self->bred)
-            place_between(self, t, elite_of(self, t), leader, CHILD_NOISE);
+            place_between(self, t, leader, elite_of(self, t), CHILD_NOISE);
         else
             place_between(self, t, NULL, NULL, FIRST_NOISE);
 }
@@ -209,19 +221,30 @@ static bool is_known(const dense_trajectories *self, double merit) {
 }
 
 /* A child that beats its parent takes its place, unless it is already there: copies would soon
- * leave nothing to recombine. Rounded weights may rank the best states wrongly, so the best
- * newcomer is offered even if it is not the best of all. */
+ * leave nothing to recombine. */
 static void select_children(dense_trajectories *self) {
     const double *merits = self->swept_merits;
+    double best = fmax(merits[highest(merits)], self->elite_merits[highest(self->elite_merits)]);
     for (int t = 0; t < LEHR_TRAJECTORIES; t++) {
-        if (merits[t] <= self->elite_merits[t] || is_known(self, merits[t]))
+        if (is_known(self, merits[t]))
             continue;
-        self->elite_merits[t] = merits[t];
-        read_signs(self, t, elite_of(self, t));
-        if (self->newcomer == NOBODY || merits[t] > merits[self->newcomer])
-            self->newcomer = t;
+        if (merits[t] >= best - self->layout->doubt)
+            self->ripe |= 1U << t;
+        if (merits[t] > self->elite_merits[t]) {
+            self->elite_merits[t] = merits[t];
+            read_signs(self, t, elite_of(self, t));
+        }
     }
     self->bred = true;
+}
+
+static bool harvest(void *opaque, uint64_t *state) {
+    dense_trajectories *self = opaque;
+    if (!self->ripe)
+        return false;
+    read_signs(self, __builtin_ctz(self->ripe), state);
+    self->ripe &= self->ripe - 1;
+    return true;
 }
 
 static int moving_sweeps(const dense_trajectories *self) {
@@ -266,17 +289,15 @@ static void move_block(dense_trajectories *self, double progress) {
     select_children(self);
 }
 
-static int32_t advance(void *opaque, double progress, int32_t steps, bool *ripe) {
+static int32_t advance(void *opaque, double progress, int32_t steps) {
     dense_trajectories *self = opaque;
     int32_t taken = 0;
-    self->newcomer = NOBODY;
-    while (self->newcomer == NOBODY && steps - taken >= BLOCK_STEPS - self->credit) {
+    while (!self->ripe && steps - taken >= BLOCK_STEPS - self->credit) {
         taken += BLOCK_STEPS - self->credit;
         self->credit = 0;
         move_block(self, progress);
     }
-    *ripe = self->newcomer != NOBODY;
-    if (*ripe)
+    if (self->ripe)
         return taken;
     self->credit += steps - taken;
     return steps;
@@ -284,12 +305,7 @@ static int32_t advance(void *opaque, double progress, int32_t steps, bool *ripe)
 
 static void offer(const void *opaque, uint64_t *state) {
     const dense_trajectories *self = opaque;
-    if (!self->bred) {
-        read_signs(self, highest(self->swept_merits), state);
-        return;
-    }
-    int chosen = self->newcomer == NOBODY ? highest(self->elite_merits) : self->newcomer;
-    memcpy(state, elite_of(self, chosen), lehr_state_words(self->layout->graph) * sizeof *state);
+    read_signs(self, highest(self->swept_merits), state);
 }
 
 /* ---- A pack's trajectories. ---- */
@@ -325,7 +341,7 @@ static void *trajectories_new(const void *opaque, int chains, lehr_random *rando
 static void start(void *opaque, double steps) {
     dense_trajectories *self = opaque;
     *self = (dense_trajectories){self->layout, self->random, self->positions, self->elites,
-                                 .newcomer = NOBODY};
+                                 .bred = false};
     double sweeps = steps / LEHR_TRAJECTORIES / self->layout->sites;
     sweeps = fmax(FIRST_SHARE * sweeps, fmin(LEAST_FIRST_SWEEPS, sweeps - DESCENTS - 1));
     self->first_sweeps = (int32_t)fmin(fmax(2, sweeps), MOST_FIRST_SWEEPS);
@@ -362,6 +378,7 @@ static void archive_trajectories(void *opaque, lehr_archive *archive) {
 
 const lehr_bifurcation lehr_dense_bifurcation = {
     .longest = INFINITY,
+    .share = 0.6,
     .cycles = cycles,
     .bytes = bytes,
     .layout_new = layout_new,
@@ -370,6 +387,8 @@ const lehr_bifurcation lehr_dense_bifurcation = {
     .trajectories_free = trajectories_free,
     .start = start,
     .advance = advance,
+    .freezing_temperature = freezing_temperature,
+    .harvest = harvest,
     .offer = offer,
     .archive = archive_trajectories,
 };

@@ -198,7 +198,7 @@ static void start(void *opaque, double steps) {
     self->place = 0;
 }
 
-static int32_t advance(void *opaque, double progress, int32_t steps, bool *ripe) {
+static int32_t advance(void *opaque, double progress, int32_t steps) {
     sparse_trajectories *self = opaque;
     const sparse_layout *layout = self->layout;
     double gain = 1 / ((1 - progress) / FIRST_GAIN + progress / LAST_GAIN);
@@ -221,7 +221,6 @@ static int32_t advance(void *opaque, double progress, int32_t steps, bool *ripe)
             layout->kernel->relax(bundle_of(self, b), &span);
         self->place = (span.first + span.count) % layout->graph->sites;
     }
-    *ripe = false;
     return steps;
 }
 
@@ -252,6 +251,7 @@ static void archive_trajectories(void *opaque, lehr_archive *archive) {
 
 const lehr_bifurcation lehr_sparse_bifurcation = {
     .longest = 400, /* its trajectories level off, and a population of flips does not */
+    .share = 0.9,
     .bytes = bytes,
     .layout_new = layout_new,
     .layout_free = layout_free,
