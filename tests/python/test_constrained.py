@@ -148,3 +148,9 @@ def test_the_examples(name, output, examples, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     runpy.run_path(str(examples / f"with_{name}.py"))
     assert output in capsys.readouterr().out
+
+
+@pytest.mark.filterwarnings("ignore:.*may be unbounded")
+def test_milp_claims_no_success_on_an_unbounded_model():
+    result = lehr.milp([-1, 1], constraints=([[1, -2]], 0, np.inf), integrality=1, seed=1)
+    assert (result.status, result.success) == (3, False)

@@ -118,6 +118,8 @@ def _in_milps_style(result: Result) -> None:
     result.status = 0 if result.success else 1  # SciPy's 2 would claim a proof
     if not result.feasible:
         result.x = result.fun = None
+    elif "may be unbounded" in result.get("warning", ""):
+        result.update(status=3, success=False, message=result.warning)
     elif result.stop != "solved":
         result.message += ", with a feasible solution that is not proved optimal"
 
@@ -135,6 +137,7 @@ def milp(
 
     `success` says that x is feasible, not that it is optimal. Without a feasible point, `x` and
     `fun` are None, `solution` is the nearest to one, and `violated` numbers the rows it breaks.
+    `status` is 3 if x ran off towards infinity.
     `options` may hold SciPy's `time_limit`. Other keywords are any of lehr.OPTIONS, and `progress`.
     """
     costs = np.atleast_1d(reals(c, "c"))
