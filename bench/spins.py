@@ -70,6 +70,7 @@ FRESH: dict[str, Callable[[Path], Path]] = {
 DENSE = {
     f"{kind}-{n}": s for n, s in ((1000, 1), (2000, 3), (4000, 5)) for kind in ("signs", "gauss")
 }
+UNSOLVED_SIZE = 4000  # no run of seconds finds the best cut, so the target is the other build's
 
 
 @dataclass(frozen=True)
@@ -206,23 +207,23 @@ def dense(bench: Bench) -> None:
         "Mean seconds to the best cut of a complete graph, on two threads (and the hits)",
         *("graph", "cut", "lehr", bench.against.name, "times sooner"),
     )
-    for name in bench.chosen([K2000, *DENSE]):
-        if name == K2000:
-            path, target = data(f"maxcut/{name}"), best_known("maxcut")[name]
+    for name in bench.chosen(["K2000", *DENSE]):
+        if name == "K2000":
+            path, target = data(f"maxcut/{K2000}"), best_known("maxcut")[K2000]
             seconds, seeds = bench.budgets(10)[0], bench.seeds(10)
         else:
             kind, size = name.split("-")
             path = families.large_complete(scratch() / "dense", int(size), kind == "signs")
-            seconds, seeds = (
-                bench.budgets(DENSE[name])[0],
-                bench.seeds(5 if int(size) < 4000 else 3),
-            )
+            solvable = int(size) < UNSOLVED_SIZE
+            seconds, seeds = bench.budgets(DENSE[name])[0], bench.seeds(5 if solvable else 3)
             scout = ("maxcut", path, "--threads=2", f"--time={seconds / 2}", "--seed=1000")
-            target = round(max(side.call(lehr, *scout)["objective"] for side in sides) - 1e-6, 6)
+            scouts = sides if solvable else [bench.against]
+            target = round(max(side.call(lehr, *scout)["objective"] for side in scouts) - 1e-6, 6)
         ours, theirs = (mean_time(side, path, target, seconds, seeds) for side in sides)
         ratios.append(theirs.mean / ours.mean)
-        table.add(name.split(".")[0], float(round(target)), ours, theirs, ratios[-1])
-    table.add("geometric mean", "", "", "", geometric_mean(ratios))
+        table.add(name, float(round(target)), ours, theirs, ratios[-1])
+    if ratios:
+        table.add("geometric mean", "", "", "", geometric_mean(ratios))
 
 
 def others(bench: Bench) -> None:
