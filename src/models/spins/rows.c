@@ -16,6 +16,11 @@ static int bits_for(int32_t sites, bool exact, double coupling) {
     return coupling <= 1 && sites >= 512 ? 2 : 8; /* a smaller matrix is cached anyway */
 }
 
+double lehr_row_matrix_bytes(const lehr_graph *graph) {
+    int bits = bits_for(graph->sites, graph->integral, lehr_heaviest_coupling(graph));
+    return (double)graph->sites * graph->sites * bits / 8;
+}
+
 static double cycles(const lehr_graph *graph) {
     double sites = graph->sites;
     double row_bytes =

@@ -76,4 +76,6 @@ typedef struct lehr_row_kernel {
 
 LEHR_DECLARE_KERNEL(const lehr_row_kernel, lehr_row_kernel);
 
+double lehr_row_matrix_bytes(const lehr_graph *graph);
+
 #endif

@@ -5,6 +5,7 @@
  * The figures come from `./dev bench spins`. */
 #include "engine/headcount.h"
 #include "models/spins/context.h"
+#include "models/spins/rows.h"
 #include "models/spins/shape.h"
 
 enum {
@@ -42,6 +43,8 @@ static const double ROW_SELECTION = 0.4;
 /* Flips solve a smaller glass about as soon as bifurcation does. In a larger graph the positions
  * outgrow the caches, and a pack's threads would stand idle. */
 enum { LEAST_BIFURCATING_SITES = 900, MOST_BIFURCATING_SITES = 250000 };
+/* Flips in rows are as quick until their matrix outgrows a core's own cache. */
+static const double BREEDING_MATRIX_BYTES = 2e6;
 /* Stronger fields, as in most QUBOs, decide much by themselves, and make flips enough. */
 static const double WEAK_FIELD_SHARE = 0.1;
 /* In sweeps of the chain, which its 16 trajectories share. Past `ample` more of them pay better
@@ -89,7 +92,9 @@ bool lehr_choose_bifurcation(const lehr_spin_context *context, const lehr_bifurc
     }
     /* It will take every anneal, so the graph must be of the kind on which it is known to win. */
     bool random = false;
-    if (lehr_field_share(graph) < WEAK_FIELD_SHARE && !lehr_looks_random(graph, &random))
+    bool hard = lehr_row_matrix_bytes(graph) >= BREEDING_MATRIX_BYTES &&
+                lehr_field_share(graph) < WEAK_FIELD_SHARE;
+    if (hard && !lehr_looks_random(graph, &random))
         return false;
     *chosen = random ? &lehr_dense_bifurcation : NULL;
     return true;

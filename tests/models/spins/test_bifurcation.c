@@ -4,7 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { SPARSE_SITES = 1501, DENSE_SITES = 907 };
+enum { SPARSE_SITES = 1501, DENSE_SITES = 1003 };
 
 static bool bifurcates(const lehr_problem *problem, const char *options) {
     lehr_result *result = solve_with(problem, "%s", options);
@@ -52,7 +52,7 @@ TEST(promises_hold_on_a_sparse_glass) {
 TEST(promises_hold_on_a_dense_glass) {
     lehr_problem *problem = dense_glass(GAUSSIAN, 0);
     assert_true(bifurcates(problem, "steps=1e4"));
-    check_promises(problem, 3e6, "chains=2");
+    check_promises(problem, 3.4e6, "chains=2");
     lehr_problem_free(problem);
 }
 
@@ -71,15 +71,12 @@ TEST(it_beats_as_many_flips_on_sparse_glasses_in_either_sense) {
 
 /* The ground state of a large glass of couplings with variance 1 is near -0.763 N^1.5 (Parisi), and
  * 1% higher at this size. A quench from a random state is 12% higher. */
-TEST(dense_glasses_come_near_their_ground_state) {
-    const weights kinds[] = {SIGNS, GAUSSIAN};
-    for (int k = 0; k < 2; k++) {
-        lehr_problem *problem = dense_glass(kinds[k], 0);
-        double scale = pow(DENSE_SITES, 1.5);
-        assert_near(objective(problem, "steps=3e6 chains=1") / scale, -0.756, 0.007);
-        assert_near(objective(problem, "steps=3e6 chains=1 maximize=on") / scale, 0.756, 0.007);
-        lehr_problem_free(problem);
-    }
+TEST(a_dense_glass_comes_near_its_ground_state_in_either_sense) {
+    lehr_problem *problem = dense_glass(GAUSSIAN, 0);
+    double scale = pow(DENSE_SITES, 1.5);
+    assert_near(objective(problem, "steps=4e6 chains=1") / scale, -0.756, 0.007);
+    assert_near(objective(problem, "steps=4e6 chains=1 maximize=on") / scale, 0.756, 0.007);
+    lehr_problem_free(problem);
 }
 
 TEST(options_that_speak_of_flips_turn_it_off) {
@@ -92,9 +89,9 @@ TEST(options_that_speak_of_flips_turn_it_off) {
     lehr_problem_free(problem);
 }
 
-TEST(structured_graphs_keep_to_flips) {
+TEST(structured_or_cached_graphs_keep_to_flips) {
     lehr_problem *problems[] = {torus(40, SIGNS, 1), sparse_glass(SPREAD, false),
-                                dense_glass(SIGNS, 1)};
+                                dense_glass(GAUSSIAN, 1), dense_glass(SIGNS, 0)};
     for (size_t k = 0; k < sizeof problems / sizeof(lehr_problem *); k++) {
         assert_false(bifurcates(problems[k], "steps=1e4"));
         lehr_problem_free(problems[k]);
@@ -106,9 +103,9 @@ int main(void) {
         cmocka_unit_test(promises_hold_on_a_sparse_glass),
         cmocka_unit_test(promises_hold_on_a_dense_glass),
         cmocka_unit_test(it_beats_as_many_flips_on_sparse_glasses_in_either_sense),
-        cmocka_unit_test(dense_glasses_come_near_their_ground_state),
+        cmocka_unit_test(a_dense_glass_comes_near_its_ground_state_in_either_sense),
         cmocka_unit_test(options_that_speak_of_flips_turn_it_off),
-        cmocka_unit_test(structured_graphs_keep_to_flips),
+        cmocka_unit_test(structured_or_cached_graphs_keep_to_flips),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
