@@ -72,8 +72,8 @@ void lehr_cmaes_archive(lehr_cmaes *cmaes, const lehr_space *space, lehr_archive
  * quarter more on round hills, and ends far lower on rugged ones. No run is too large to end in the
  * budget. */
 static double choose_multiple(const lehr_cmaes *cmaes, const lehr_probe *probe) {
-    const double most_first = 5, variables_each = 4, first_if_diagonal = 1.75;
-    const double first_generations = 25, later_generations = 10; /* for each variable */
+    const double most_first = 8, variables_each = 3, first_if_diagonal = 1.75;
+    const double first_generations = 18, later_generations = 10; /* for each variable */
     size_t n = probe->space->count;
     double multiple = plan_of(cmaes).multiple;
     if (cmaes->restarts == 0 && n <= MOST_ALWAYS_FULL)
@@ -114,7 +114,9 @@ void lehr_cmaes_propose(lehr_cmaes *cmaes, const lehr_probe *probe, lehr_random 
     lehr_gaussian *gaussian = &cmaes->gaussian;
     if (!cmaes->running)
         begin_run(cmaes, probe, random);
-    lehr_gaussian_draw(gaussian, random);
+    /* Mirrored samples (Brockhoff et al. 2010) end a run sooner, but explore less. */
+    bool mirrored = cmaes->restarts == 0 && gaussian->population >= 2 * space->count;
+    lehr_gaussian_draw(gaussian, mirrored, random);
     for (size_t s = 0; s < gaussian->population; s++) {
         const double *step = gaussian->steps + s * space->count;
         double *point = lehr_propose(&cmaes->generation, space, NULL);

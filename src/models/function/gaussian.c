@@ -92,9 +92,9 @@ static void orthogonalize(lehr_gaussian *self, size_t sample) {
         step[i] *= stretch;
 }
 
-void lehr_gaussian_draw(lehr_gaussian *self, lehr_random *random) {
-    size_t n = self->n;
-    for (size_t s = 0; s < self->population; s++) {
+void lehr_gaussian_draw(lehr_gaussian *self, bool mirrored, lehr_random *random) {
+    size_t n = self->n, drawn = mirrored ? self->population / 2 : self->population;
+    for (size_t s = 0; s < drawn; s++) {
         double *step = self->steps + s * n;
         for (size_t i = 0; i < n; i++)
             step[i] = lehr_bell(random);
@@ -103,6 +103,11 @@ void lehr_gaussian_draw(lehr_gaussian *self, lehr_random *random) {
             orthogonalize(self, s);
         for (size_t i = 0; !self->full && i < n; i++)
             step[i] *= self->factor[i];
+    }
+    for (size_t s = drawn; s < self->population; s++) {
+        self->lengths[s] = self->lengths[s - drawn];
+        for (size_t i = 0; i < n; i++)
+            self->steps[s * n + i] = -self->steps[(s - drawn) * n + i];
     }
     if (self->full)
         lehr_multiply_lower(self->factor, self->steps, self->population, n);

@@ -31,7 +31,8 @@ void lehr_gaussian_lay_out(lehr_gaussian *self, size_t n, size_t most, bool full
 void lehr_gaussian_begin(lehr_gaussian *self, size_t population, bool full, double sigma);
 /* Goes on from the diagonal with the whole matrix, for which it must have room. */
 void lehr_gaussian_make_full(lehr_gaussian *self);
-void lehr_gaussian_draw(lehr_gaussian *self, lehr_random *random);
+/* If `mirrored`, the second half of the samples is opposite to the first. */
+void lehr_gaussian_draw(lehr_gaussian *self, bool mirrored, lehr_random *random);
 /* `order` lists the samples from the best. */
 void lehr_gaussian_learn(lehr_gaussian *self, const uint32_t *order);
 /* Prepares the next draw; false if the distribution has collapsed. */
