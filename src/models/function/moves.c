@@ -156,9 +156,15 @@ static double walk_share(const lehr_function_chain *chain) {
     const double usual = 0.15, leaping = 4, reward = 10;
     bool abreast = chain->walk.proposals.most_items || holds_record(chain, chain->walk.score);
     bool earned = chain->anneal.allowance > 0 && chain->anneal.temperature == 0;
-    bool leaps = chain->anneal.index <= 1 || (earned && abreast);
+    bool leaps = (chain->anneal.index <= 1 && chain->polished == INFINITY) || (earned && abreast);
     leaps = leaps && !scans_suffice(chain);
     return (leaps ? leaping : usual * fewness(chain)) * (1 + reward * credit(chain, LEHR_WALK));
+}
+
+/* While the shares are cut, a polish would cost the walk many turns. */
+lehr_move_kind lehr_payer_of_polish(const lehr_function_chain *chain, lehr_move_kind move) {
+    bool own = !chain->plan->moves[LEHR_HOP] || (move == LEHR_WALK && fewness(chain) == 1);
+    return own ? move : LEHR_HOP;
 }
 
 /* ---- Basin hopping. ---- */

@@ -25,5 +25,7 @@ void lehr_polish_from(lehr_function_chain *chain, lehr_lane *lane, const double 
 
 /* Beside the user's `change`, gradient or residuals, a plain value is a poor use of a step. */
 bool lehr_cmaes_competes(const lehr_function_chain *chain);
+/* The move that is charged for a polish of this one's. */
+lehr_move_kind lehr_payer_of_polish(const lehr_function_chain *chain, lehr_move_kind move);
 
 #endif

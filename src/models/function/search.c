@@ -92,8 +92,7 @@ static bool progresses(lehr_score score, lehr_score former) {
     return lehr_improves(score.energy, former.energy);
 }
 
-/* Gives the lane's move credit for a new record, and charges it for its evaluations. Hops pay for
- * every polish, since one would cost a move with a small share many turns. */
+/* Gives the lane's move credit for a new record, and charges it for its evaluations. */
 static void account(lehr_function_chain *chain, lehr_lane *lane, bool polishing) {
     if (lane == &chain->lanes[chain->leader] && progresses(chain->probe.record, chain->credited)) {
         chain->credited = chain->probe.record;
@@ -103,7 +102,7 @@ static void account(lehr_function_chain *chain, lehr_lane *lane, bool polishing)
     }
     if (lane->cost == lane->charged)
         return;
-    uint32_t payer = polishing && chain->plan->moves[LEHR_HOP] ? LEHR_HOP : lane->move;
+    uint32_t payer = polishing ? lehr_payer_of_polish(chain, lane->move) : lane->move;
     chain->clocks[payer] +=
         (double)(lane->cost - lane->charged) / lehr_function_moves[payer].share(chain);
     lane->charged = lane->cost;
