@@ -9,7 +9,7 @@
 
 /* The least by which the lengths are blurred for a chain's first tour; the most is twice this.
  * Where the assignment is nearly a tour, a first tour should keep most of it. */
-static const double NOISE = 0.4, TIGHT_NOISE = 0.03;
+static const double NOISE = 1, TIGHT_NOISE = 0.03;
 
 void lehr_tour_chain_free(void *pack) {
     lehr_tour_chain *chain = pack;

@@ -71,13 +71,17 @@ static int compare_lengths(const void *a, const void *b) {
     return (x > y) - (x < y);
 }
 
-/* The median of the gaps, which ignores a few huge lengths. */
+/* The median gap between a node's first and fifth candidates, which among uniform points is about
+ * a tour's mean edge. It ignores a constant added to all lengths, and a few huge ones. */
 static double measure_spacing(const lehr_map *map) {
     enum { SAMPLES = 1000 };
     double gaps[SAMPLES];
     size_t count = 0;
     for (int32_t a = 0; a < map->space.size; a += map->space.size / SAMPLES + 1) {
-        double gap = lehr_candidate_gap(&map->near[a]);
+        const double *length = map->near[a].length;
+        double gap = 0;
+        for (int k = 1; k < LEHR_CANDIDATES && isfinite(length[k]) && (k < 5 || gap == 0); k++)
+            gap = length[k] - length[0];
         if (gap > 0)
             gaps[count++] = gap;
     }
@@ -85,7 +89,7 @@ static double measure_spacing(const lehr_map *map) {
     return count ? gaps[count / 2] : 1;
 }
 
-/* A halt leaves some lists empty. */
+/* A tight matrix has no clusters to keep connected. A halt leaves some lists empty. */
 static bool find_candidates(lehr_map *map, const int32_t *identity) {
     lehr_neighbour_search search = {.space = &map->space,
                                     .nodes = identity,
@@ -96,17 +100,6 @@ static bool find_candidates(lehr_map *map, const int32_t *identity) {
     if (sound)
         lehr_neighbours_advance(&search, map->setup.halt);
     lehr_neighbours_free(&search);
-    return sound;
-}
-
-/* Such a matrix has no clusters to keep connected, so all its candidates can be the nearest. */
-bool lehr_trust_assignment(lehr_map *map) {
-    int32_t *identity = lehr_alloc(map->space.size, sizeof *identity);
-    for (int32_t a = 0; identity && a < map->space.size; a++)
-        identity[a] = a;
-    map->tight = true;
-    bool sound = identity && find_candidates(map, identity);
-    free(identity);
     return sound;
 }
 

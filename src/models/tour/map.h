@@ -42,14 +42,8 @@ static inline bool lehr_fixed(const lehr_map *map, int32_t a, int32_t b) {
     return map->fixed && lehr_linked(map->fixed[a], b);
 }
 
-/* For a matrix, sets the potentials and the bound. False if out of memory. */
+/* For a matrix, sets the potentials, the bound and `tight`. False if out of memory. */
 bool lehr_find_potentials(lehr_map *map);
-
-/* For a matrix whose potentials the ascent could not improve. False if out of memory. */
-bool lehr_trust_assignment(lehr_map *map);
-
-/* Improves the potentials by this many spanning trees. False if out of memory. */
-bool lehr_ascend(lehr_map *map, int trees);
 
 double lehr_tour_length(const lehr_map *map, const lehr_links *tour);
 

@@ -1,5 +1,4 @@
 library_sources += files(
-  'ascent.c',
   'chain.c',
   'child.c',
   'crossover.c',

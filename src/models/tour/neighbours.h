@@ -33,15 +33,6 @@ static inline void lehr_candidates_offer(lehr_candidates *list, int32_t node, do
     list->length[k] = length;
 }
 
-/* From a node's first candidate to its fifth, which among uniform points is about a tour's mean
- * edge; or if those tie, to the next that does not. It ignores a constant added to all lengths. */
-static inline double lehr_candidate_gap(const lehr_candidates *list) {
-    double gap = 0;
-    for (int k = 1; k < LEHR_CANDIDATES && isfinite(list->length[k]) && (k < 5 || gap == 0); k++)
-        gap = list->length[k] - list->length[0];
-    return gap;
-}
-
 /* Gives each of `nodes` its candidates among them. Fill in the members down to `lists`, and zero
  * the rest. */
 typedef struct lehr_neighbour_search {

@@ -29,7 +29,6 @@ static void copy_nodes(lehr_part *part, const lehr_map *whole, const int32_t *pl
         int32_t a = part->nodes[i];
         memcpy(map->space.points + i * width, whole->space.points + a * width,
                width * sizeof(double));
-        map->space.potential[i] = whole->space.potential ? whole->space.potential[a] : 0;
         lehr_candidates *list = &map->near[i];
         lehr_candidates_clear(list, i);
         for (int k = 0, kept = 0; k < LEHR_CANDIDATES; k++) {
@@ -77,15 +76,15 @@ bool lehr_part_open(lehr_part *part, const lehr_tour_chain *whole, const int32_t
                       .spacing = whole->map->spacing};
     map->space.size = size;
     map->space.has_hub = false;
+    map->space.potential = NULL; /* only a hub has one */
     map->space.points = lehr_alloc(size, map->space.dimensions * sizeof(double));
-    map->space.potential = lehr_alloc(size, sizeof(double));
     map->fixed = lehr_alloc(size, sizeof *map->fixed);
     map->near = lehr_alloc(size, sizeof *map->near);
     part->beyond = lehr_alloc(size, sizeof *part->beyond);
     part->chain = lehr_tour_chain_new(map, 0, 1);
     port *ports = malloc(2 * (size_t)size * sizeof *ports);
-    bool sound = map->space.points && map->space.potential && map->fixed && map->near &&
-                 part->beyond && part->chain && ports;
+    bool sound =
+        map->space.points && map->fixed && map->near && part->beyond && part->chain && ports;
     if (sound) {
         copy_nodes(part, whole->map, place, begin);
         link_nodes(part, whole, place, begin, ports);
@@ -113,7 +112,6 @@ void lehr_part_close(lehr_part *part) {
     if (part->chain)
         lehr_tour_chain_free(part->chain);
     free(part->map.space.points);
-    free(part->map.space.potential);
     free(part->map.fixed);
     free(part->map.near);
     free(part->beyond);

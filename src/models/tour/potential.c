@@ -60,6 +60,23 @@ static int32_t augment(const lehr_space *space, column *columns, int32_t row, le
     return scans;
 }
 
+/* Whether the assignment is whole and has few cycles. Random costs give about the logarithm of the
+ * size, and distances between points more than a tenth of it. */
+static bool is_nearly_a_tour(column *columns, int32_t size) {
+    for (int32_t j = 0; j < size; j++) {
+        if (columns[j].row < 0)
+            return false;
+        columns[j].reached = false;
+    }
+    int64_t cycles = 0;
+    for (int32_t first = 0; first < size; first++) {
+        cycles += !columns[first].reached;
+        for (int32_t j = first; !columns[j].reached; j = columns[j].row)
+            columns[j].reached = true;
+    }
+    return cycles * cycles <= size;
+}
+
 bool lehr_find_potentials(lehr_map *map) {
     const lehr_space *space = &map->problem->space;
     int32_t size = space->size;
@@ -95,6 +112,7 @@ bool lehr_find_potentials(lehr_map *map) {
         }
     }
     map->bound = sum;
+    map->tight = is_nearly_a_tour(columns, size);
     free(columns);
     return true;
 }

@@ -36,7 +36,7 @@ typedef struct lehr_space {
     double *points;
     double radius;
     double *matrix;
-    double *potential; /* per node of a matrix, or NULL: taken off each of its distances */
+    double *potential; /* per node, or NULL: taken off each of its distances */
     /* In a graph, a's neighbours ascend from adjacent[first[a]] to before adjacent[first[a + 1]].
      */
     size_t *first;

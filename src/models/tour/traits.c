@@ -23,11 +23,6 @@ static const double LEAST_POPULATION = 6, USUAL_POPULATION = 64, MOST_POPULATION
 static const double OPENING_POPULATION = 16;
 static const double BREEDING_QUENCH = 0.1;
 
-/* The ascent's spanning trees: what one costs a node, the share of a worker's time that they may
- * take, and how many are of use. A small tour is found sooner than the ascent would end. */
-static const double TREE_SECONDS = 5e-8, ASCENT_SHARE = 0.1;
-static const double LEAST_TREES = 20, MOST_TREES = 100, NODES_A_TREE = 5;
-
 static const lehr_temperature_traits BREEDING = {.hot = 0.02, .cold = 0.002},
                                      LARGE_STEPS = {.hot = 0.2, .cold = 0.01},
                                      PLAIN_STEPS = {.hot = 1, .cold = 0.03};
@@ -91,17 +86,6 @@ static void describe_large_steps(lehr_map *map, lehr_traits *traits) {
     traits->anneal.round = lehr_generation_steps(map);
     traits->anneal.quench = BREEDING_QUENCH;
     traits->recombination.after = DESCENT_STEPS * size;
-}
-
-/* False if out of memory. */
-static bool ascend_if_worth_it(lehr_map *map, const lehr_traits *traits) {
-    const lehr_setup *setup = &map->setup;
-    double size = map->space.size, seconds = setup->seconds;
-    if (seconds == 0)
-        seconds = lehr_expected_steps(setup, traits) * traits->step_seconds;
-    double trees = fmin(size / NODES_A_TREE, ASCENT_SHARE * seconds / (TREE_SECONDS * size));
-    return trees < LEAST_TREES || lehr_halted(setup->halt) ||
-           lehr_ascend(map, (int)fmin(trees, MOST_TREES));
 }
 
 static void describe_plain_steps(const lehr_map *map, lehr_traits *traits) {
@@ -168,9 +152,5 @@ void *lehr_tour_prepare(const lehr_problem *base, const lehr_setup *setup, lehr_
         describe_rotations(map, traits);
     else
         describe_large_steps(map, traits);
-    if (setup->plain || lehr_seeks_cycle(map) || ascend_if_worth_it(map, traits))
-        return map;
-    lehr_map_free(map);
-    lehr_out_of_memory(error);
-    return NULL;
+    return map;
 }

@@ -167,28 +167,14 @@ TEST(candidates_see_through_tolls) {
     lehr_problem_free(problem);
 }
 
-/* In a tour each node is wanted by two others. */
-TEST(the_ascent_evens_out_who_is_near) {
-    enum { SIZE = 400 };
-    lehr_problem *problem = random_problem(PLANE, SIZE, 1);
-    lehr_map *map = map_of(problem);
-    int crowded[2] = {0}; /* nodes that are among the two nearest of none, or of four or more */
-    for (int ascended = 0; ascended < 2; ascended++) {
-        int wanted[SIZE] = {0};
-        for (int32_t a = 0; a < SIZE; a++)
-            for (int k = 0; k < 2; k++) {
-                const lehr_candidates *near = &map->near[a];
-                assert_near(near->length[k], lehr_distance(&map->space, a, near->node[k]), 0);
-                wanted[near->node[k]]++;
-            }
-        for (int32_t a = 0; a < SIZE; a++)
-            crowded[ascended] += wanted[a] == 0 || wanted[a] >= 4;
-        assert_true(lehr_ascend(map, 100));
+TEST(only_an_asymmetric_assignment_is_nearly_a_tour) {
+    for (kind shape = SYMMETRIC; shape <= ASYMMETRIC; shape++) {
+        lehr_problem *problem = random_problem(shape, 200, 1);
+        lehr_map *map = map_of(problem);
+        assert_int_equal(map->tight, shape == ASYMMETRIC);
+        lehr_map_free(map);
+        lehr_problem_free(problem);
     }
-    assert_in_range(crowded[1], 0, crowded[0] / 2);
-    assert_near(lehr_tour_length(map, map->first_tour), map->first_length, 0);
-    lehr_map_free(map);
-    lehr_problem_free(problem);
 }
 
 /* The chain must hold a tour with its fixed edges, of the length that it believes. */
@@ -213,7 +199,6 @@ static void check_chain(const lehr_tour_chain *chain, lehr_links *tour) {
 static int check_moves(const lehr_problem *problem, bool (*move)(lehr_tour_chain *, double)) {
     lehr_map *map = map_of(problem);
     map->breeding = !lehr_seeks_cycle(map);
-    assert_true(!map->breeding || lehr_ascend(map, 20));
     lehr_tour_chain *chains[2];
     for (int c = 0; c < 2; c++) {
         chains[c] = lehr_tour_chain_new(map, c, 1);
@@ -342,7 +327,7 @@ int main(void) {
         cmocka_unit_test(candidates_begin_with_the_nearest_nodes),
         cmocka_unit_test(candidates_reach_from_one_cluster_to_another),
         cmocka_unit_test(candidates_see_through_tolls),
-        cmocka_unit_test(the_ascent_evens_out_who_is_near),
+        cmocka_unit_test(only_an_asymmetric_assignment_is_nearly_a_tour),
         cmocka_unit_test(every_move_keeps_a_tour_and_its_true_length),
         cmocka_unit_test(a_first_tour_can_be_halted_at_every_node_and_comes_out_the_same),
         cmocka_unit_test(a_first_tour_reads_a_matrix_only_a_few_times),
