@@ -76,6 +76,13 @@ def test_the_best_of_several_trials_is_loaded(command, examples, tmp_path):
     assert lehr.load(tmp_path / "trials.json").fun == max(cuts)
 
 
+def test_results_for_several_files_are_not_taken_for_trials(command, examples, tmp_path):
+    graphs = examples / "graph.txt", examples / "knight.edges"
+    command("maxcut", *graphs, "--sweeps=9", "--output=both.json")
+    with pytest.raises(ValueError, match="several files"):
+        panels(tmp_path / "both.json")
+
+
 def test_axes_have_the_users_names_and_no_offsets(command, tmp_path):
     (tmp_path / "drift.csv").write_text("Day,U (V)\n0,8.53000001\n1,8.53000003\n2,8.53000004\n")
     command("fit", "drift.csv", "u_v = a + b*day", "--var=a=0:9", "--var=b=-1:1", "--output=f.json")

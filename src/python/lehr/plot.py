@@ -413,6 +413,10 @@ def _available(result: Fields) -> list[str]:
 
 
 def _best_with_trials(trials: Sequence[Fields]) -> Fields:
+    if len({trial.get("file") for trial in trials}) > 1:
+        raise ValueError(
+            "these results are for several files: in Python, draw lehr.load(path, file=...)"
+        )
     best = min(trials, key=rank)
     return {**best, "trials": trials} if len(trials) > 1 else best
 
