@@ -9,7 +9,7 @@
 
 /* The least by which the lengths are blurred for a chain's first tour; the most is twice this.
  * Where the assignment is nearly a tour, a first tour should keep most of it. */
-static const double NOISE = 1, TIGHT_NOISE = 0.03;
+static const double NOISE = 1, ASSIGNED_NOISE = 0.15;
 
 void lehr_tour_chain_free(void *pack) {
     lehr_tour_chain *chain = pack;
@@ -95,7 +95,8 @@ void lehr_tour_chain_start(void *pack, uint64_t anneal, const void *state) {
 lehr_outcome lehr_tour_chain_vary(lehr_tour_chain *chain, lehr_halt halt) {
     lehr_links *tour = chain->donor;
     lehr_random random = chain->random;
-    double noise = (chain->map->tight ? TIGHT_NOISE : NOISE) * (1 + lehr_random_uniform(&random));
+    double noise =
+        (chain->map->assigned ? ASSIGNED_NOISE : NOISE) * (1 + lehr_random_uniform(&random));
     uint64_t salt = lehr_random_bits(&random);
     if (!chain->matching)
         chain->matching = lehr_matching_new(chain->map, noise, salt, tour);

@@ -97,6 +97,18 @@ static void close_tour(lehr_matching *match) {
         lehr_paths_join(match->paths, match->paths.far_end[first], first);
 }
 
+/* Joins the assignment's edges, but for a random share as large as the noise, and for any that
+ * would close a cycle. */
+static void follow_assignment(lehr_matching *match) {
+    const lehr_map *map = match->map;
+    for (int32_t city = 0; city < map->problem->space.size; city++) {
+        int32_t a = 2 * map->assigned[city] + 1, b = 2 * city;
+        if (blur(match->salt, a, b) + 0.5 >= match->noise && lehr_path_end(match->paths, a) &&
+            lehr_path_end(match->paths, b) && match->paths.far_end[a] != b)
+            lehr_paths_join(match->paths, a, b);
+    }
+}
+
 lehr_matching *lehr_matching_new(const lehr_map *map, double noise, uint64_t salt,
                                  lehr_links *tour) {
     int32_t size = map->space.size, *scratch = lehr_alloc(size, 4 * sizeof *scratch);
@@ -124,6 +136,8 @@ lehr_matching *lehr_matching_new(const lehr_map *map, double noise, uint64_t sal
             if (map->fixed[a].to[side] > a)
                 lehr_paths_join(match->paths, a, map->fixed[a].to[side]);
     }
+    if (map->assigned)
+        follow_assignment(match);
     return match;
 }
 

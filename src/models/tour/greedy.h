@@ -8,7 +8,8 @@
 bool lehr_greedy_tour(const lehr_map *map, lehr_halt halt, lehr_links *tour);
 
 /* The same work in slices. Lengths are blurred by up to `noise` / 2 times themselves, or in a
- * matrix the spacing. NULL if out of memory. */
+ * matrix the spacing; of the map's assignment, if it has one, that share is left out. NULL if out
+ * of memory. */
 typedef struct lehr_matching lehr_matching;
 lehr_matching *lehr_matching_new(const lehr_map *map, double noise, uint64_t salt,
                                  lehr_links *tour);

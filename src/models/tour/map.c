@@ -89,12 +89,13 @@ static double measure_spacing(const lehr_map *map) {
     return count ? gaps[count / 2] : 1;
 }
 
-/* A tight matrix has no clusters to keep connected. A halt leaves some lists empty. */
+/* Where the assignment is nearly a tour there are no clusters to keep connected. A halt leaves some
+ * lists empty. */
 static bool find_candidates(lehr_map *map, const int32_t *identity) {
     lehr_neighbour_search search = {.space = &map->space,
                                     .nodes = identity,
                                     .count = map->space.size,
-                                    .surround = !map->tight,
+                                    .surround = !map->assigned,
                                     .lists = map->near};
     bool sound = lehr_neighbours_begin(&search, map->setup.halt);
     if (sound)
@@ -156,6 +157,7 @@ void lehr_map_free(void *context) {
     free(map->city);
     free(map->node);
     free(map->fixed);
+    free(map->assigned);
     free(map->near);
     free(map->first_tour);
     free(map);

@@ -14,13 +14,14 @@ typedef struct lehr_map {
     int32_t *city;     /* of each node */
     int32_t *node;     /* at which a tour reaches each city */
     lehr_links *fixed; /* edges that no move may cut, or NULL */
+    /* The city before each in the assignment problem's solution, if that is nearly a tour. */
+    int32_t *assigned;
     lehr_candidates *near;
     double spacing;         /* a typical difference in length between a node's candidates */
     lehr_links *first_tour; /* by greedy matching */
     double first_length;
     double bound;  /* no tour is shorter */
     int32_t parts; /* in which its tours are improved side by side, or 0 */
-    bool tight;    /* the assignment problem's solution is nearly a tour */
     bool breeding; /* the chains are a population, which needs varied tours */
 } lehr_map;
 
@@ -42,7 +43,7 @@ static inline bool lehr_fixed(const lehr_map *map, int32_t a, int32_t b) {
     return map->fixed && lehr_linked(map->fixed[a], b);
 }
 
-/* For a matrix, sets the potentials, the bound and `tight`. False if out of memory. */
+/* For a matrix, sets the potentials, the bound and `assigned`. False if out of memory. */
 bool lehr_find_potentials(lehr_map *map);
 
 double lehr_tour_length(const lehr_map *map, const lehr_links *tour);

@@ -112,7 +112,10 @@ bool lehr_find_potentials(lehr_map *map) {
         }
     }
     map->bound = sum;
-    map->tight = is_nearly_a_tour(columns, size);
+    bool wanted = map->problem->asymmetric && is_nearly_a_tour(columns, size);
+    map->assigned = wanted ? lehr_alloc(size, sizeof *map->assigned) : NULL;
+    for (int32_t j = 0; map->assigned && j < size; j++)
+        map->assigned[j] = columns[j].row;
     free(columns);
-    return true;
+    return !wanted || map->assigned;
 }

@@ -171,7 +171,7 @@ TEST(only_an_asymmetric_assignment_is_nearly_a_tour) {
     for (kind shape = SYMMETRIC; shape <= ASYMMETRIC; shape++) {
         lehr_problem *problem = random_problem(shape, 200, 1);
         lehr_map *map = map_of(problem);
-        assert_int_equal(map->tight, shape == ASYMMETRIC);
+        assert_int_equal(map->assigned != NULL, shape == ASYMMETRIC);
         lehr_map_free(map);
         lehr_problem_free(problem);
     }
