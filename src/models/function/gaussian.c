@@ -77,12 +77,12 @@ void lehr_gaussian_make_full(lehr_gaussian *self) {
     set_rates(self);
 }
 
-/* Turns a sample square to those before it in its set of n, and keeps its length. Such samples
+/* Turns a sample square to those from `first` on, and keeps its length. Such samples
  * measure slopes and curvatures with less noise than independent ones (Wang et al. 2014). */
-static void orthogonalize(lehr_gaussian *self, size_t sample) {
+static void orthogonalize(lehr_gaussian *self, size_t first, size_t sample) {
     size_t n = self->n;
     double *step = self->steps + sample * n;
-    for (size_t s = sample - sample % n; s < sample; s++) {
+    for (size_t s = first; s < sample; s++) {
         const double *other = self->steps + s * n;
         if (self->lengths[s] > 0)
             lehr_add_scaled(step, -lehr_dot(step, other, n) / self->lengths[s], other, n);
@@ -94,13 +94,15 @@ static void orthogonalize(lehr_gaussian *self, size_t sample) {
 
 void lehr_gaussian_draw(lehr_gaussian *self, bool mirrored, lehr_random *random) {
     size_t n = self->n, drawn = mirrored ? self->population / 2 : self->population;
-    for (size_t s = 0; s < drawn; s++) {
+    for (size_t s = 0, first = 0; s < drawn; s++) {
+        if (s == first + n)
+            first = s;
         double *step = self->steps + s * n;
         for (size_t i = 0; i < n; i++)
             step[i] = lehr_bell(random);
         self->lengths[s] = lehr_dot(step, step, n);
         if (self->full)
-            orthogonalize(self, s);
+            orthogonalize(self, first, s);
         for (size_t i = 0; !self->full && i < n; i++)
             step[i] *= self->factor[i];
     }
