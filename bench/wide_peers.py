@@ -69,8 +69,9 @@ def tsp(work: Workload, seconds: float, seed: int, **settings: object) -> Mark:
     path = Path(str(work.operand))
     if work.size == "tiny":
         return first_of_lkh(path, seed)
-    best = lkh.tours(path, seconds, seed, **settings)[-1]
-    return Mark("LKH", best.length, best.seconds)
+    while not (found := lkh.tours(path, seconds, seed, **settings)):  # its set-up took all the time
+        seconds *= 2
+    return Mark("LKH", found[-1].length, found[-1].seconds)
 
 
 def hamilton(work: Workload, seconds: float, seed: int) -> Mark:
