@@ -64,7 +64,7 @@ def test_commands_run(page, build, folder):
         assert done.returncode == (int(stated[1]) if stated else 0), (command, done.stderr)
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda path: path.name)
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=lambda path: path.name)
 def test_links_lead_somewhere(page):
     for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
         linked = page.parent / (target or page.name)
