@@ -28,21 +28,26 @@ class Tour:
     seconds: float  # of CPU time until LKH first had it, with set-up but without reading
 
 
+def run(text: str, settings: dict[str, object]) -> list[Tour]:
+    """Each tour that improved on the last. There is none if the set-up took all the time."""
+    parameters = "".join(f"{name} = {value}\n" for name, value in settings.items())
+    command = [sys.executable, "-c", PROGRAM, parameters]
+    log = subprocess.check_output(command, input=text, text=True)
+    set_up = float(re.findall(r"Preprocessing time = ([\d.]+)", log)[0])
+    trials = re.findall(r"^\* \d+: Cost = (-?\d+),.* Time = ([\d.]+)", log, re.MULTILINE)
+    if not trials and "limit exceeded" not in log:  # the ascent has solved the problem
+        return [Tour(float(re.findall(r"Lower bound = (-?[\d.]+)", log)[0]), set_up)]
+    return [Tour(float(length), set_up + float(time)) for length, time in trials]
+
+
 def tours(path: Path, seconds: float, seed: int = 1, **settings: object) -> list[Tour]:
     """Each tour that improved on the last within the time, or else just the first, however late."""
     if not importlib.util.find_spec("elkai"):
         raise Skipped("elkai is not installed")
     text = path.read_text()
-    chosen = SETTINGS | {"SEED": seed, "TOTAL_TIME_LIMIT": seconds} | settings
+    chosen = SETTINGS | {"SEED": seed} | settings
     if re.search(r"TYPE *: *ATSP", text):  # for which LKH refuses POPMUSIC
         chosen["CANDIDATE_SET_TYPE"] = "ALPHA"
-    parameters = "".join(f"{name} = {value}\n" for name, value in chosen.items())
-    log = subprocess.check_output(
-        [sys.executable, "-c", PROGRAM, parameters], input=text, text=True
-    )
-    set_up = float(re.findall(r"Preprocessing time = ([\d.]+)", log)[0])
-    trials = re.findall(r"^\* \d+: Cost = (-?\d+),.* Time = ([\d.]+)", log, re.MULTILINE)
-    if not trials and "limit exceeded" not in log:  # the ascent has solved the problem
-        return [Tour(float(re.findall(r"Lower bound = (-?[\d.]+)", log)[0]), set_up)]
-    found = [Tour(float(length), set_up + float(time)) for length, time in trials]
+    found = run(text, chosen | {"TOTAL_TIME_LIMIT": seconds})
+    found = found or run(text, chosen | {"MAX_TRIALS": 1})
     return [tour for tour in found if tour.seconds <= seconds] or found[:1]
