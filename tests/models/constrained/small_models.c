@@ -46,8 +46,8 @@ static double add_sum(maker *make, int32_t row, int terms) {
     double scale = one_in(make, 5) ? 0.25 : 1, sum = 0;
     for (int t = 0; t < terms; t++) {
         double size = unit ? 1 : draw(make, 1, 6);
-        sum += add_term(make, row, scale * (one_in(make, 2) ? size : -size),
-                        linear ? 1 : draw(make, 0, 3));
+        double coefficient = scale * (one_in(make, 2) ? size : -size);
+        sum += add_term(make, row, coefficient, linear ? 1 : draw(make, 0, 3));
     }
     return sum;
 }

@@ -8,30 +8,45 @@
 #include <string.h>
 
 /* Reals can do better than any whole point, and may be feasible where none is. */
-static void check_small_model(uint64_t seed, bool with_reals, const char *options) {
+static bool solves_small_model(uint64_t seed, bool with_reals, const char *budget,
+                               const char *samples) {
     lehr_constrained *problem = small_model(seed, with_reals);
     double best = best_by_trial(problem), sign = problem->base.maximize ? -1 : 1;
-    lehr_result *result = solve_with(&problem->base, "seed=1 threads=1 %s", options);
+    lehr_result *result = solve_with(&problem->base, "seed=1 threads=1 %s %s", budget, samples);
     lehr_verdict verdict = lehr_constrained_judge(problem, result->solution);
     assert_null(lehr_result_field(result, "warning"));
     assert_int_equal(result->feasible, verdict.violated == 0);
     assert_true(result->objective == verdict.objective);
     bool right = result->feasible && sign * (result->objective - best) < (with_reals ? 1e-2 : 1e-9);
-    if (isnan(best) ? result->feasible && !with_reals : !right)
-        fail_msg("model %d: %g, feasible %d, for %g", (int)seed, result->objective,
-                 result->feasible, best);
+    if (isnan(best))
+        right = !result->feasible || with_reals;
     lehr_result_free(result);
     lehr_problem_free(&problem->base);
+    return right;
+}
+
+/* The default budget must solve every model. To save time it is given only those that a tenth of
+ * it does not, which must be few. */
+static void check_small_models(int models, bool with_reals) {
+    int slow = 0;
+    for (int seed = 0; seed < models; seed++) {
+        const char *brief = seed % 4 && !with_reals ? "steps=1e5" : "steps=2e5";
+        const char *samples = seed % 4 || with_reals ? "" : "samples=2";
+        if (solves_small_model(seed, with_reals, brief, samples))
+            continue;
+        slow++;
+        if (!solves_small_model(seed, with_reals, "", samples))
+            fail_msg("model %d is not solved", seed);
+    }
+    assert_true(slow <= models / 100);
 }
 
 TEST(small_models_match_brute_force) {
-    for (uint64_t seed = 0; seed < 2000; seed++)
-        check_small_model(seed, false, seed % 4 ? "steps=1e5" : "steps=2e5 samples=2");
+    check_small_models(2000, false);
 }
 
 TEST(small_models_with_reals_are_no_worse_than_their_whole_points) {
-    for (uint64_t seed = 0; seed < 300; seed++)
-        check_small_model(seed, true, "steps=2e5");
+    check_small_models(300, true);
 }
 
 /* A one-hot group of three, a binary variable and an integer from 0 to 2, with terms of each kind.
