@@ -138,8 +138,9 @@ static bool propose_trial(lehr_bfgs *bfgs, lehr_descent *descent, bool fan) {
     return true;
 }
 
-/* Sets the direction, from the steepest descent along the free axes, and the first length. */
-static void bend(lehr_bfgs *bfgs, const lehr_descent *descent, const double *free_descent) {
+/* Sets the direction, from the steepest descent along the free axes, and the first length.
+ * False if there is no direction. */
+static bool bend(lehr_bfgs *bfgs, const lehr_descent *descent, const double *free_descent) {
     const lehr_space *space = descent->space;
     double *direction = bfgs->direction, longest = 0;
     memcpy(direction, free_descent, space->reals * sizeof *direction);
@@ -153,11 +154,13 @@ static void bend(lehr_bfgs *bfgs, const lehr_descent *descent, const double *fre
     }
     bfgs->length =
         bfgs->curvature.pairs ? fmin(1, LONGEST_STEP / longest) : descent->goal.stride / longest;
+    return longest > 0 && bfgs->length < INFINITY;
 }
 
-/* In a narrow valley, a step that a bound cuts short may lead uphill. The axes that met a bound
- * then rest for an iteration, which always leaves a way down (Bertsekas 1982). */
-static void choose_direction(lehr_bfgs *bfgs, lehr_descent *descent) {
+/* Begins a line search; false if no direction leads down. In a narrow valley, a step that a bound
+ * cuts short may lead uphill. The axes that met a bound then rest for an iteration, which leaves a
+ * way down (Bertsekas 1982). */
+static bool aim(lehr_bfgs *bfgs, lehr_descent *descent) {
     enum { MOST_RETRIES = 3 };
     const lehr_space *space = descent->space;
     double *free_descent = bfgs->trial_slopes;
@@ -165,27 +168,23 @@ static void choose_direction(lehr_bfgs *bfgs, lehr_descent *descent) {
         bool held = lehr_axis_holds(&space->axes[k], descent->point[k], bfgs->slopes[k]);
         free_descent[k] = held ? 0 : -bfgs->slopes[k];
     }
-    bend(bfgs, descent, free_descent);
-    for (int retry = 0; retry < MOST_RETRIES && bfgs->curvature.pairs; retry++) {
-        if (place_trial(bfgs, descent, bfgs->length) <= 0)
-            return;
-        for (size_t k = 0; k < space->reals; k++)
-            if (descent->trial[k] == space->axes[k].low || descent->trial[k] == space->axes[k].high)
-                free_descent[k] = 0;
-        bend(bfgs, descent, free_descent);
-    }
-}
-
-/* Begins a line search; false if no direction leads down. */
-static bool aim(lehr_bfgs *bfgs, lehr_descent *descent) {
-    choose_direction(bfgs, descent);
     bfgs->best_length = 0;
     bfgs->best_energy = descent->energy;
     bfgs->trials = 0;
-    bfgs->gauge.slope = bfgs->foretold = NAN;
+    bfgs->gauge.slope = NAN;
     bool fan = descent->leading && descent->workers > 1 && !exact(descent);
-    return lehr_dot(bfgs->direction, bfgs->slopes, descent->space->reals) < 0 &&
-           propose_trial(bfgs, descent, fan);
+    for (int retries = 0;; retries++) {
+        bfgs->foretold = NAN;
+        if (!bend(bfgs, descent, free_descent))
+            return false;
+        if (propose_trial(bfgs, descent, fan))
+            return true;
+        if (!(bfgs->foretold > 0) || !bfgs->curvature.pairs || retries == MOST_RETRIES)
+            return false;
+        for (size_t k = 0; k < space->reals; k++)
+            if (descent->trial[k] == space->axes[k].low || descent->trial[k] == space->axes[k].high)
+                free_descent[k] = 0;
+    }
 }
 
 /* ---- The descent. Each function returns whether it is over. ---- */
