@@ -292,7 +292,7 @@ lehr_lane_layout *lehr_lane_layout_new(const lehr_graph *graph, const lehr_lane_
 
 /* A hub freezes while the sites around it are still molten, and so without regard to them. It does
  * better at a temperature that grows as this power of its degree: on unions of planar graphs of
- * 5,000 sites, about as well as with ten times the sweeps. */
+ * 5,000 sites, about as well as with ten times the sweeps. Random graphs gain a little too. */
 static const double HUB_EXPONENT = 0.65;
 /* Warmths are half an octave of degree apart, and this one is the mean degree's. */
 enum { MEAN_WARMTH = 4 };

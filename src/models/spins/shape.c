@@ -5,8 +5,6 @@
 
 enum { BALL = 512, BALLS = 7, SAMPLES = 32, MANY_SAMPLES = 64 };
 
-/* The mean squared degree over the squared mean. A random graph's is 1 and a little. */
-static const double HUB_SPREAD = 1.5;
 /* Gaussian weights have 3, and a little more once sites have been eliminated. */
 static const double MOST_KURTOSIS = 6;
 /* Independent couplings give a mean squared overlap of 1, within 0.18. The heaviest of a billion
@@ -74,13 +72,6 @@ double lehr_field_share(const lehr_graph *graph) {
         }
     }
     return all > 0 ? fields / all : 0;
-}
-
-bool lehr_has_hubs(const lehr_graph *graph) {
-    double squares = 0, ends = (double)graph->first[graph->sites];
-    for (int32_t i = 0; i < graph->sites; i++)
-        squares += (double)lehr_degree(graph, i) * (double)lehr_degree(graph, i);
-    return graph->sites * squares > HUB_SPREAD * ends * ends;
 }
 
 /* Sums of the powers of the sampled sites' couplings, in units of the heaviest weight. */

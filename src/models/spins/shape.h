@@ -16,9 +16,6 @@ double lehr_weak_weight(const lehr_graph *graph);
 /* The share of the squared weights at a site that is its field's, from 0 to 1. */
 double lehr_field_share(const lehr_graph *graph);
 
-/* Whether some sites have many times the usual number of edges. */
-bool lehr_has_hubs(const lehr_graph *graph);
-
 /* Whether couplings are of one scale, without the heavy tails that sites of several scales give. */
 bool lehr_has_one_scale(const lehr_graph *graph);
 

@@ -102,7 +102,7 @@ bool lehr_choose_bifurcation(const lehr_spin_context *context, const lehr_bifurc
 
 /* It suits the graphs that sparse bifurcation does, unless fields decide their hubs. */
 bool lehr_warms_hubs(const lehr_spin_context *context) {
-    return context->bifurcation == &lehr_sparse_bifurcation && lehr_has_hubs(context->graph) &&
+    return context->bifurcation == &lehr_sparse_bifurcation &&
            lehr_field_share(context->graph) < WEAK_FIELD_SHARE;
 }
 
