@@ -47,6 +47,8 @@ enum { LEAST_BIFURCATING_SITES = 900, MOST_BIFURCATING_SITES = 250000 };
 static const double BREEDING_MATRIX_BYTES = 2e6;
 /* Stronger fields, as in most QUBOs, decide much by themselves, and make flips enough. */
 static const double WEAK_FIELD_SHARE = 0.1;
+/* Short sparse trajectories still win up to here. A random QUBO has a half, and they lose. */
+static const double MODERATE_FIELD_SHARE = 0.35;
 /* In sweeps of the chain, which its 16 trajectories share. Past `ample` more of them pay better
  * than slower ones. */
 static const double BREEDING_SHORTEST = 4000, BREEDING_AMPLE_A_SITE = 8, BREEDING_ROUND = 128;
@@ -86,7 +88,8 @@ bool lehr_choose_bifurcation(const lehr_spin_context *context, const lehr_bifurc
         context->weak > 0 || !lehr_has_one_scale(graph))
         return true;
     if (!in_rows(context)) {
-        if (context->locality <= PLANAR && graph->sites <= MOST_BIFURCATING_SITES)
+        if (context->locality <= PLANAR && graph->sites <= MOST_BIFURCATING_SITES &&
+            lehr_field_share(graph) < MODERATE_FIELD_SHARE)
             *chosen = &lehr_sparse_bifurcation;
         return true;
     }

@@ -90,8 +90,10 @@ TEST(options_that_speak_of_flips_turn_it_off) {
 }
 
 TEST(structured_or_cached_graphs_keep_to_flips) {
-    lehr_problem *problems[] = {torus(40, SIGNS, 1), sparse_glass(SPREAD, false),
-                                dense_glass(GAUSSIAN, 1), dense_glass(SIGNS, 0)};
+    lehr_problem *problems[] = {
+        torus(40, SIGNS, 1), sparse_glass(SPREAD, false), dense_glass(GAUSSIAN, 1),
+        dense_glass(SIGNS, 0),
+        random_problem(LEHR_QUBO, (recipe){SPARSE_SITES, 12 * SPARSE_SITES, GAUSSIAN, .seed = 2})};
     for (size_t k = 0; k < sizeof problems / sizeof(lehr_problem *); k++) {
         assert_false(bifurcates(problems[k], "steps=1e4"));
         lehr_problem_free(problems[k]);
