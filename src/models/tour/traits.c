@@ -8,8 +8,8 @@
 static const double NODE_BYTES = 55, CHAIN_BYTES = 4e4, MAP_NODE_BYTES = 100;
 static const double DIVISION_NODE_BYTES = 17;
 
-/* Seconds for a step. Large steps are dearer outside the plane, or once the map leaves the cache.
- */
+/* Seconds for a step. Large steps are dearer outside the plane, or once the map leaves the cache;
+ * and from there they grow as the fourth root of the size, because flips get longer. */
 static const double PLAIN_SECONDS = 4e-8, ROTATION_SECONDS = 2e-7;
 static const double NEAR_SECONDS = 6.5e-7, FAR_SECONDS = 9e-7, CACHED_NODES = 2e4;
 
@@ -53,7 +53,8 @@ static void describe_large_steps(lehr_map *map, lehr_traits *traits) {
     const lehr_setup *setup = &map->setup;
     double size = map->space.size;
     bool near = map->space.norm == LEHR_NORM_PLANE && size < CACHED_NODES;
-    traits->step_seconds = near ? NEAR_SECONDS : FAR_SECONDS;
+    traits->step_seconds =
+        near ? NEAR_SECONDS : FAR_SECONDS * sqrt(sqrt(fmax(1, size / CACHED_NODES)));
     traits->steps = default_steps(size, 2000, 1.5e7, 30);
     describe_population(map, traits);
     int chains = setup->chains ? setup->chains : lehr_affordable_chains(setup, traits);
