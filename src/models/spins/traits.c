@@ -103,9 +103,11 @@ bool lehr_choose_bifurcation(const lehr_spin_context *context, const lehr_bifurc
     return true;
 }
 
-/* It suits the graphs that sparse bifurcation does, unless fields decide their hubs. */
+/* It suits the graphs that sparse bifurcation does, unless fields decide their hubs, or elimination
+ * has taken most of the sites, and so has made the degrees. */
 bool lehr_warms_hubs(const lehr_spin_context *context) {
     return context->bifurcation == &lehr_sparse_bifurcation &&
+           2 * context->graph->sites > context->problem->graph.sites &&
            lehr_field_share(context->graph) < WEAK_FIELD_SHARE;
 }
 
