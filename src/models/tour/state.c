@@ -128,7 +128,8 @@ void lehr_tour_report(const void *context, const void *best, lehr_fields *fields
 
 /* In the solution's own order, so that the sum is lehr_evaluate's to the last bit. */
 double lehr_tour_length(const lehr_map *map, const lehr_links *tour) {
-    const lehr_space *space = map->space.matrix ? &map->problem->space : &map->space;
+    bool tabulated = map->space.norm == LEHR_NORM_SPLIT || map->space.matrix;
+    const lehr_space *space = tabulated ? &map->problem->space : &map->space;
     int split = map->problem->asymmetric;
     walk way = begin_walk(map, tour);
     double length = 0;
