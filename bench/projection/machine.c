@@ -8,6 +8,7 @@
  * its rounds, and its seconds on the clock, of all work, and of work that no two threads shared. */
 #include "engine/round.h"
 #include "machine/alarm.h"
+#include "machine/loops.h"
 #include "machine/team.h"
 #include "models/custom/steps.h"
 
@@ -22,7 +23,10 @@ static const double MEETING_SECONDS = 1e-7;
  * grow as the logarithm of their number. */
 static const double MOVE_NEWS_SECONDS = 2e-7;
 
-static enum { IDLE, SETTING_UP, RUNNING } phase;
+/* To start a thread and end it. */
+static const double THREAD_SECONDS = 3e-5;
+
+static enum { IDLE, SETTING_UP, SHARING_A_LOOP, RUNNING } phase;
 static double set_up_began, still, ahead; /* the clock is `still`, or `ahead` of processor time */
 static double shared_work;
 static int depth;
@@ -40,7 +44,7 @@ static double processor_time(void) {
 }
 
 static double clock_time(void) {
-    return phase == RUNNING ? processor_time() + ahead : still;
+    return phase >= SHARING_A_LOOP ? processor_time() + ahead : still;
 }
 
 static void set_clock(double time) {
@@ -117,6 +121,7 @@ __typeof__(lehr_team_lead) __wrap_lehr_team_lead;
 __typeof__(lehr_team_each) __wrap_lehr_team_each;
 __typeof__(lehr_team_fill) __wrap_lehr_team_fill;
 __typeof__(lehr_squad_each) __wrap_lehr_squad_each;
+__typeof__(lehr_share_loop) __wrap_lehr_share_loop, __real_lehr_share_loop;
 
 double __wrap_lehr_now(void) {
     return clock_time();
@@ -161,10 +166,29 @@ lehr_outcome __wrap_lehr_walker_advance(void *pack, lehr_slice *slice) {
     return outcome;
 }
 
+/* The time that the threads save is taken off the set-up. */
+void __wrap_lehr_share_loop(lehr_helpers helpers, size_t count, size_t grain, lehr_range_job *job,
+                            void *argument) {
+    if (phase != SETTING_UP) {
+        __real_lehr_share_loop((lehr_helpers){0}, count, grain, job, argument);
+        return;
+    }
+    phase = SHARING_A_LOOP;
+    ahead = 0;
+    __real_lehr_share_loop(helpers, count, grain, job, argument);
+    set_up_began -= ahead;
+    phase = SETTING_UP;
+}
+
 void __wrap_lehr_team_lead(lehr_team *team, int threads, void (*lead)(void *), void *argument) {
+    team->size = threads;
+    if (phase == SHARING_A_LOOP) {
+        ahead += THREAD_SECONDS * threads;
+        lead(argument);
+        return;
+    }
     double began = still;
     double set_up = phase == SETTING_UP ? processor_time() - set_up_began : 0;
-    team->size = threads;
     first_round = last_round = (reading){0};
     set_clock(began);
     phase = RUNNING;

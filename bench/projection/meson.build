@@ -1,7 +1,7 @@
 # The command and the problems of bench/moves, on the simulated machine.
 simulated = []
 wrapped = ['now', 'alarm_open', 'alarm_set', 'finish_round', 'walker_advance']
-wrapped += ['team_lead', 'team_each', 'team_fill', 'squad_each']
+wrapped += ['team_lead', 'team_each', 'team_fill', 'squad_each', 'share_loop']
 foreach name : wrapped
   simulated += '-Wl,--wrap=lehr_' + name
 endforeach

@@ -161,6 +161,7 @@ lehr_status lehr_config_resolve(lehr_config *config, lehr_options *options,
     else
         describe_budget(config, options, world);
     config->setup.sign = sign;
+    config->setup.helpers = (lehr_helpers){&config->threads, world};
     describe_sampling(config, options);
     describe_search(config, options);
     refuse_misfits(config, problem, error);

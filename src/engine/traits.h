@@ -4,6 +4,7 @@
 #define LEHR_ENGINE_TRAITS_H
 
 #include "engine/observation.h"
+#include "machine/loops.h"
 #include "machine/simd.h"
 
 #include <lehr/core.h>
@@ -71,6 +72,7 @@ typedef struct lehr_setup {
     /* Raised only if time runs out or the run is cancelled. Lengthy set-up should then finish by
      * the quickest valid route, since no round will follow. */
     lehr_halt halt;
+    lehr_helpers helpers; /* for `prepare` alone; no result may depend on them */
 } lehr_setup;
 
 static inline bool lehr_has_budget(const lehr_setup *setup) {

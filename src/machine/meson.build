@@ -1,6 +1,7 @@
 library_sources += files(
   'alarm.c',
   'limits.c',
+  'loops.c',
   'pinning.c',
   'placement.c',
   'simd.c',

@@ -44,6 +44,38 @@ TEST(squads_do_each_of_their_items_once) {
             assert_int_equal(all.done[squad][item], TURNS * (all.team.size - squad));
 }
 
+/* ---- Loops of set-up. ---- */
+
+enum { THINGS = 1000 };
+
+typedef struct coverage {
+    int done[THINGS];
+    atomic_int ranges;
+    size_t grain;
+    atomic_bool too_short;
+} coverage;
+
+static void cover(void *argument, size_t first, size_t end) {
+    coverage *all = argument;
+    all->ranges++;
+    if (end - first < all->grain)
+        all->too_short = true;
+    for (size_t i = first; i < end; i++)
+        all->done[i]++;
+}
+
+TEST(a_shared_loop_does_each_thing_once_in_ranges_worth_a_thread) {
+    lehr_helpers helpers = {&(lehr_thread_request){.count = THREADS}, &LEHR_ALONE};
+    for (size_t grain = 1; grain <= THINGS; grain += grain / 2 + 1) {
+        coverage all = {.grain = grain};
+        lehr_share_loop(helpers, THINGS, grain, cover, &all);
+        assert_false(all.too_short);
+        assert_int_equal(all.ranges > 1, 2 * grain <= THINGS);
+        for (int i = 0; i < THINGS; i++)
+            assert_int_equal(all.done[i], 1);
+    }
+}
+
 /* ---- Overtime. ---- */
 
 enum { PIECES = 5 };
@@ -367,6 +399,7 @@ TEST(by_the_clock_the_first_to_arrive_ends_the_round) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(squads_do_each_of_their_items_once),
+        cmocka_unit_test(a_shared_loop_does_each_thing_once_in_ranges_worth_a_thread),
         cmocka_unit_test(a_thread_that_would_wait_works_overtime),
         cmocka_unit_test(only_by_the_clock_does_a_fast_chain_take_more_steps),
         cmocka_unit_test(rounds_outlast_their_meetings),

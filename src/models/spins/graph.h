@@ -36,6 +36,13 @@ static inline size_t lehr_degree(const lehr_graph *graph, int32_t site) {
     return graph->first[site + 1] - graph->first[site];
 }
 
+/* The sites whose edges take a millisecond or two to lay out; see lehr_share_loop. */
+static inline size_t lehr_site_grain(const lehr_graph *graph) {
+    enum { GRAIN_EDGES = 1 << 19 };
+    size_t sites = (size_t)graph->sites;
+    return GRAIN_EDGES * sites / (graph->first[sites] + sites + 1) + 1;
+}
+
 /* The largest absolute weight among the ghost's edges, and among the others. */
 double lehr_heaviest_field(const lehr_graph *graph);
 double lehr_heaviest_coupling(const lehr_graph *graph);

@@ -41,8 +41,9 @@ static double bytes(const lehr_graph *graph, int width) {
     return (double)graph->sites * width + 2.0 * sizeof(lehr_bundle);
 }
 
-static void *layout_new(const lehr_graph *graph, lehr_simd simd, int threads, lehr_halt halt) {
-    return lehr_lane_layout_new(graph, LEHR_PICK_KERNEL(lehr_lane_kernel, simd), threads, halt);
+static void *layout_new(const lehr_graph *graph, const lehr_setup *setup, int threads) {
+    return lehr_lane_layout_new(graph, LEHR_PICK_KERNEL(lehr_lane_kernel, setup->simd), setup,
+                                threads);
 }
 
 static void chains_free(void *chains) {

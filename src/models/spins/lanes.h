@@ -110,7 +110,7 @@ typedef struct lehr_lane_kernel {
 LEHR_DECLARE_KERNEL(const lehr_lane_kernel, lehr_lane_kernel);
 
 lehr_lane_layout *lehr_lane_layout_new(const lehr_graph *graph, const lehr_lane_kernel *kernel,
-                                       int threads, lehr_halt halt);
+                                       const lehr_setup *setup, int threads);
 /* As in lehr_sweeper. */
 void lehr_lane_warm_hubs(void *layout);
 void lehr_lane_layout_free(void *layout);

@@ -82,8 +82,8 @@ static bool lay_out(lehr_spin_context *context) {
     context->weak = lehr_weak_weight(context->graph);
     if (!lehr_locality(context->graph, &context->locality))
         return false;
-    context->layout = context->sweeper->layout_new(context->graph, setup->simd,
-                                                   lehr_spin_pack_threads(context), setup->halt);
+    context->layout =
+        context->sweeper->layout_new(context->graph, setup, lehr_spin_pack_threads(context));
     return context->layout ? lay_out_bifurcation(context) : lehr_halted(setup->halt);
 }
 

@@ -59,8 +59,9 @@ static void choose_unit(lehr_row_layout *layout) {
     layout->bands = (graph->sites + band - 1) / band;
 }
 
-static inline __attribute__((always_inline)) void add_row(lehr_row_layout *layout, int32_t site,
-                                                          int bits) {
+/* Returns the sum of the rounding errors. */
+static inline __attribute__((always_inline)) double add_row(lehr_row_layout *layout, int32_t site,
+                                                            int bits) {
     const lehr_graph *graph = layout->graph;
     double factor = copysign(1 / layout->unit, graph->scale), error = 0;
     int32_t ghost = graph->sites, total = 0;
@@ -82,16 +83,38 @@ static inline __attribute__((always_inline)) void add_row(lehr_row_layout *layou
             ((int16_t *)layout->matrix)[at] = (int16_t)rounded;
     }
     layout->fields[site] = -total;
-    if (layout->error && layout->error <= error)
-        layout->error = (int32_t)error + 1;
+    return error;
 }
 
-static void *layout_new(const lehr_graph *graph, lehr_simd simd, int threads, lehr_halt halt) {
+typedef struct filling {
+    lehr_row_layout *layout;
+    lehr_halt halt;
+    bool rounded, halted;
+} filling;
+
+static void add_rows(void *argument, size_t first, size_t end) {
+    enum { ROWS_PER_CHECK = 256 };
+    filling *all = argument;
+    lehr_row_layout *layout = all->layout;
+    for (int32_t i = (int32_t)first; i < (int32_t)end; i++) {
+        double error = layout->bits == 2   ? add_row(layout, i, 2)
+                       : layout->bits == 8 ? add_row(layout, i, 8)
+                                           : add_row(layout, i, 16);
+        if (all->rounded)
+            lehr_raise_shared(&layout->error, (int)error + 1);
+        if (i % ROWS_PER_CHECK == ROWS_PER_CHECK - 1 && lehr_halted(all->halt)) {
+            __atomic_store_n(&all->halted, true, __ATOMIC_RELAXED);
+            return;
+        }
+    }
+}
+
+static void *layout_new(const lehr_graph *graph, const lehr_setup *setup, int threads) {
     (void)threads;
     lehr_row_layout *layout = malloc(sizeof *layout);
     if (!layout)
         return NULL;
-    *layout = (lehr_row_layout){graph, .kernel = LEHR_PICK_KERNEL(lehr_row_kernel, simd)};
+    *layout = (lehr_row_layout){graph, .kernel = LEHR_PICK_KERNEL(lehr_row_kernel, setup->simd)};
     choose_unit(layout);
     size_t columns = columns_of(layout), row_bytes = columns * (size_t)layout->bits / 8;
     layout->matrix = lehr_alloc((size_t)graph->sites, row_bytes);
@@ -99,16 +122,11 @@ static void *layout_new(const lehr_graph *graph, lehr_simd simd, int threads, le
         memset(layout->matrix, layout->bits == 2 ? 0x55 : 0x80, (size_t)graph->sites * row_bytes);
     layout->fields = lehr_alloc(columns, sizeof *layout->fields);
     bool sound = layout->matrix && layout->fields;
-    for (int32_t i = 0; sound && i < graph->sites; i++) {
-        if (layout->bits == 2)
-            add_row(layout, i, 2);
-        else if (layout->bits == 8)
-            add_row(layout, i, 8);
-        else
-            add_row(layout, i, 16);
-        sound = i % 256 < 255 || !lehr_halted(halt);
-    }
-    if (sound && (!layout->error || lehr_fine_weights_init(&layout->fine, graph, halt)))
+    filling all = {layout, setup->halt, .rounded = layout->error};
+    if (sound)
+        lehr_share_loop(setup->helpers, graph->sites, lehr_site_grain(graph), add_rows, &all);
+    if (sound && !all.halted &&
+        (!all.rounded || lehr_fine_weights_init(&layout->fine, graph, setup)))
         return layout;
     layout_free(layout);
     return NULL;

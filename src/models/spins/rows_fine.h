@@ -20,7 +20,8 @@ typedef struct lehr_fine_weights {
 double lehr_fine_matrix_bytes(const lehr_graph *graph);
 
 /* False if out of memory or halted. The caller frees the matrix. */
-bool lehr_fine_weights_init(lehr_fine_weights *fine, const lehr_graph *graph, lehr_halt halt);
+bool lehr_fine_weights_init(lehr_fine_weights *fine, const lehr_graph *graph,
+                            const lehr_setup *setup);
 
 /* The sum of a row's weights, each times its column's spin. */
 typedef int64_t lehr_row_sum(const int64_t *row, const uint64_t *state, size_t words);

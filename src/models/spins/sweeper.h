@@ -19,7 +19,7 @@ typedef struct lehr_sweeper {
 
     /* NULL if out of memory or halted. The graph must have sites, and outlive the layout.
      * With `threads` above 1 that many will share a pack, whatever the graph's size. */
-    void *(*layout_new)(const lehr_graph *graph, lehr_simd simd, int threads, lehr_halt halt);
+    void *(*layout_new)(const lehr_graph *graph, const lehr_setup *setup, int threads);
     void (*layout_free)(void *layout);
 
     /* `random` holds a stream for each chain, and must outlive them. */

@@ -116,7 +116,8 @@ static bool divide(division *self) {
             identity[i] = i;
         bound_blocks(starts, blocks, lehr_city_count(map->problem));
         turn_blocks(self, starts, &turned);
-        sound = lehr_tree_build(&tree, &turned, identity, blocks, (lehr_halt){&never, &never});
+        sound = lehr_tree_build(&tree, &turned, identity, blocks, (lehr_helpers){0},
+                                (lehr_halt){&never, &never});
     }
     if (sound)
         deal_blocks(self, starts, &tree);

@@ -161,7 +161,6 @@ static bool worth_another_pass(lehr_matching *match) {
 
 /* The first pass uses the map's candidates, and each later one finds new ones among the ends. */
 static bool begin_pass(lehr_matching *match, lehr_halt halt) {
-    static const int never = 0;
     if (!match->own_lists)
         match->own_lists = lehr_alloc(match->count, sizeof *match->own_lists);
     match->lists = match->own_lists;
@@ -171,9 +170,12 @@ static bool begin_pass(lehr_matching *match, lehr_halt halt) {
                                             .nodes = match->ends,
                                             .count = match->count,
                                             .lists = match->own_lists};
-    return match->own_lists &&
-           lehr_neighbours_begin(&match->search,
-                                 match->resumable ? (lehr_halt){&never, &never} : halt);
+    if (!match->own_lists)
+        return false;
+    if (match->resumable)
+        return lehr_neighbours_begin(&match->search);
+    match->search.helpers = match->map->setup.helpers;
+    return lehr_neighbours_find(&match->search, halt);
 }
 
 lehr_outcome lehr_matching_advance(lehr_matching *match, lehr_halt halt) {

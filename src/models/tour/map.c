@@ -24,7 +24,8 @@ static bool sort_points(lehr_map *map, const int32_t *identity) {
     size_t width = space->dimensions * sizeof *space->points;
     int32_t cities = lehr_city_count(map->problem);
     lehr_tree tree;
-    bool built = lehr_tree_build(&tree, space, identity, cities, map->setup.halt);
+    bool built =
+        lehr_tree_build(&tree, space, identity, cities, map->setup.helpers, map->setup.halt);
     space->points = built ? lehr_alloc(space->size, width) : NULL;
     for (int32_t a = 0; space->points && a < space->size; a++) {
         const lehr_tree_point *point = &tree.points[a < cities ? a : 0];
@@ -96,10 +97,9 @@ static bool find_candidates(lehr_map *map, const int32_t *identity) {
                                     .nodes = identity,
                                     .count = map->space.size,
                                     .surround = !map->assigned,
+                                    .helpers = map->setup.helpers,
                                     .lists = map->near};
-    bool sound = lehr_neighbours_begin(&search, map->setup.halt);
-    if (sound)
-        lehr_neighbours_advance(&search, map->setup.halt);
+    bool sound = lehr_neighbours_find(&search, map->setup.halt);
     lehr_neighbours_free(&search);
     return sound;
 }

@@ -9,7 +9,7 @@
 
 typedef struct lehr_map {
     const lehr_tour_problem *problem;
-    lehr_setup setup; /* its halt is for lehr_map_new alone */
+    lehr_setup setup; /* its halt and helpers are for lehr_map_new alone */
     lehr_space space;
     int32_t *city;     /* of each node */
     int32_t *node;     /* at which a tour reaches each city */

@@ -3,7 +3,11 @@
 #include "models/tour/tree.h"
 #include "support/memory.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
+
+/* A millisecond or two of searching. */
+enum { GRAIN_POINTS = 2048, GRAIN_CELLS = 1 << 18, GRAIN_NODES = 1 << 16 };
 
 /* The four quadrants round a point. Each has one of its two borders, and none the point itself. On
  * a sphere they lie across the axis that is nearest to the vertical. */
@@ -114,10 +118,9 @@ static void surround_row(const lehr_space *space, entry *row, int32_t count,
 }
 
 /* Each scan starts just after its own node, so that ties do not all go to the same few. */
-static void search_row(const lehr_neighbour_search *search, int32_t i) {
+static void search_row(const lehr_neighbour_search *search, int32_t i, entry *row) {
     const lehr_space *space = search->space;
     int32_t a = search->nodes[i], count = search->count, length = 0;
-    entry *row = search->row;
     for (int32_t step = 1; step < count; step++) {
         int32_t b = search->nodes[i + step - (i + step < count ? 0 : count)];
         if (space->norm == LEHR_NORM_SPLIT && (a / 2 == b / 2 || a % 2 == b % 2))
@@ -139,32 +142,75 @@ static void search_edges(const lehr_space *graph, int32_t a, lehr_candidates *li
         list->length[k] = 0;
 }
 
-bool lehr_neighbours_begin(lehr_neighbour_search *search, lehr_halt halt) {
+/* `row` is scratch for a matrix, and otherwise NULL. */
+static void search_node(const lehr_neighbour_search *search, int32_t i, entry *row) {
+    if (search->tree)
+        search_point(search, i);
+    else if (row)
+        search_row(search, i, row);
+    else
+        search_edges(search->space, search->nodes[i], &search->lists[i]);
+}
+
+static bool reads_rows(const lehr_neighbour_search *search) {
+    return search->space->dimensions == 0 && search->space->matrix;
+}
+
+/* Empties the lists, and sorts any points into a tree. */
+static bool make_ready(lehr_neighbour_search *search, lehr_halt halt) {
     for (int32_t i = 0; i < search->count; i++)
         lehr_candidates_clear(&search->lists[i], search->nodes[i]);
-    bool sound = true;
-    if (search->space->dimensions > 0) {
-        search->tree = malloc(sizeof *search->tree);
-        sound = search->tree &&
-                lehr_tree_build(search->tree, search->space, search->nodes, search->count, halt);
-    } else if (search->space->matrix) {
-        search->row = lehr_alloc(search->count, sizeof *search->row);
-        sound = search->row != NULL;
+    if (search->space->dimensions == 0)
+        return true;
+    search->tree = malloc(sizeof *search->tree);
+    return search->tree && lehr_tree_build(search->tree, search->space, search->nodes,
+                                           search->count, search->helpers, halt);
+}
+
+typedef struct shared_search {
+    const lehr_neighbour_search *search;
+    lehr_halt halt;
+    atomic_bool starved;
+} shared_search;
+
+static void search_range(void *argument, size_t first, size_t end) {
+    shared_search *shared = argument;
+    const lehr_neighbour_search *search = shared->search;
+    entry *row = NULL;
+    if (reads_rows(search) && !(row = lehr_alloc(search->count, sizeof *row))) {
+        shared->starved = true;
+        return;
     }
-    if (lehr_halted(halt))
-        search->done = search->count;
-    return sound;
+    for (size_t i = first; i < end && !lehr_halted(shared->halt); i++)
+        search_node(search, (int32_t)i, row);
+    free(row);
+}
+
+static size_t grain_of(const lehr_neighbour_search *search) {
+    if (reads_rows(search))
+        return GRAIN_CELLS / (size_t)search->count + 1;
+    return search->tree ? GRAIN_POINTS : GRAIN_NODES;
+}
+
+bool lehr_neighbours_find(lehr_neighbour_search *search, lehr_halt halt) {
+    if (!make_ready(search, halt))
+        return false;
+    shared_search shared = {search, halt, false};
+    lehr_share_loop(search->helpers, search->count, grain_of(search), search_range, &shared);
+    search->done = search->count;
+    return !shared.starved;
+}
+
+bool lehr_neighbours_begin(lehr_neighbour_search *search) {
+    static const int never = 0;
+    if (reads_rows(search) && !(search->row = lehr_alloc(search->count, sizeof *search->row)))
+        return false;
+    return make_ready(search, (lehr_halt){&never, &never});
 }
 
 bool lehr_neighbours_advance(lehr_neighbour_search *search, lehr_halt halt) {
     while (search->done < search->count) {
-        int32_t i = search->done++;
-        if (search->tree)
-            search_point(search, i);
-        else if (search->row)
-            search_row(search, i);
-        else
-            search_edges(search->space, search->nodes[i], &search->lists[i]);
+        search_node(search, search->done++, search->row);
         if (lehr_halted(halt))
             return false;
     }

@@ -40,6 +40,7 @@ typedef struct lehr_neighbour_search {
     const int32_t *nodes;
     int32_t count;
     bool surround; /* list a node in every direction that holds one, to keep clusters connected */
+    lehr_helpers helpers;
     lehr_candidates *lists;
 
     int32_t done;
@@ -47,9 +48,12 @@ typedef struct lehr_neighbour_search {
     struct lehr_row_entry *row; /* for a matrix */
 } lehr_neighbour_search;
 
-/* Empties the lists. After a halt here the search can go no further. False if out of memory; free
+/* Does the whole search, but a halt leaves some lists empty for good. False if out of memory; free
  * the search either way. */
-bool lehr_neighbours_begin(lehr_neighbour_search *search, lehr_halt halt);
+bool lehr_neighbours_find(lehr_neighbour_search *search, lehr_halt halt);
+
+/* Or else it may be done bit by bit, on one thread. This fails as the one above does. */
+bool lehr_neighbours_begin(lehr_neighbour_search *search);
 /* Fills lists until a halt, after which it may be called again. False while any are left. */
 bool lehr_neighbours_advance(lehr_neighbour_search *search, lehr_halt halt);
 void lehr_neighbours_free(lehr_neighbour_search *search);

@@ -5,6 +5,8 @@
 #include <stdlib.h>
 
 enum { LEAF = 12 };
+/* A box of no more points is left to one thread, with all the boxes in it. */
+enum { LARGEST_BRANCH = 16384 };
 
 /* Hoare's selection. Scattered pivots keep sorted and regular inputs linear. */
 static void select_median(lehr_tree_point *points, int32_t count, int axis) {
@@ -31,7 +33,8 @@ static void select_median(lehr_tree_point *points, int32_t count, int axis) {
     }
 }
 
-static void divide(lehr_tree *tree, size_t box, int32_t from, int32_t count, lehr_halt halt) {
+/* Bounds a box and parts its points into halves. False for a leaf, or after a halt. */
+static bool halve(lehr_tree *tree, size_t box, int32_t from, int32_t count, lehr_halt halt) {
     lehr_tree_point *points = tree->points + from;
     lehr_box bounds = {{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}};
     for (int32_t i = 0; i < count; i++)
@@ -42,18 +45,55 @@ static void divide(lehr_tree *tree, size_t box, int32_t from, int32_t count, leh
         }
     tree->boxes[box] = bounds;
     if (count <= LEAF || lehr_halted(halt))
-        return;
+        return false;
     int widest = 0;
     for (int axis = 1; axis < 3; axis++)
         if (bounds.high[axis] - bounds.low[axis] > bounds.high[widest] - bounds.low[widest])
             widest = axis;
     select_median(points, count, widest);
+    return true;
+}
+
+static void divide(lehr_tree *tree, size_t box, int32_t from, int32_t count, lehr_halt halt) {
+    if (!halve(tree, box, from, count, halt))
+        return;
     divide(tree, 2 * box, from, count / 2, halt);
     divide(tree, 2 * box + 1, from + count / 2, count - count / 2, halt);
 }
 
+typedef struct span {
+    int32_t from, count;
+} span;
+
+static span points_of(const lehr_tree *tree, size_t box) {
+    if (box == 1)
+        return (span){0, tree->count};
+    span parent = points_of(tree, box / 2);
+    int32_t half = parent.count / 2;
+    return box % 2 ? (span){parent.from + half, parent.count - half} : (span){parent.from, half};
+}
+
+/* The boxes at one depth, which are numbered from `boxes` on. */
+typedef struct tier {
+    lehr_tree *tree;
+    lehr_halt halt;
+    size_t boxes;
+    bool last;
+} tier;
+
+static void divide_tier(void *argument, size_t first, size_t end) {
+    const tier *own = argument;
+    for (size_t box = own->boxes + first; box < own->boxes + end; box++) {
+        span points = points_of(own->tree, box);
+        if (own->last)
+            divide(own->tree, box, points.from, points.count, own->halt);
+        else
+            halve(own->tree, box, points.from, points.count, own->halt);
+    }
+}
+
 bool lehr_tree_build(lehr_tree *tree, const lehr_space *space, const int32_t *nodes, int32_t count,
-                     lehr_halt halt) {
+                     lehr_helpers helpers, lehr_halt halt) {
     size_t leaves = 1;
     while (leaves * LEAF < (size_t)count)
         leaves *= 2;
@@ -67,7 +107,10 @@ bool lehr_tree_build(lehr_tree *tree, const lehr_space *space, const int32_t *no
         for (int axis = 0; axis < space->dimensions; axis++)
             tree->points[i].at[axis] = space->points[(size_t)nodes[i] * space->dimensions + axis];
     }
-    divide(tree, 1, 0, count, halt);
+    for (tier next = {tree, halt, .boxes = 1}; !next.last; next.boxes *= 2) {
+        next.last = (size_t)count / next.boxes <= LARGEST_BRANCH || lehr_halted(halt);
+        lehr_share_loop(helpers, next.boxes, 1, divide_tier, &next);
+    }
     return true;
 }
 

@@ -21,7 +21,7 @@ typedef struct lehr_tree {
 
 /* False if out of memory; free the tree either way. After a halt it is fit for no search. */
 bool lehr_tree_build(lehr_tree *tree, const lehr_space *space, const int32_t *nodes, int32_t count,
-                     lehr_halt halt);
+                     lehr_helpers helpers, lehr_halt halt);
 void lehr_tree_free(lehr_tree *tree);
 
 /* Lists the points nearest to point `own`, by their places in the tree and squared distances. */

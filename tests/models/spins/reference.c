@@ -9,7 +9,7 @@
 enum { SEED = 11, MOST_WORDS = 9 };
 
 static const int never = 0;
-static const lehr_halt no_halt = {&never, &never};
+static const lehr_setup BASELINE = {.simd = LEHR_SIMD_BASELINE, .halt = {&never, &never}};
 
 /* sfc64, as its author gives it. */
 static uint64_t next_bits(lehr_streams *streams, int k) {
@@ -117,7 +117,7 @@ static bool walk_alike(twins *both, void *layout, int32_t stretch) {
 }
 
 static bool lanes_alike(const lehr_graph *graph, const void *kernel, int variant) {
-    lehr_lane_layout *layout = lehr_lane_layout_new(graph, kernel, 1, no_halt);
+    lehr_lane_layout *layout = lehr_lane_layout_new(graph, kernel, &BASELINE, 1);
     int32_t order[64 * MOST_WORDS] = {0};
     bool bytes[64 * MOST_WORDS] = {0};
     for (size_t g = 0; g < layout->group_count; g++) {
@@ -144,7 +144,7 @@ static bool lanes_alike(const lehr_graph *graph, const void *kernel, int variant
 
 static bool rows_alike(const lehr_graph *graph, const void *kernel, int variant) {
     (void)variant;
-    lehr_row_layout *layout = lehr_row_sweeper.layout_new(graph, LEHR_SIMD_BASELINE, 1, no_halt);
+    lehr_row_layout *layout = lehr_row_sweeper.layout_new(graph, &BASELINE, 1);
     layout->kernel = kernel;
     twins both = {.graph = graph, .sweeper = &lehr_row_sweeper, .count = 1};
     lehr_random source;

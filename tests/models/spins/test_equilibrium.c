@@ -100,7 +100,8 @@ TEST(rows_sample_the_boltzmann_distribution) {
         assert_true(lehr_graph_build(&graph, LEHR_ISING, SITES, system->terms, system->count, 0));
         lehr_random tiebreak;
         lehr_random_seed(&tiebreak, 1, 0);
-        void *layout = rows->layout_new(&graph, lehr_simd_best(), 1, (lehr_halt){&never, &never});
+        lehr_setup setup = {.simd = lehr_simd_best(), .halt = {&never, &never}};
+        void *layout = rows->layout_new(&graph, &setup, 1);
         void *chain = rows->chains_new(layout, 1, 0, 1, &tiebreak);
         rows->set_temperatures(chain, &system->temperature);
         double counts[STATES] = {0};

@@ -35,8 +35,8 @@ static void check_parts(int threads) {
         lehr_term *terms = random_terms(GRAPHS[g], &count);
         lehr_graph graph;
         assert_true(lehr_graph_build(&graph, LEHR_ISING, SITES, terms, count, 0));
-        lehr_lane_layout *layout = lehr_lane_sweeper.layout_new(&graph, LEHR_SIMD_BASELINE, threads,
-                                                                (lehr_halt){&never, &never});
+        lehr_setup setup = {.simd = LEHR_SIMD_BASELINE, .halt = {&never, &never}};
+        lehr_lane_layout *layout = lehr_lane_sweeper.layout_new(&graph, &setup, threads);
         assert_true(layout->useful_threads >= 2);
         assert_int_equal(layout->parts[layout->part_count].position, SITES);
         memset(part_of, -1, sizeof part_of);
@@ -81,6 +81,15 @@ TEST(threads_change_no_result) {
                                   "chains=11 sweeps=6 hot=2 cold=0.5 moves=plain");
 }
 
+TEST(nor_do_they_when_they_lay_the_graph_out) {
+    recipe sparse = {.sites = SITES, .pairs = 8 * SITES, .weights = SPREAD, .seed = 4};
+    recipe dense = {
+        .sites = 1200, .pairs = 650000, .weights = GAUSSIAN, .distinct = true, .seed = 5};
+    const char *options = "chains=65 sweeps=3 hot=2 cold=0.5 moves=plain";
+    check_same_on_any_threads(random_problem(LEHR_ISING, sparse), options);
+    check_same_on_any_threads(random_problem(LEHR_ISING, dense), options);
+}
+
 TEST(nor_do_they_when_chains_merge) {
     check_same_on_any_threads(torus(SIDE, SIGNS, 1), "chains=4 sweeps=100 hot=2 cold=0.5");
 }
@@ -114,6 +123,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_parts_of_a_phase_share_no_edge),
         cmocka_unit_test(threads_change_no_result),
+        cmocka_unit_test(nor_do_they_when_they_lay_the_graph_out),
         cmocka_unit_test(nor_do_they_when_chains_merge),
         cmocka_unit_test(many_threads_share_a_small_lattice_that_has_a_target),
         cmocka_unit_test(a_divided_lattice_has_its_exact_energy),

@@ -1,6 +1,7 @@
 /* Large tours, which are improved in parts. */
 #include "instances.h"
 
+#include "machine/pinning.h"
 #include "models/tour/parts.h"
 
 #include <stdlib.h>
@@ -83,10 +84,31 @@ TEST(parts_keep_a_tour_and_its_length_wherever_halts_fall) {
     }
 }
 
+static void check_same_map_on_threads(kind shape, int size) {
+    lehr_problem *problem = random_problem(shape, size, 1);
+    lehr_setup setup = {.halt = {&never, &never}};
+    lehr_map *alone = lehr_map_new((const lehr_tour_problem *)problem, &setup);
+    setup.helpers = (lehr_helpers){&(lehr_thread_request){.count = 3}, &LEHR_ALONE};
+    lehr_map *shared = lehr_map_new((const lehr_tour_problem *)problem, &setup);
+    size_t nodes = (size_t)alone->space.size;
+    assert_memory_equal(alone->city, shared->city, nodes * sizeof *alone->city);
+    assert_memory_equal(alone->near, shared->near, nodes * sizeof *alone->near);
+    assert_memory_equal(alone->first_tour, shared->first_tour, nodes * sizeof *alone->first_tour);
+    lehr_map_free(alone);
+    lehr_map_free(shared);
+    lehr_problem_free(problem);
+}
+
+TEST(threads_make_the_same_map) {
+    check_same_map_on_threads(PLANE, 70001);
+    check_same_map_on_threads(ASYMMETRIC, 500);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(parts_give_a_short_tour_on_any_number_of_threads),
         cmocka_unit_test(parts_keep_a_tour_and_its_length_wherever_halts_fall),
+        cmocka_unit_test(threads_make_the_same_map),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

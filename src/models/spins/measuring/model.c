@@ -79,8 +79,9 @@ static lehr_status lay_out(lehr_measuring_context *context, lehr_error *error) {
     if (!lehr_plane_layout_init(&context->layout, graph) || !choose_clusters(context))
         return lehr_out_of_memory(error);
     if (!context->layout.uniform) {
-        context->lanes =
-            lehr_lane_sweeper.layout_new(graph, setup->simd, 1, (lehr_halt){&never, &never});
+        lehr_setup unhalted = *setup;
+        unhalted.halt = (lehr_halt){&never, &never};
+        context->lanes = lehr_lane_sweeper.layout_new(graph, &unhalted, 1);
         if (!context->lanes)
             return lehr_out_of_memory(error);
     }
