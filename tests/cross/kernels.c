@@ -1,4 +1,5 @@
 /* The spin kernels against their scalar rule, with no library beyond C's. */
+#include "machine/loops.h"
 #include "reference.h"
 
 #include <stdio.h>
@@ -8,6 +9,13 @@
 void lehr_archive_words(lehr_archive *archive, const void *values, size_t count, size_t width) {
     (void)archive, (void)values, (void)count, (void)width;
     abort();
+}
+
+/* The real one needs hwloc. */
+void lehr_share_loop(lehr_helpers helpers, size_t count, size_t grain, lehr_range_job *job,
+                     void *argument) {
+    (void)helpers, (void)grain;
+    job(argument, 0, count);
 }
 
 int main(void) {
