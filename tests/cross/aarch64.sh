@@ -1,24 +1,41 @@
-#!/bin/sh
-# Cross-compiles the SIMD kernels for 64-bit Arm (NEON) and tests them under qemu-user.
-# Needs Debian's gcc-aarch64-linux-gnu, libc6-dev-arm64-cross and qemu-user; exits with 77, which
-# means skipped, without them.
-set -eu
-cd "$(dirname "$0")/../.."
+#!/usr/bin/env bash
+# Unpacks Debian's arm64 builds of PACKAGES in FOLDER, leaving the system's own packages alone, and
+# describes them to Meson in FOLDER/cross.ini. Usage: aarch64.sh FOLDER PACKAGES...
+set -euo pipefail
+sysroot=$1
+shift
+apt=$sysroot/apt
+libraries=$sysroot/usr/lib/aarch64-linux-gnu
 
-for tool in aarch64-linux-gnu-gcc qemu-aarch64; do
-    if ! command -v "$tool" >/dev/null; then
-        echo "skipped: $tool is not installed"
-        exit 77
-    fi
+mkdir -p "$apt"/{lists,archives}/partial
+touch "$apt/status"
+private=(-qq -o APT::Architecture=arm64 -o APT::Architectures=arm64
+    -o Dir::State="$apt" -o Dir::State::status="$apt/status" -o Dir::Cache="$apt")
+apt-get "${private[@]}" update
+apt-get "${private[@]}" install -y --download-only --no-install-recommends "$@"
+for package in "$apt"/archives/*.deb; do
+    dpkg-deb --extract "$package" "$sysroot"
+done
+# Absolute links would lead out of the folder.
+find "$libraries" -lname '/*' | while read -r link; do
+    ln -sfn "$sysroot$(readlink "$link")" "$link"
 done
 
-folder=$(mktemp -d)
-trap 'rm -rf "$folder"' EXIT
+cat >"$sysroot/cross.ini" <<END
+[binaries]
+c = ['aarch64-linux-gnu-gcc', '--sysroot=$sysroot']
+ar = 'aarch64-linux-gnu-ar'
+strip = 'aarch64-linux-gnu-strip'
+pkgconfig = 'pkgconf'
+exe_wrapper = ['qemu-aarch64', '-L', '$sysroot']
 
-aarch64-linux-gnu-gcc -std=c17 -O2 -Wall -Wextra -Werror -D_GNU_SOURCE -ffp-contract=off \
-    -DLEHR_TARGET=baseline -DLEHR_VECTOR_BYTES=16 -Iinclude -Isrc -Itests/models/spins \
-    -static -ffunction-sections -Wl,--gc-sections -o "$folder/kernels" \
-    tests/cross/kernels.c tests/models/spins/instances.c tests/models/spins/reference.c \
-    src/support/maths.c src/support/memory.c src/support/random.c src/models/spins/graph.c \
-    src/models/spins/lanes*.c src/models/spins/rows*.c -lm
-qemu-aarch64 "$folder/kernels"
+[properties]
+sys_root = '$sysroot'
+pkg_config_libdir = '$libraries/pkgconfig'
+
+[host_machine]
+system = 'linux'
+cpu_family = 'aarch64'
+cpu = 'aarch64'
+endian = 'little'
+END

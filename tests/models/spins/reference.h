@@ -1,5 +1,4 @@
-/* The vector kernels against a scalar walk that applies lehr_flips to every step. It needs no test
- * library, so that tests/cross can build it for other processors. */
+/* The vector kernels against a scalar walk that applies lehr_flips to every step. */
 #ifndef LEHR_TESTS_SPINS_REFERENCE_H
 #define LEHR_TESTS_SPINS_REFERENCE_H
 
