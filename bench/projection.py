@@ -127,12 +127,14 @@ def miniature(name: str, workers: int, seconds: float) -> list[str]:
     """A short run with the chains that a minute gets; own moves have one for each worker.
 
     One round of merging would take the largest lattice a minute of a core, so it only sweeps.
+    Its rounds are long, and it needs twice the time for a second one to begin.
     """
     large: dict[str, object] = {"time": 2.5 * seconds, "anneals": 1}
+    largest = large | {"time": 5 * seconds, "exchange": "none"}
     cases: dict[str, dict[str, object]] = {
         "G81": {"chains": 64 * workers},
         "lattice-1M": large | {"chains": 8 * workers},
-        "lattice-10M": large | {"chains": 2 * max(32, workers), "exchange": "none"},
+        "lattice-10M": largest | {"chains": 2 * max(32, workers)},
         "usa13509": large | {"chains": 512},
         "flowshop": {"chains": workers},
     }
