@@ -16,7 +16,9 @@ python.extension_module(
 
 package = files(
   '__init__.py',
+  '_answer_panels.py',
   '_arrays.py',
+  '_axes.py',
   '_builder.py',
   '_compiled.py',
   '_constrained.py',
@@ -28,6 +30,7 @@ package = files(
   '_functions.py',
   '_jobs.py',
   '_labels.py',
+  '_measured_panels.py',
   '_moves.py',
   '_network.py',
   '_optimizer.py',
@@ -35,6 +38,7 @@ package = files(
   '_polynomials.py',
   '_result.py',
   '_revision.py',
+  '_run_panels.py',
   '_sampler.py',
   '_solve.py',
   '_sources.py',
